@@ -1,19 +1,29 @@
 import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import ts from 'typescript-eslint';
+import { layoutRule } from './scripts/layout-rule.mjs';
 
 const SOURCE = ['bin/**/*.ts', 'lambda/**/*.ts', 'lib/**/*.ts', 'scripts/**/*.ts'];
-const PURE = ['ami', 'checks', 'alerts', 'report', 'drain'];
 
-const CDK = { regex: '^(aws-cdk-lib|constructs|cdk-nag)(/|$)|/infra/', message: 'Only lib/infra uses the CDK.' };
-const IO = {
-  regex:
-    '^(@aws-sdk/|@smithy/|@slack/webhook|@kubernetes/|node:(?!crypto$))|^(\\.\\./)+(fleet|store|slack|kube|cli|pipeline|scan)(/|$)',
-  allowTypeImports: true,
-  message: 'This layer does no I/O: take the data as an argument.',
+/**
+ * The folders of lib/. Each may import only from the rows above its own, types included. Its list names the parts of
+ * it that may do I/O or read the clock. Every other file is pure, and may use only the types of those parts.
+ */
+const FOLDERS = {
+  model: [],
+  text: [],
+  config: ['./load.ts'],
+  aws: ['./'],
+  feeds: ['./'],
+  drain: ['./kube/'],
+  scan: ['./index.ts', './fleet/'],
+  pins: ['./index.ts', './aws.ts', './feeds.ts', './files.ts', './find.ts', './write.ts', './readers/'],
+  watch: ['./environment.ts', './functions/', './store/', './delivery/', './preflight/', './setup/'],
+  history: ['./record/'],
+  doctor: ['./index.ts', './deployment.ts', './probes/'],
+  cli: ['./'],
+  infra: ['./'],
 };
-const OUTSIDE = { regex: '^(?!\\./)', message: 'lib/model imports nothing.' };
-const restrict = (...patterns) => ({ '@typescript-eslint/no-restricted-imports': ['error', { patterns }] });
 
 export default defineConfig(
   { ignores: ['dist', 'cdk.out', 'coverage', '.cache'] },
@@ -31,21 +41,21 @@ export default defineConfig(
       '@typescript-eslint/switch-exhaustiveness-check': ['error', { considerDefaultExhaustiveForUnions: true }],
     },
   },
-  { files: ['lib/**/*.ts', 'lambda/**/*.ts'], ignores: ['lib/infra/**', 'lib/index.ts'], rules: restrict(CDK) },
   {
-    files: PURE.map((layer) => `lib/${layer}/**/*.ts`),
+    files: ['lib/**/*.ts'],
+    ignores: ['lib/index.ts'],
+    plugins: { patchwatch: { rules: { layout: layoutRule } } },
+    rules: { 'patchwatch/layout': ['error', FOLDERS] },
+  },
+  {
+    files: ['lambda/**/*.ts'],
     rules: {
-      ...restrict(CDK, IO),
-      'no-restricted-globals': ['error', 'process', 'fetch', 'console', 'setTimeout'],
-      'no-restricted-syntax': [
+      'no-restricted-imports': [
         'error',
         {
-          selector:
-            "NewExpression[callee.name='Date'][arguments.length=0], MemberExpression[object.name='Date'][property.name='now']",
-          message: 'This layer reads no clock: take `now` as an argument.',
+          patterns: [{ regex: '^(aws-cdk-lib|constructs)(/|$)|/infra/', message: 'A function does not load the CDK.' }],
         },
       ],
     },
   },
-  { files: ['lib/model/**/*.ts'], rules: restrict(OUTSIDE) },
 );

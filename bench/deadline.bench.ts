@@ -1,7 +1,7 @@
 /** The deployed comparator on a fleet whose update history cannot be read in one invocation, on simulated time. */
+import { decodeScan } from '../lib/history/record/decode';
 import { MINUTE } from '../lib/model/time';
-import { decodeScan } from '../lib/store/record-decode';
-import { SCANS_PREFIX, type SavedScan } from '../lib/store/record-format';
+import { SCANS_PREFIX, type SavedScan } from '../lib/watch/store/record-format';
 import { closeSandboxes, deploy, type Sandbox } from '../test/sandbox';
 import { Account } from '../test/sandbox/account';
 import { throttle } from '../test/sandbox/account/faults';

@@ -1,7 +1,7 @@
 /** The time from a parsed dump to verdicts, against the time to parse it. All in one namespace, the worst case. */
 import { analyse } from '../lib/drain/analyse';
 import { indexCluster } from '../lib/drain/cluster-index';
-import { assemble, KINDS, slimObject } from '../lib/kube/kinds';
+import { assemble, KINDS, slimObject } from '../lib/drain/kube/kinds';
 import { groupBy } from '../lib/model/collections';
 import {
   dumpOf,

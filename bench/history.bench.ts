@@ -2,10 +2,10 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
+import { decodeScan } from '../lib/history/record/decode';
 import { findingId, type Finding } from '../lib/model/finding';
 import { HOUR } from '../lib/model/time';
-import { decodeScan } from '../lib/store/record-decode';
-import { encodeScan, keysOf, type SavedScan } from '../lib/store/record-format';
+import { encodeScan, keysOf, type SavedScan } from '../lib/watch/store/record-format';
 import { SAMPLE_DATE } from '../test/sandbox/account';
 import { loopbackEnv } from '../test/sandbox/env';
 import { figure } from './measure';

@@ -1,8 +1,8 @@
 import type { Context, ScheduledEvent, SNSEvent } from 'aws-lambda';
-import { onAmiTopic } from '../lib/pipeline/releases';
-import { placeOf } from '../lib/pipeline/runtime';
-import { deployedSource } from '../lib/pipeline/source';
-import { tick } from '../lib/pipeline/tick';
+import { placeOf } from '../lib/watch/environment';
+import { onAmiTopic } from '../lib/watch/functions/releases';
+import { deployedSource } from '../lib/watch/functions/runtime';
+import { tick } from '../lib/watch/functions/tick';
 
 const source = deployedSource();
 

@@ -1,6 +1,6 @@
 import type { Context } from 'aws-lambda';
-import { compare } from '../lib/pipeline/compare';
-import { deployedSource } from '../lib/pipeline/source';
+import { compare } from '../lib/watch/functions/compare';
+import { deployedSource } from '../lib/watch/functions/runtime';
 
 const source = deployedSource();
 

@@ -1,8 +1,8 @@
 import type { Context } from 'aws-lambda';
-import { parseHealthEvent } from '../lib/alerts/health-event';
-import { reviewNotices } from '../lib/pipeline/notices';
-import { placeOf } from '../lib/pipeline/runtime';
-import { deployedSource } from '../lib/pipeline/source';
+import { parseHealthEvent } from '../lib/watch/alerts/health-event';
+import { placeOf } from '../lib/watch/environment';
+import { reviewNotices } from '../lib/watch/functions/notices';
+import { deployedSource } from '../lib/watch/functions/runtime';
 
 const source = deployedSource();
 

@@ -1,9 +1,9 @@
 import { Logger } from '@aws-lambda-powertools/logger';
 import { FIRST_SCAN_RESOURCE } from '../lib/model/deployment';
 import { MINUTE } from '../lib/model/time';
-import { firstScan } from '../lib/setup/first-scan';
-import { answerRequest, type ResourceEvent } from '../lib/setup/resource';
-import { amiTopicSubscription } from '../lib/setup/subscription';
+import { firstScan } from '../lib/watch/setup/first-scan';
+import { answerRequest, type ResourceEvent } from '../lib/watch/setup/resource';
+import { amiTopicSubscription } from '../lib/watch/setup/subscription';
 
 const logger = new Logger({ serviceName: 'setup' });
 

@@ -1,5 +1,5 @@
 import type { Context, SQSBatchResponse, SQSEvent } from 'aws-lambda';
-import { deployedNotifier, notify } from '../lib/pipeline/notify';
+import { deployedNotifier, notify } from '../lib/watch/delivery/notify';
 
 const notifier = deployedNotifier();
 

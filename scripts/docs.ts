@@ -1,8 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { checksPage } from '../lib/checks/docs';
 import { configJsonSchema } from '../lib/config/json-schema';
+import { CHECK_IDS } from '../lib/scan/checks';
 import { ROOT } from './bundling';
+import { checksPage } from './checks-page';
 
 writeFileSync(join(ROOT, 'docs/checks.md'), checksPage());
-writeFileSync(join(ROOT, 'patchwatch.schema.json'), `${JSON.stringify(configJsonSchema(), null, 2)}\n`);
+writeFileSync(join(ROOT, 'patchwatch.schema.json'), `${JSON.stringify(configJsonSchema(CHECK_IDS), null, 2)}\n`);

@@ -1,12 +1,12 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
 import { messageOf, UserError } from '../model/errors';
-import { doctorCommand } from './doctor';
-import { drainCommand } from './drain';
+import { doctorCommand } from './doctor/flags';
+import { drainCommand } from './drain/flags';
 import { EXIT, EXIT_HELP } from './exit';
-import { historyCommand } from './history';
-import { pinsCommand } from './pins';
-import { scanCommand } from './scan';
+import { historyCommand } from './history/flags';
+import { pinsCommand } from './pins/flags';
+import { scanCommand } from './scan/flags';
 import { guardStreams, printError } from './terminal';
 
 /** Each adds its command to the program, and imports its work only when it runs, so that `--help` stays instant. */

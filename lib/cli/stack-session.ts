@@ -1,6 +1,6 @@
+import { currentRegion, useProfile } from '../aws/profile';
+import { openSession, type Session } from '../aws/session';
 import { oneRegionFix } from '../config/names';
-import { openSession, type Session } from '../fleet/session';
-import { currentRegion, useProfile } from './aws';
 import { refuseBad } from './refuse';
 import type { StackOptions } from './stack-options';
 

@@ -1,6 +1,7 @@
 import { messageOf } from '../model/errors';
-import { truncate } from '../model/text';
-import { neutralise, paint, type Screen } from '../report/layout';
+import { truncate } from '../text/prose';
+import { paint, type Screen } from '../text/terminal';
+import { neutralise } from '../text/unsafe';
 import { EXIT } from './exit';
 
 const CLEAR_LINE = '\r\x1b[K';

@@ -1,5 +1,4 @@
 import * as z from 'zod';
-import { CHECK_IDS } from '../checks';
 import { matchShape, settingsShape } from './shape';
 
 type JsonSchema = z.core.JSONSchema.BaseSchema;
@@ -17,22 +16,24 @@ function mapProperties(schema: JsonSchema, change: (property: JsonSchema, key: s
 }
 
 /** An editor types a file by YAML's rules, so it must be told of the forms that the loader also accepts. */
-function asWritten(schema: JsonSchema, key: string): JsonSchema {
+function asWritten(schema: JsonSchema, key: string, checkIds: readonly string[]): JsonSchema {
   const { description, ...rest } = schema;
   const orEmpty = (...options: JsonSchema[]): JsonSchema => ({ description, anyOf: [...options, { type: 'null' }] });
+  const inner = (object: JsonSchema): JsonSchema =>
+    mapProperties(object, (property, name) => asWritten(property, name, checkIds));
   const oneOrMany = (item: JsonSchema): JsonSchema => orEmpty({ type: 'array', items: item }, item);
 
   if (key === 'match') return ref('match');
   if (key === 'regions') return oneOrMany({ type: 'string' });
-  if (key === 'checks') return oneOrMany({ enum: [...CHECK_IDS] });
+  if (key === 'checks') return oneOrMany({ enum: [...checkIds] });
   if (key === 'accountName') return orEmpty(ref('scalar'));
-  if (schema.type === 'array') return orEmpty({ ...rest, items: mapProperties(schema.items as JsonSchema, asWritten) });
-  return schema.type === 'object' ? orEmpty(mapProperties(rest, asWritten)) : schema;
+  if (schema.type === 'array') return orEmpty({ ...rest, items: inner(schema.items as JsonSchema) });
+  return schema.type === 'object' ? orEmpty(inner(rest)) : schema;
 }
 
 /** The content of patchwatch.schema.json, which gives editors completion and hints. */
-export function configJsonSchema(): JsonSchema {
-  const schema = mapProperties(generate(settingsShape), asWritten);
+export function configJsonSchema(checkIds: readonly string[]): JsonSchema {
+  const schema = mapProperties(generate(settingsShape), (property, key) => asWritten(property, key, checkIds));
   const match = mapProperties({ ...generate(matchShape), $schema: undefined }, ({ description }, key) =>
     key === 'tags'
       ? { description, type: 'object', additionalProperties: ref('pattern') }

@@ -1,7 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { messageOf, UserError } from '../model/errors';
+import { decodeText } from '../text/decode';
 import { coerceSettings } from './coerce';
-import { decodeText } from './decode';
+import type { CheckIds } from './names';
 import { configError, hideUrls, WEBHOOK_FIX, WEBHOOK_URL, type Problem } from './problems';
 import { validate } from './schema';
 import type { Settings } from './settings';
@@ -41,12 +42,12 @@ function webhookLines(text: string): Problem[] {
  * Reads the named file, or else patchwatch.yaml or .yml in the working directory if there is one. Throws one
  * `UserError` that gives the line, value and fix of every problem.
  */
-export function loadSettings(path?: string): Settings {
+export function loadSettings(path: string | undefined, ids: CheckIds): Settings {
   const file = path ?? defaultFile();
   if (file === undefined) return {};
   const text = readText(file);
   const written = readYaml(text);
-  const result = written.readable ? validate(coerceSettings(written.value)) : { problems: [] };
+  const result = written.readable ? validate(coerceSettings(written.value), ids) : { problems: [] };
   const invalid = 'problems' in result ? result.problems : [];
   const pasted = webhookLines(text);
   const others = [

@@ -1,22 +1,13 @@
 /** Judges the names that users type. Each function returns the fix for a bad name, and nothing for a good one. */
-import { CHECK_IDS } from '../checks';
 import type { ResourceKind } from '../model/scan';
 import { HEALTH_CHECK, matchesPattern } from './match';
 import { chooseFrom, nearest } from './suggest';
 
-const PIN_CHECKS = [
-  'patch-behind',
-  'pin-invalid',
-  'pin-ineffective',
-  'pin-missing',
-  'plan-timeout',
-  'plan-version-mismatch',
-  'plan-no-prepare',
-  'plan-no-drain',
-  'plan-selector',
-  'plan-daemonsets',
-  'plan-service-account',
-];
+/** The ids that the settings may name. The caller passes them in, since the checks themselves read the settings. */
+export interface CheckIds {
+  readonly scan: readonly string[];
+  readonly pins: readonly string[];
+}
 
 const KINDS: readonly ResourceKind[] = ['nodegroup', 'addon', 'karpenter', 'self-managed', 'auto-mode', 'fargate'];
 
@@ -43,8 +34,7 @@ export function oneRegionFix(name: string): string | undefined {
   return regionFix(name === 'all' ? '' : name);
 }
 
-export function checkFix(id: string): string | undefined {
-  const ids: readonly string[] = CHECK_IDS;
+export function checkFix(id: string, ids: readonly string[]): string | undefined {
   return ids.includes(id) ? undefined : chooseFrom(id, ids);
 }
 
@@ -52,8 +42,8 @@ export function regionPatternFix(pattern: string): string | undefined {
   return isGlob(pattern) ? undefined : oneRegionFix(pattern);
 }
 
-export function checkPatternFix(pattern: string): string | undefined {
-  const ids = [...CHECK_IDS, HEALTH_CHECK, ...PIN_CHECKS];
+export function checkPatternFix(pattern: string, { scan, pins }: CheckIds): string | undefined {
+  const ids = [...scan, HEALTH_CHECK, ...pins];
   return ids.some((id) => matchesPattern(pattern, id)) ? undefined : chooseFrom(pattern, ids);
 }
 

@@ -1,5 +1,5 @@
 import { UserError } from '../model/errors';
-import { plural, truncate } from '../model/text';
+import { plural, truncate } from '../text/prose';
 
 export type Path = readonly PropertyKey[];
 

@@ -1,6 +1,10 @@
-/** Rules that span several keys. They read unvalidated input, so that a bad value elsewhere cannot hide them. */
+/**
+ * Rules that span several keys, or need the ids of the checks. They read unvalidated input, so that a bad value
+ * elsewhere cannot hide them.
+ */
 import { isRecord } from '../model/collections';
 import { DEFAULT_ROUTE, withDefaults } from './config';
+import { checkFix, checkPatternFix, type CheckIds } from './names';
 import { badValue, nameOf, WEBHOOK_FIX, WEBHOOK_URL, type Path, type Problem } from './problems';
 
 type Mapping = Readonly<Record<string, unknown>>;
@@ -70,10 +74,37 @@ function snoozes(list: unknown): Problem[] {
     );
 }
 
-export function brokenRules(input: unknown): Problem[] {
+/** Judges a name, or each name of a list. */
+function badNames(value: unknown, path: Path, fixFor: (name: string) => string | undefined): Problem[] {
+  if (Array.isArray(value)) return value.flatMap((item, index) => badNames(item, [...path, index], fixFor));
+  const fix = typeof value === 'string' ? fixFor(value) : undefined;
+  return fix === undefined ? [] : [badValue(path, value, fix)];
+}
+
+function checkNames({ checks, slack, overrides, snoozes }: Mapping, ids: CheckIds): Problem[] {
+  const matchers = [
+    ...entries(mapping(slack).routes, ['slack', 'routes']),
+    ...entries(overrides, ['overrides']),
+    ...entries(snoozes, ['snoozes']),
+  ];
+  return [
+    ...badNames(checks, ['checks'], (id) => checkFix(id, ids.scan)),
+    ...matchers.flatMap(([{ match }, path]) =>
+      badNames(mapping(match).check, [...path, 'match', 'check'], (pattern) => checkPatternFix(pattern, ids)),
+    ),
+  ];
+}
+
+export function brokenRules(input: unknown, ids: CheckIds): Problem[] {
   const settings = mapping(input);
   const slack = mapping(settings.slack);
-  return [...policies(settings), ...oneStore(slack, ['slack']), ...routes(slack), ...snoozes(settings.snoozes)];
+  return [
+    ...checkNames(settings, ids),
+    ...policies(settings),
+    ...oneStore(slack, ['slack']),
+    ...routes(slack),
+    ...snoozes(settings.snoozes),
+  ];
 }
 
 /** Slack webhook URLs under any key, and URLs of any host under a key that is about a webhook. */

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { CheckIds } from './names';
 import { badValue, configError, nameOf, type Path, type Problem } from './problems';
 import { brokenRules, pastedWebhooks } from './rules';
 import type { Settings } from './settings';
@@ -32,20 +33,20 @@ function problemsOf(issue: z.core.$ZodIssue, parent: Path = []): Problem[] {
 }
 
 /** The settings, or else every problem with them: at most one for each key. */
-export function validate(input: unknown): { settings: Settings } | { problems: Problem[] } {
+export function validate(input: unknown, ids: CheckIds): { settings: Settings } | { problems: Problem[] } {
   const parsed = settingsShape.safeParse(input, { reportInput: true });
   const all = [
     ...pastedWebhooks(input),
     ...(parsed.error?.issues ?? []).flatMap((issue) => problemsOf(issue)),
-    ...brokenRules(input),
+    ...brokenRules(input, ids),
   ];
   const problems = all.filter(({ path }, i) => all.findIndex((other) => nameOf(other.path) === nameOf(path)) === i);
   return parsed.success && problems.length === 0 ? { settings: parsed.data } : { problems };
 }
 
 /** Validates the construct's props. Throws one `UserError` that names every bad key, its value and the fix. */
-export function parseSettings(input: unknown): Settings {
-  const result = validate(input ?? {});
+export function parseSettings(input: unknown, ids: CheckIds): Settings {
+  const result = validate(input ?? {}, ids);
   if ('problems' in result) throw configError(result.problems);
   return result.settings;
 }

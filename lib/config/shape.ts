@@ -41,6 +41,8 @@ function whole(unit: string, min: number, max: number): z.ZodNumber {
 }
 
 const flag = z.boolean('Use true or false.');
+/** Which names exist is for rules.ts to say. */
+const checkName = z.string('Use text, such as ami-behind.');
 const days = whole('days', 0, 36500).optional();
 
 export const matchShape = section({
@@ -50,9 +52,7 @@ export const matchShape = section({
   resource: pattern(named('nodegroup/web', names.resourcePatternFix))
     .optional()
     .describe('Such as nodegroup/web, addon/* or cluster.'),
-  check: pattern(named('ami-behind', names.checkPatternFix))
-    .optional()
-    .describe("A check's id, or aws-health for AWS Health notices."),
+  check: pattern(checkName).optional().describe("A check's id, or aws-health for AWS Health notices."),
   tags: z
     .record(
       z.string(),
@@ -138,7 +138,7 @@ export const settingsShape = section({
     .optional()
     .describe('The SNS topic that announces AMI releases.'),
   announceReleases: flag.optional().describe('Post once for each new AMI release. Default: true.'),
-  checks: list(named('ami-behind', names.checkFix))
+  checks: list(checkName)
     .min(1, 'Name at least one check, or leave the key out to run them all.')
     .overwrite(unique)
     .optional()

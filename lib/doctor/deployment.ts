@@ -1,8 +1,9 @@
 import { CloudFormationClient, DescribeStacksCommand, type Stack } from '@aws-sdk/client-cloudformation';
-import { readPages, type Gateway } from '../fleet/session';
+import { readPages } from '../aws/paging';
+import type { Gateway } from '../aws/session';
 import { OUTPUTS, type DeploymentSummary } from '../model/deployment';
 import { UserError } from '../model/errors';
-import type { Failure } from '../model/fleet';
+import type { Failure } from '../model/read';
 
 /** A deployed PatchWatch, as its stack's outputs describe it. */
 export interface Deployment {

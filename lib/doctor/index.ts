@@ -1,19 +1,9 @@
-import { checkAlarms } from './alarms';
-import { deliveryProbes } from './delivery';
-import { good, runProbes, type Patient, type Result, type Verdict } from './probe';
-import { scanProbes } from './scans';
-import { signalProbes } from './signals';
-
-/** What `patchwatch doctor --format json` prints. */
-export interface Diagnosis {
-  readonly schemaVersion: 1;
-  readonly generatedAt: string;
-  readonly account: string;
-  readonly accountName?: string;
-  readonly region: string;
-  readonly stack: string;
-  readonly results: readonly Result[];
-}
+import { checkAlarms } from './probes/alarms';
+import { deliveryProbes } from './probes/delivery';
+import { good, runProbes, type Patient } from './probes/probe';
+import { scanProbes } from './probes/scans';
+import { signalProbes } from './probes/signals';
+import type { Result, Verdict } from './result';
 
 function stackStatus({ status }: Patient): Verdict {
   if (/FAILED|ROLLBACK|DELETE/.test(status)) {

@@ -1,12 +1,8 @@
 import { groupBy, unique, uniqueBy } from '../model/collections';
 import { MINUTE } from '../model/time';
-import { namespaceCauses, webhookCauses } from './admission';
 import { answerOf, skipsBudgets } from './budget';
-import { budgetCauses } from './budget-causes';
-import { isFinished, type ClusterIndex, type LinkedPod } from './cluster-index';
-import { missingData, type Context } from './context';
-import { DISRUPTED, selectNodes, type Selection } from './nodes';
-import { notesFor } from './notes';
+import { namespaceCauses, webhookCauses } from './causes/admission';
+import { budgetCauses } from './causes/budgets';
 import {
   barePod,
   doNotDisrupt,
@@ -16,7 +12,12 @@ import {
   nodeDoNotDisrupt,
   stuckTerminating,
   toleratesDrain,
-} from './pod-causes';
+} from './causes/pods';
+import { volumeCauses } from './causes/volumes';
+import { isFinished, type ClusterIndex, type LinkedPod } from './cluster-index';
+import { missingData, type Context } from './context';
+import { DISRUPTED, selectNodes, type Selection } from './nodes';
+import { notesFor } from './notes';
 import {
   CAUSES,
   compareVerdicts,
@@ -29,7 +30,6 @@ import {
   type WorkloadResult,
 } from './result';
 import { tolerates } from './selectors';
-import { volumeCauses } from './volumes';
 
 export interface DrainOptions extends Selection {
   readonly now: Date;

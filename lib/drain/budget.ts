@@ -1,9 +1,9 @@
 /** A budget's numbers: now, with every pod healthy, and once what is under way has finished. */
-import type { Amount, Budget } from '../kube/objects';
 import { groupBy } from '../model/collections';
 import { MINUTE } from '../model/time';
 import { isActive, type LinkedBudget, type LinkedPod, type Workload } from './cluster-index';
 import { once, type Context } from './context';
+import type { Amount, Budget } from './kube/objects';
 
 /** A Deployment's default progress deadline. */
 const STARTUP = 10 * MINUTE;

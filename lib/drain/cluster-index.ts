@@ -1,4 +1,5 @@
 /** Joins a cluster's objects once, in time that grows with their number. */
+import { groupBy } from '../model/collections';
 import type {
   Autoscaler,
   Budget,
@@ -13,8 +14,7 @@ import type {
   Selector,
   Volume,
   Webhook,
-} from '../kube/objects';
-import { groupBy } from '../model/collections';
+} from './kube/objects';
 import { indexLabels, matches, type LabelIndex } from './selectors';
 
 /** What a person would name as the owner of some pods: a Deployment rather than its ReplicaSets. */

@@ -1,6 +1,6 @@
-import type { Named, Resource } from '../kube/objects';
-import { shellCommand } from '../model/text';
+import { shellCommand } from '../text/shell';
 import type { ClusterIndex } from './cluster-index';
+import type { Named, Resource } from './kube/objects';
 import type { Cause, Drainer } from './result';
 
 /** One analysis: a cluster, a drainer, some nodes and a moment. */

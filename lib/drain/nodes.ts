@@ -1,8 +1,9 @@
-import type { Node, Taint } from '../kube/objects';
 import { unique } from '../model/collections';
 import { UserError } from '../model/errors';
+import { parseDuration } from '../text/durations';
+import { sentenceList } from '../text/prose';
 import { NODE_POOL, type ClusterIndex } from './cluster-index';
-import { parseDuration, someOf } from './words';
+import type { Node, Taint } from './kube/objects';
 
 export const CORDON: Taint = { key: 'node.kubernetes.io/unschedulable', value: '', effect: 'NoSchedule' };
 export const DISRUPTED: Taint = { key: 'karpenter.sh/disrupted', value: '', effect: 'NoSchedule' };
@@ -40,7 +41,7 @@ export function findNodes(index: ClusterIndex, { nodegroups = [], nodes = [] }: 
 function refuseUnknown(noun: string, wanted: readonly string[], known: readonly string[]): void {
   const unknown = wanted.find((name) => !known.includes(name));
   if (unknown === undefined) return;
-  const choice = known.length > 0 ? `Choose from ${someOf(known, 30)}.` : `No node belongs to a ${noun}.`;
+  const choice = known.length > 0 ? `Choose from ${sentenceList(known, 30)}.` : `No node belongs to a ${noun}.`;
   throw new UserError(`No node matches the ${noun} "${unknown}". ${choice}`);
 }
 
@@ -52,7 +53,7 @@ export function selectNodes(index: ClusterIndex, selection: Selection): string[]
   if (all.length === 0) throw new UserError('There is no node, and no pod is on one, so there is nothing to drain.');
   if (nodegroups.length > 0 && missing.nodes !== undefined) {
     throw new UserError(
-      `A node group is found by its nodes' labels, and the nodes were not read (${missing.nodes}). Name the nodes instead: ${someOf(all, 30)}.`,
+      `A node group is found by its nodes' labels, and the nodes were not read (${missing.nodes}). Name the nodes instead: ${sentenceList(all, 30)}.`,
     );
   }
   refuseUnknown('node group', nodegroups, unique(index.cluster.nodes.flatMap(groupsOf)).sort());

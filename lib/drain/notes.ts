@@ -1,15 +1,16 @@
 /** What is worth knowing and changes no verdict. */
-import type { Resource } from '../kube/objects';
 import { groupBy, unique } from '../model/collections';
+import { formatDuration } from '../text/durations';
+import { sentenceList } from '../text/prose';
 import { activeCount } from './budget';
+import { isDaemon } from './causes/pods';
+import { volumeOf } from './causes/volumes';
 import { isActive, keyOf, type LinkedPod, type Workload } from './cluster-index';
 import type { Context } from './context';
+import type { Resource } from './kube/objects';
 import { CORDON, DISRUPTED, expiryOf } from './nodes';
-import { isDaemon } from './pod-causes';
 import type { Note, PodResult } from './result';
 import { tolerates } from './selectors';
-import { volumeOf } from './volumes';
-import { formatDuration, someOf } from './words';
 
 const UNSEEN: Partial<Record<Resource, string>> = {
   horizontalpodautoscalers: "a budget that blocks at an autoscaler's floor",
@@ -66,7 +67,7 @@ function karpenterNotes({ index, now, chosen }: Context, results: readonly PodRe
     const notes: Note[] = [];
     const expiry = expiryOf(index, subject, now);
     if (expiry) {
-      const holders = someOf(
+      const holders = sentenceList(
         (held.get(subject) ?? []).map(
           (pod) => `${keyOf(pod.namespace, pod.name)} (${pod.causes[0]?.brief ?? pod.eviction})`,
         ),

@@ -1,5 +1,5 @@
-import type { Labels, Pod, Requirement, Selector, Taint } from '../kube/objects';
 import { groupBy, unique } from '../model/collections';
+import type { Labels, Pod, Requirement, Selector, Taint } from './kube/objects';
 
 function labelOf(labels: Labels, key: string): string | undefined {
   return Object.hasOwn(labels, key) ? labels[key] : undefined;

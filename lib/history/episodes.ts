@@ -1,5 +1,4 @@
 /** Replays saved scans through the rules that decide alerts, so that the history and Slack cannot differ. */
-import { isAmiFinding, trackFindings, type OpenFinding } from '../alerts/findings';
 import { withDefaults } from '../config/config';
 import { snoozeFor } from '../config/match';
 import { isResolution, type AlertFinding, type Resolution } from '../model/alert';
@@ -7,7 +6,8 @@ import { groupBy } from '../model/collections';
 import { locationId, type Finding, type Location, type Snoozed } from '../model/finding';
 import { worstSeverity, type Severity } from '../model/severity';
 import { DAY, elapsed } from '../model/time';
-import type { SavedScan } from '../store/record-format';
+import { isAmiFinding, trackFindings, type OpenFinding } from '../watch/alerts/findings';
+import type { SavedScan } from '../watch/store/record-format';
 
 /** One stretch that a finding spent at `warning` or worse. */
 export interface Episode extends Location {

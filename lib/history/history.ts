@@ -1,7 +1,7 @@
 import { isoDay } from '../model/time';
 import { EpisodeLog, type Episode } from './episodes';
 import { DayLog, type RecordGap } from './gaps';
-import type { RecordReader } from './reader';
+import type { RecordReader } from './record/reader';
 import { RuleLog, type RuleInForce } from './rules';
 import { timeToPatch, type TimeToPatch } from './time-to-patch';
 

@@ -1,6 +1,6 @@
 import { matches } from '../config/match';
 import type { Match, PolicySettings } from '../config/settings';
-import type { SavedScan } from '../store/record-format';
+import type { SavedScan } from '../watch/store/record-format';
 
 /** What the fleet was held to: the policy, with the regions and checks that it covered, or an exception to it. */
 type Rule =

@@ -5,7 +5,7 @@ import type { InventoryItem, ScanReport } from '../model/scan';
 import { isoDay } from '../model/time';
 import { dayAfter, DayLog } from './gaps';
 import { headOf, type Answer } from './history';
-import type { Dated, RecordReader } from './reader';
+import type { Dated, RecordReader } from './record/reader';
 import { RuleLog } from './rules';
 
 /** A resource on one version. One that was updated during the day has a sighting for each. */

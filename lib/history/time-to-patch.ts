@@ -1,4 +1,4 @@
-import { isAmiFinding } from '../alerts/findings';
+import { isAmiFinding } from '../watch/alerts/findings';
 import type { Episode } from './episodes';
 
 export interface Spread {

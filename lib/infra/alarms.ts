@@ -11,7 +11,7 @@ import { SnsAction } from 'aws-cdk-lib/aws-cloudwatch-actions';
 import type { Construct } from 'constructs';
 import type { Config } from '../config/config';
 import { METRIC_DIMENSION, METRIC_NAMESPACE, RUNBOOK_LINK, UNSAVED_METRIC, type Gauges } from '../model/deployment';
-import { plural } from '../model/text';
+import { plural } from '../text/prose';
 import { TICK, type Pipeline } from './pipeline';
 import type { Storage } from './storage';
 

@@ -3,6 +3,7 @@ import { withDefaults, type Config } from '../config/config';
 import { parseSettings } from '../config/schema';
 import type { Settings } from '../config/settings';
 import { UserError } from '../model/errors';
+import { ALL_CHECK_IDS } from '../pins/check-ids';
 
 function rejectTokens(value: unknown, path: readonly string[]): void {
   if (Token.isUnresolved(value) || path.some((key) => Token.isUnresolved(key))) {
@@ -18,5 +19,5 @@ function rejectTokens(value: unknown, path: readonly string[]): void {
 /** Checks the construct's props as patchwatch.yaml is checked, and fills in the defaults. */
 export function resolveSettings(settings: Settings): Config {
   rejectTokens(settings, []);
-  return withDefaults(parseSettings(settings));
+  return withDefaults(parseSettings(settings, ALL_CHECK_IDS));
 }

@@ -1,4 +1,5 @@
 import type { Tags } from './finding';
+import type { Listing, Read } from './read';
 
 /** What a check may ask to have read. Clusters are always read. */
 export type Need =
@@ -12,23 +13,6 @@ export type Need =
   | 'fargate'
   | 'templates'
   | 'updates';
-
-export interface Failure {
-  readonly ok: false;
-  /** `rejected` credentials are either invalid or used in a region that the account has not enabled. */
-  readonly kind: 'denied' | 'absent' | 'throttled' | 'transient' | 'credentials' | 'rejected' | 'stopped' | 'other';
-  /** Short, and the same from scan to scan. */
-  readonly reason: string;
-}
-
-/** A failed read is a value, so that it hides nothing else. */
-export type Read<T> = { readonly ok: true; readonly value: T } | Failure;
-
-export interface Listing<T> {
-  readonly items: readonly T[];
-  /** Why the listing was not read to its end. */
-  readonly failure?: Failure;
-}
 
 /** Something that was listed, and its description if that could be read. */
 export interface Named<T> {
@@ -212,23 +196,6 @@ export interface RegionFleet {
 export interface Fleet {
   readonly account: string;
   readonly regions: readonly RegionFleet[];
-}
-
-export function ok<T>(value: T): Read<T> {
-  return { ok: true, value };
-}
-
-export function failure(kind: Failure['kind'], reason: string): Failure {
-  return { ok: false, kind, reason };
-}
-
-export function valueOf<T>(read: Read<T> | undefined): T | undefined {
-  return read?.ok ? read.value : undefined;
-}
-
-/** Whether the next scan will meet the same failure, so that waiting for a better answer is pointless. */
-export function isLasting({ kind }: Failure): boolean {
-  return kind === 'denied' || kind === 'absent';
 }
 
 export function templateId({ id, version }: TemplateVersion): string {

@@ -1,11 +1,12 @@
-import { identifyImage } from '../ami/types';
-import { nextMinor } from '../checks/versions';
-import { readAccountId } from '../fleet/account';
-import { readAddonVersions } from '../fleet/addons';
-import { readRegionReleases } from '../fleet/images';
-import { openSession, type Gateway } from '../fleet/session';
+import { readAccountId } from '../aws/account';
+import { openSession, type Gateway } from '../aws/session';
 import { groupBy } from '../model/collections';
-import { failure, ok, valueOf, type ImageLine, type Read, type Releases } from '../model/fleet';
+import type { ImageLine, Releases } from '../model/fleet';
+import { failure, ok, valueOf, type Read } from '../model/read';
+import { nextMinor } from '../model/versions';
+import { identifyImage } from '../scan/ami/types';
+import { readAddonVersions } from '../scan/fleet/addons';
+import { readRegionReleases } from '../scan/fleet/images';
 import type { AwsFacts, AwsQuestion, RegionFacts } from './facts';
 
 function withNextMinors(lines: readonly Partial<ImageLine>[]): Partial<ImageLine>[] {

@@ -1,7 +1,7 @@
-import { compareAddonVersions, minorsBetween, nextMinor } from '../checks/versions';
 import { snoozeFor } from '../config/match';
 import { groupBy, unique } from '../model/collections';
-import { failure, ok, valueOf, type Read } from '../model/fleet';
+import { failure, ok, valueOf, type Read } from '../model/read';
+import { compareAddonVersions, minorsBetween, nextMinor } from '../model/versions';
 import { followedMinor, matchable, type Facts } from './facts';
 import type { Search } from './find';
 import { literalId, type Anchor, type Use } from './found';

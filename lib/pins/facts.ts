@@ -1,12 +1,13 @@
 /** What pins are compared with, and how a pin is put as a question to it. */
-import { lineOf } from '../ami/types';
-import { poolsOf, type Pool } from '../checks/pools';
-import { minorsBetween } from '../checks/versions';
 import type { Config } from '../config/config';
 import type { Matchable } from '../config/match';
 import { regionFix } from '../config/names';
-import { failure, ok, type AddonVersion, type Fleet, type Nodegroup, type Read, type Releases } from '../model/fleet';
+import type { AddonVersion, Fleet, Nodegroup, Releases } from '../model/fleet';
+import { failure, ok, type Read } from '../model/read';
 import { isoDay } from '../model/time';
+import { minorsBetween } from '../model/versions';
+import { lineOf } from '../scan/ami/types';
+import { poolsOf, type Pool } from '../scan/pools';
 import type { Feeds } from './feeds';
 import type { Site, Use } from './found';
 import { minorOf, PLATFORMS } from './versions';

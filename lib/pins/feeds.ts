@@ -1,13 +1,13 @@
 import * as z from 'zod';
 import type { Config } from '../config/config';
+import { fetchJson } from '../feeds/fetch';
 import { unique } from '../model/collections';
-import { failure, ok, type Read, type VersionSupport } from '../model/fleet';
-import { plural } from '../model/text';
-import { SECOND, wholeDays } from '../model/time';
+import type { VersionSupport } from '../model/fleet';
+import { failure, ok, type Read } from '../model/read';
+import { wholeDays } from '../model/time';
+import { plural } from '../text/prose';
 import { BUILT_IN, BUILT_IN_AS_OF } from './built-in-calendar';
 import { isBuild, minorOf, PLATFORMS, type Product } from './versions';
-
-const TIMEOUT = 8 * SECOND;
 
 interface Minor extends VersionSupport {
   readonly released?: string;
@@ -50,22 +50,6 @@ const channelsSchema = z.object({
 });
 
 const OFFLINE = failure('absent', '--offline was given');
-
-async function fetchJson<T>(url: string, schema: z.ZodType<T>): Promise<Read<T>> {
-  try {
-    const response = await fetch(url, {
-      headers: { accept: 'application/json' },
-      signal: AbortSignal.timeout(TIMEOUT),
-    });
-    const body = await response.text();
-    if (!response.ok) return failure('transient', `the feed answered HTTP ${response.status}`);
-    return ok(schema.parse(JSON.parse(body)));
-  } catch (error) {
-    const { name } = error as Error;
-    if (name === 'SyntaxError' || name === 'ZodError') return failure('other', "the feed's answer is not understood");
-    return failure('transient', name === 'TimeoutError' ? 'the feed timed out' : 'the feed could not be reached');
-  }
-}
 
 /** A feed's text ends up in users' files, so only a well-formed release of the right minor is believed. */
 function buildOf(

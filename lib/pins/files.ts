@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync, type Dirent } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
-import { decodeText } from '../config/decode';
 import { messageOf, UserError } from '../model/errors';
-import type { PinUnchecked } from './report';
+import { decodeText } from '../text/decode';
+import type { PinUnchecked } from './result';
 import { MAX_BYTES, sourceOf, Unreadable, type Source } from './source';
 
 export type FileType = 'config' | 'variables' | 'manifest';

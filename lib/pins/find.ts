@@ -2,9 +2,9 @@ import { dirname } from 'node:path';
 import { groupBy, unique, uniqueBy } from '../model/collections';
 import { fileType, isWithin, type Files } from './files';
 import { Found, literalId, type Use } from './found';
-import { MANIFEST_HINT, Manifests } from './manifests';
+import { MANIFEST_HINT, Manifests } from './readers/manifests';
+import { readDocuments } from './readers/yaml';
 import type { Text } from './value';
-import { readDocuments } from './yaml';
 
 export interface Search extends Pick<Found, 'findings' | 'gaps' | 'anchors'> {
   /** Uses that must stay consistent with each other: those of one cluster, and of clusters that share a literal. */
@@ -83,7 +83,8 @@ export async function findPins(files: Files, typed: readonly string[]): Promise<
     for (const document of documents ?? []) manifests.add(document);
   }
   const terraform = paths.filter((path) => fileType(path) !== 'manifest');
-  if (terraform.length > 0) await (await import('./terraform')).findInTerraform(files, terraform, found, manifests);
+  if (terraform.length > 0)
+    await (await import('./readers/terraform')).findInTerraform(files, terraform, found, manifests);
   manifests.finish();
 
   // A broken neighbour matters only if it could have fed the files that were asked for.

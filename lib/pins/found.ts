@@ -1,5 +1,5 @@
 import type { Tags } from '../model/finding';
-import type { PinFinding, PinKind, Place } from './report';
+import type { PinFinding, PinKind, Place } from './result';
 import { asText, isBlank, isOpaque, placeOf, type Text, type Value } from './value';
 
 /** A resource in a file, and what overrides and snoozes can match it by. */

@@ -1,12 +1,12 @@
-import { addonVerdict } from '../checks/addon-behind';
-import { amiAge } from '../checks/ami-age';
-import { amiAhead } from '../checks/ami-ahead';
-import { amiBehind } from '../checks/ami-behind';
-import { amiEndOfLife } from '../checks/ami-end-of-life';
-import type { Context } from '../checks/check';
-import { nextMinor } from '../checks/versions';
 import { policyFor } from '../config/match';
 import type { Finding } from '../model/finding';
+import { nextMinor } from '../model/versions';
+import { addonVerdict } from '../scan/checks/addon-behind';
+import { amiAge } from '../scan/checks/ami-age';
+import { amiAhead } from '../scan/checks/ami-ahead';
+import { amiBehind } from '../scan/checks/ami-behind';
+import { amiEndOfLife } from '../scan/checks/ami-end-of-life';
+import type { Context } from '../scan/checks/check';
 import {
   addonFactsOf,
   fleetOf,
@@ -18,7 +18,7 @@ import {
   type Facts,
 } from './facts';
 import { literalId, type Use } from './found';
-import type { PinFinding, Place } from './report';
+import type { PinFinding, Place } from './result';
 import { supportOf } from './support';
 import { imageTarget } from './targets';
 import { whyInvalid } from './validity';

@@ -1,5 +1,5 @@
-import { decodeText } from '../config/decode';
-import type { Place } from './report';
+import { decodeText } from '../text/decode';
+import type { Place } from './result';
 
 export const MAX_BYTES = 2 * 1024 * 1024;
 export const MAX_NESTING = 100;

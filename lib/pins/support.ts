@@ -1,8 +1,8 @@
-import { calendarEntry, supportVerdict, type SupportVerdict } from '../checks/support';
-import { failure, ok, valueOf, type Read } from '../model/fleet';
+import { failure, ok, valueOf, type Read } from '../model/read';
 import type { Policy } from '../model/scan';
-import { plural } from '../model/text';
 import { daysLeft } from '../model/time';
+import { calendarEntry, supportVerdict, type SupportVerdict } from '../scan/calendar';
+import { plural } from '../text/prose';
 import type { Facts } from './facts';
 import type { Use } from './found';
 import type { Platform } from './versions';

@@ -1,10 +1,11 @@
 /** What one use of a pin should become. Nothing means that it is right as it is; a failure, that this cannot be told. */
-import { compareReleases } from '../ami/families';
-import { addonVerdict } from '../checks/addon-behind';
-import { endOfLifeOf, standingOf } from '../checks/standing';
 import type { Link } from '../model/finding';
-import { failure, lineId, ok, valueOf, type Read } from '../model/fleet';
+import { lineId } from '../model/fleet';
+import { failure, ok, valueOf, type Read } from '../model/read';
 import { isoDay } from '../model/time';
+import { compareReleases } from '../scan/ami/families';
+import { addonVerdict } from '../scan/checks/addon-behind';
+import { endOfLifeOf, standingOf } from '../scan/image-status';
 import { addonFactsOf, fleetOf, followedMinor, newestBuild, regionFactsOf, runsOf, type Facts } from './facts';
 import type { Use } from './found';
 import { compareBuilds, isBuild, minorOf, spelledLike, type Platform } from './versions';

@@ -1,6 +1,6 @@
-import { isImageId, lineOf } from '../ami/types';
-import { BOTTLEROCKET } from '../ami/families';
-import { minorsBetween } from '../checks/versions';
+import { minorsBetween } from '../model/versions';
+import { BOTTLEROCKET } from '../scan/ami/families';
+import { isImageId, lineOf } from '../scan/ami/types';
 import { followedMinor } from './facts';
 import type { Use } from './found';
 import { minorOf, PLATFORMS, type Platform } from './versions';

@@ -1,5 +1,5 @@
 /** What HCL, JSON and YAML all evaluate to. A text remembers where it is written, so that it can be edited. */
-import type { Place } from './report';
+import type { Place } from './result';
 
 export interface Text {
   readonly type: 'text';

@@ -1,5 +1,5 @@
-import { compareNumbers, numbersOf } from '../ami/families';
-import type { PinKind } from './report';
+import { compareNumbers, numbersOf } from '../model/versions';
+import type { PinKind } from './result';
 
 export type Product = 'amazon-eks' | 'google-kubernetes-engine' | 'azure-kubernetes-service' | 'kubernetes';
 

@@ -2,9 +2,9 @@ import { randomBytes } from 'node:crypto';
 import { accessSync, closeSync, constants, fchmodSync, fchownSync, fsyncSync, openSync } from 'node:fs';
 import { readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { encodingOf, decodeText, type Encoding } from '../config/decode';
 import { groupBy } from '../model/collections';
 import { messageOf, UserError } from '../model/errors';
+import { decodeText, encodingOf, type Encoding } from '../text/decode';
 import type { Files } from './files';
 
 export interface Edit {

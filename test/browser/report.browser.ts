@@ -1,8 +1,9 @@
-import { renderHtml } from '../../lib/report/html';
+import type { Text } from '../../lib/pins/value';
+import { renderHtml } from '../../lib/scan/report/html';
 import { runCli } from '../cli/run';
-import { cluster, fleetOf, PLACE, pool, reportOf, reportSaying } from '../report/reports';
 import { accountServices, SAMPLE_DATE, sampleAccount } from '../sandbox/account';
 import { serve } from '../sandbox/server';
+import { cluster, fleetOf, PLACE, pool, reportOf, reportSaying } from '../scan/report/reports';
 import { startChromium } from './chromium';
 
 let browser, opened;

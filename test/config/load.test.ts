@@ -3,10 +3,11 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { loadSettings } from '../../lib/config/load';
 import { UserError } from '../../lib/model/errors';
+import { ALL_CHECK_IDS } from '../../lib/pins/check-ids';
 import { folderWith } from '../cli/run';
 
 const EXAMPLE = readFileSync(join(__dirname, '../../examples/patchwatch.yaml'), 'utf8');
-const load = (content) => loadSettings(join(folderWith({ 'p.yaml': content }), 'p.yaml'));
+const load = (content) => loadSettings(join(folderWith({ 'p.yaml': content }), 'p.yaml'), ALL_CHECK_IDS);
 const snooze = (match) => `snoozes:\n  - match: ${match}\n    until: 2027-02-01\n    reason: Soon\n`;
 
 function refusal(content) {
@@ -163,14 +164,14 @@ describe('finding the file', () => {
     [{ 'patchwatch.yml': 'fixStyle: iac' }, { fixStyle: 'iac' }],
   ])('in a folder with %j', (files, settings) => {
     process.chdir(folderWith(files));
-    expect(loadSettings()).toEqual(settings);
+    expect(loadSettings(undefined, ALL_CHECK_IDS)).toEqual(settings);
   });
 
   test('two default files are refused', () => {
     process.chdir(folderWith({ 'patchwatch.yaml': '', 'patchwatch.yml': '' }));
-    expect(() => loadSettings()).toThrow('Keep one');
+    expect(() => loadSettings(undefined, ALL_CHECK_IDS)).toThrow('Keep one');
   });
 
   test('a named file must exist', () =>
-    expect(() => loadSettings('nope.yaml')).toThrow('nope.yaml: it does not exist'));
+    expect(() => loadSettings('nope.yaml', ALL_CHECK_IDS)).toThrow('nope.yaml: it does not exist'));
 });

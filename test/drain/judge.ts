@@ -1,6 +1,6 @@
 import { analyse, type DrainOptions } from '../../lib/drain/analyse';
 import { indexCluster } from '../../lib/drain/cluster-index';
-import { readDumps } from '../../lib/kube/dump';
+import { readDumps } from '../../lib/drain/kube/dump';
 import { dumpOf, node, type KubeObject } from '../sandbox/kube-objects';
 
 export const NOW = new Date('2026-07-20T12:00:00Z');

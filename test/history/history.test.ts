@@ -3,8 +3,8 @@ import type { Episode } from '../../lib/history/episodes';
 import { timeToPatch } from '../../lib/history/time-to-patch';
 import { isResolution } from '../../lib/model/alert';
 import { DAY } from '../../lib/model/time';
-import { NEWEST, OLD } from '../e2e/fleets';
 import { RELEASES } from '../sandbox/account/releases';
+import { NEWEST, OLD } from '../watch/functions/fleets';
 import { closeRecorders, recorder } from './recorder';
 
 const noon = (day: string) => `2026-${day}T12:00:00.000Z`;

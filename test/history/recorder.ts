@@ -1,13 +1,13 @@
-import { decideScan, type ScanState } from '../../lib/alerts/scan';
 import { withDefaults } from '../../lib/config/config';
 import type { Settings } from '../../lib/config/settings';
 import { readHistory } from '../../lib/history/history';
-import { RecordReader } from '../../lib/history/reader';
+import { RecordReader } from '../../lib/history/record/reader';
 import { readSnapshot } from '../../lib/history/snapshot';
 import type { ScanAlert } from '../../lib/model/alert';
-import { ok } from '../../lib/model/fleet';
+import { ok } from '../../lib/model/read';
 import { scan } from '../../lib/scan';
-import { encodeScan, keysOf, savedScanOf } from '../../lib/store/record-format';
+import { decideScan, type ScanState } from '../../lib/watch/alerts/scan';
+import { encodeScan, keysOf, savedScanOf } from '../../lib/watch/store/record-format';
 import { Account, accountServices } from '../sandbox/account';
 import { deny, type Target } from '../sandbox/account/faults';
 import { stayOnLoopback } from '../sandbox/env';

@@ -1,4 +1,4 @@
-import { markup } from '../../lib/report/html/markup';
+import { markup } from '../../lib/text/html';
 
 const STYLE = `
 body { margin: 0; padding: 8px 20px 12px; background: #fff; color: #1d1c1d; font: 15px/1.46 Lato, 'Liberation Sans', sans-serif; }

@@ -5,7 +5,7 @@ const RANK = { fine: 0, warning: 1, critical: 2, 'end-of-life': 3 };
 
 /**
  * What the channel should hear, from the rules in docs/alerts.md and the truth about the fleet. It shares no code with
- * lib/alerts. Each expected alert says `what` about a `subject`, in a message that was made between `from` and `by`.
+ * lib/watch/alerts. Each expected alert says `what` about a `subject`, in a message that was made between `from` and `by`.
  */
 export function createExpectation(world) {
   const expected = [];

@@ -1,7 +1,7 @@
 import { DAY, MINUTE } from '../../lib/model/time';
 import { deploy } from '../sandbox';
-import { judgeChannel } from './channel';
 import { chance } from './chance';
+import { judgeChannel } from './channel';
 import { createExpectation } from './expectation';
 import { makeTrouble } from './trouble';
 import { createWorld, REGIONS } from './world';

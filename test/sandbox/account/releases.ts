@@ -45,7 +45,7 @@ const AL2: Record<string, [string, string]> = {
   AL2_ARM_64: ['amazon-linux-2-arm64', 'amazon-eks-arm64-node'],
 };
 
-/** How AWS publishes a release. Worked out apart from lib/ami, so that a slip in either fails a test. */
+/** How AWS publishes a release. Worked out apart from lib/scan/ami, so that a slip in either fails a test. */
 export function publicationOf({ amiType, kubernetesVersion: k, releaseVersion }: AmiRelease, region: string) {
   const arch = amiType.includes('ARM_64') ? 'arm64' : 'x86_64';
   const words = amiType.split('_');

@@ -1,8 +1,8 @@
 import { HOUR, MINUTE } from '../../../lib/model/time';
 import type { Reply, Request, Service } from '../server';
 import { jsonCall } from '../wire';
-import type { Metrics } from './metrics';
 import { unlessRefused, type Iam, type Principal } from './iam';
+import type { Metrics } from './metrics';
 import { Runtime, type Outcome } from './runtime';
 import type { Sqs } from './sqs';
 import type { Cloud, Json, Resource } from './state';

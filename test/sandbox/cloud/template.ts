@@ -1,5 +1,5 @@
-import type { Assembly } from './synth';
 import { list, type Cloud, type Json, type Resource } from './state';
+import type { Assembly } from './synth';
 
 export type Stack = Assembly['stacks'][number];
 

@@ -1,0 +1,43 @@
+import { failure, type Failure } from '../model/read';
+
+interface SdkError extends Error {
+  readonly code?: string;
+  readonly $metadata?: { readonly httpStatusCode?: number; readonly clockSkewCorrected?: boolean };
+}
+
+export const STOPPED = failure('stopped', 'the scan stopped before this was read');
+
+/** Sorts an SDK error. AWS's own message is left out, since it holds session names and request ids. */
+export function failureOf(action: string, thrown: unknown): Failure {
+  const error: SdkError =
+    typeof thrown === 'object' && thrown !== null ? (thrown as SdkError) : new Error(String(thrown));
+  const { name, message, code, $metadata } = error;
+  const status = $metadata?.httpStatusCode;
+
+  if (/^(Credentials|Token)ProviderError$/.test(name)) {
+    const expired = /expired|sso login/i.test(message);
+    return failure('credentials', expired ? 'the AWS credentials have expired' : 'no AWS credentials were found');
+  }
+  // The SDK has already corrected its offset, so another attempt will be signed in time.
+  if ($metadata?.clockSkewCorrected && /Signature|RequestExpired|Skewed|AuthFailure/.test(name)) {
+    return failure('transient', `${action} failed: this machine's clock is wrong`);
+  }
+  if (/^(ExpiredToken|RequestExpired)/.test(name) || /security token .* is expired/.test(message)) {
+    return failure('credentials', 'the AWS credentials have expired');
+  }
+  if (/^(InvalidSignature|SignatureDoesNotMatch|IncompleteSignature)/.test(name)) {
+    return failure('credentials', 'the AWS credentials are not valid');
+  }
+  if (/^(UnrecognizedClient|InvalidClientTokenId|AuthFailure|OptInRequired|RegionDisabled)/.test(name)) {
+    return failure('rejected', 'the region is not enabled, or does not accept these credentials');
+  }
+  if (status === 429 || /Throttl|TooManyRequests|RequestLimitExceeded/.test(name)) {
+    return failure('throttled', `${action} was throttled`);
+  }
+  if (status === 403 || /^(AccessDenied|Unauthorized)/.test(name)) return failure('denied', `${action} is denied`);
+  if (name === 'ResourceNotFoundException') return failure('absent', `${action} found nothing`);
+  if (code ? code === 'ETIMEDOUT' : name === 'TimeoutError') return failure('transient', `${action} timed out`);
+  if (status !== undefined && status >= 500) return failure('transient', `${action} failed with a server error`);
+  if (code && /^E[A-Z_]+$/.test(code)) return failure('transient', `${action} could not reach AWS (${code})`);
+  return failure('other', `${action} failed (${code ?? name})`);
+}

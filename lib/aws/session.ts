@@ -1,0 +1,173 @@
+import { setMaxListeners } from 'node:events';
+import type { SSMClientConfig } from '@aws-sdk/client-ssm';
+import pLimit from 'p-limit';
+import { ok, type Failure, type Read } from '../model/read';
+import { SECOND } from '../model/time';
+import { failureOf, STOPPED } from './failures';
+import { keepHeapSmall } from './heap';
+import { openPacer, type Pacer } from './pacer';
+
+const MAX_IN_FLIGHT = 32;
+
+const TIMEOUTS = {
+  connectionTimeout: 5 * SECOND,
+  requestTimeout: 20 * SECOND,
+  socketTimeout: 20 * SECOND,
+  throwOnRequestTimeout: true,
+};
+
+/** The SDK's own retries cannot be aborted, and a throttled fleet uses up their shared quota. */
+const RETRIES: Partial<Record<Failure['kind'], { attempts: number; firstWait: number }>> = {
+  transient: { attempts: 4, firstWait: 100 },
+  throttled: { attempts: 14, firstWait: 50 },
+};
+const LONGEST_WAIT = 5 * SECOND;
+
+/** What was read before a stop can be judged only with its releases, so SSM and EC2 get this much longer. */
+const GRACE = 1.5 * SECOND;
+
+type Credentials = SSMClientConfig['credentials'];
+
+interface Client {
+  readonly config: { readonly credentials: Credentials };
+  destroy(): void;
+}
+
+type ClientClass<C> = new (config: {
+  region: string;
+  credentials: Credentials;
+  maxAttempts: number;
+  requestHandler: typeof TIMEOUTS;
+}) => C;
+
+type Send<T> = (options: { abortSignal: AbortSignal }) => Promise<T>;
+
+/** The way to one region. Every call passes through it, so it alone paces, retries and stops them. */
+export interface Gateway {
+  readonly region: string;
+  client<C extends Client>(type: ClientClass<C>): C;
+  /** `action` is the IAM action, which a failure names. */
+  call<T>(action: string, send: Send<T>): Promise<Read<T>>;
+}
+
+export interface Session {
+  gateway(region: string): Gateway;
+  /** What is wrong with the credentials, if they have not worked once. */
+  badCredentials(): Failure | undefined;
+  close(): void;
+}
+
+/** Settles as `work` does, or with nothing as soon as the signal aborts. */
+function untilAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T | undefined> {
+  return new Promise((resolve, reject) => {
+    const stop = (): void => {
+      resolve(undefined);
+    };
+    if (signal.aborted) stop();
+    signal.addEventListener('abort', stop);
+    void work.then(resolve, reject).finally(() => {
+      signal.removeEventListener('abort', stop);
+    });
+  });
+}
+
+async function wait(milliseconds: number, signal: AbortSignal): Promise<void> {
+  let timer: NodeJS.Timeout | undefined;
+  await untilAborted(new Promise((resolve) => (timer = setTimeout(resolve, milliseconds))), signal);
+  clearTimeout(timer);
+}
+
+async function sendOnce<T>(action: string, send: Send<T>, abortSignal: AbortSignal): Promise<Read<T>> {
+  if (abortSignal.aborted) return STOPPED;
+  try {
+    return (await untilAborted(send({ abortSignal }).then(ok), abortSignal)) ?? STOPPED;
+  } catch (error) {
+    return failureOf(action, error);
+  }
+}
+
+async function withRetries<T>(
+  pacer: Pacer,
+  action: string,
+  send: () => Promise<Read<T>>,
+  signal: AbortSignal,
+): Promise<Read<T>> {
+  // Counted by kind, so that a call that was throttled a few times still outlasts a server error.
+  const failures: Partial<Record<Failure['kind'], number>> = {};
+  for (;;) {
+    const read = await pacer.run(action, send);
+    if (read.ok) return read;
+    const retry = RETRIES[read.kind];
+    const count = (failures[read.kind] = (failures[read.kind] ?? 0) + 1);
+    if (!retry || count >= retry.attempts || pacer.givenUp()) return read;
+    const longest = Math.min(LONGEST_WAIT, retry.firstWait * 2 ** (count - 1));
+    await wait((longest * (1 + Math.random())) / 2, signal);
+  }
+}
+
+/** The clients of one scan. They share their credentials, so that SSO or a credential process runs once. */
+export function openSession(signal?: AbortSignal): Session {
+  const [soon, late] = [new AbortController(), new AbortController()];
+  setMaxListeners(0, soon.signal, late.signal);
+  const gateways = new Map<string, Gateway>();
+  const opened: Client[] = [];
+  let graceTimer: NodeJS.Timeout | undefined;
+  let calls = 0;
+  let worked = false;
+  let credentialFailure: Failure | undefined;
+
+  function stop(): void {
+    soon.abort();
+    graceTimer = setTimeout(() => {
+      late.abort();
+    }, GRACE);
+  }
+  if (signal?.aborted) stop();
+  signal?.addEventListener('abort', stop);
+
+  function openGateway(region: string): Gateway {
+    const limit = pLimit(MAX_IN_FLIGHT);
+    const clients = new Map<unknown, Client>();
+    const pacers = new Map<string, Pacer>();
+    return {
+      region,
+      client<C extends Client>(type: ClientClass<C>): C {
+        if (!clients.has(type)) {
+          const credentials = opened[0]?.config.credentials;
+          const client = new type({ region, credentials, maxAttempts: 1, requestHandler: TIMEOUTS });
+          clients.set(type, client);
+          opened.push(client);
+        }
+        return clients.get(type) as C;
+      },
+      async call(action, send) {
+        keepHeapSmall(++calls);
+        const service = action.slice(0, action.indexOf(':'));
+        const deadline = (service === 'ssm' || service === 'ec2' ? late : soon).signal;
+        const pacer = pacers.get(service) ?? openPacer(MAX_IN_FLIGHT, deadline);
+        pacers.set(service, pacer);
+        // A call that waits for its turn holds none of the region's places, so a throttled service delays no other.
+        const read = await withRetries(pacer, action, () => limit(() => sendOnce(action, send, deadline)), deadline);
+        if (read.ok) worked = true;
+        else if (read.kind === 'credentials') credentialFailure ??= read;
+        return read;
+      },
+    };
+  }
+
+  return {
+    gateway(region) {
+      const gateway = gateways.get(region) ?? openGateway(region);
+      gateways.set(region, gateway);
+      return gateway;
+    },
+    badCredentials: () => (worked ? undefined : credentialFailure),
+    close() {
+      signal?.removeEventListener('abort', stop);
+      clearTimeout(graceTimer);
+      soon.abort();
+      late.abort();
+      for (const client of opened) client.destroy();
+    },
+  };
+}

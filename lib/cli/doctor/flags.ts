@@ -1,0 +1,21 @@
+import type { Command } from 'commander';
+import { failOnOption, formatOption, profileOption } from '../options';
+import { regionOption, stackOption } from '../stack-options';
+import type { DoctorOptions } from './run';
+
+export function doctorCommand(program: Command): void {
+  program
+    .command('doctor')
+    .description('check a deployment from end to end')
+    .option('--send-test', 'also post a message to every route, and trip a test alarm')
+    .option('--wait <seconds>', 'how long to wait for those to arrive', '60')
+    .addOption(stackOption())
+    .addOption(regionOption())
+    .addOption(formatOption(['table', 'json']))
+    .addOption(failOnOption())
+    .addOption(profileOption())
+    .action(async (options: DoctorOptions) => {
+      const { runDoctor } = await import('./run');
+      process.exitCode = await runDoctor(options);
+    });
+}

@@ -1,0 +1,49 @@
+import { examine } from '../../doctor';
+import { findDeployment } from '../../doctor/deployment';
+import { runProbes, type Patient } from '../../doctor/probes/probe';
+import { testProbes } from '../../doctor/probes/send-test';
+import { doctorTable } from '../../doctor/report/table';
+import type { Diagnosis } from '../../doctor/result';
+import { UserError } from '../../model/errors';
+import { renderJson } from '../../text/json';
+import { exitCodeFor, type FailOn } from '../exit';
+import type { StackOptions } from '../stack-options';
+import { withSession } from '../stack-session';
+import { print, screenOf, showProgress } from '../terminal';
+
+export interface DoctorOptions extends StackOptions {
+  readonly sendTest?: boolean;
+  readonly wait: string;
+  readonly format: 'table' | 'json';
+  readonly failOn: FailOn;
+}
+
+async function diagnose(patient: Patient, { sendTest, wait }: DoctorOptions): Promise<Diagnosis> {
+  const { account, region, stack, summary } = patient;
+  const generatedAt = new Date().toISOString();
+  showProgress(`Checking ${stack}…`);
+  const results = await examine(patient);
+  // Afterwards, so that the tests' own traces are not reported as faults.
+  if (sendTest) {
+    showProgress('Waiting for the tests to arrive…');
+    results.push(...(await runProbes(testProbes(patient, Number(wait)))));
+  }
+  return { schemaVersion: 1, generatedAt, account, accountName: summary.accountName, region, stack, results };
+}
+
+export async function runDoctor(options: DoctorOptions): Promise<number> {
+  const { wait, stack, profile, format, failOn } = options;
+  if (!/^[1-9]\d{0,3}$/.test(wait)) throw new UserError(`--wait is "${wait}". Give whole seconds, from 1 to 9999.`);
+  const diagnosis = await withSession(options, async (session, region) => {
+    const home = session.gateway(region);
+    showProgress('Finding the stack…');
+    const deployment = await findDeployment(home, stack, 'To deploy one, run `npx cdk deploy --all`.');
+    return diagnose({ ...deployment, session, home, profile }, options);
+  });
+
+  print(format === 'json' ? renderJson(diagnosis) : doctorTable(diagnosis, screenOf()));
+  const findings = diagnosis.results.flatMap(({ status }) =>
+    status === 'ok' || status === 'unchecked' ? [] : { severity: status },
+  );
+  return exitCodeFor({ findings, unchecked: diagnosis.results.filter(({ status }) => status === 'unchecked') }, failOn);
+}

@@ -1,0 +1,13 @@
+import { CAUSES, type PodResult, type Verdict } from '../../drain/result';
+import { unique } from '../../model/collections';
+import type { Severity } from '../../model/severity';
+import { exitCodeFor, type FailOn } from '../exit';
+
+const SEVERITY: Partial<Record<Verdict, Severity>> = { blocked: 'critical', 'at-risk': 'warning', slow: 'info' };
+
+/** Every cause counts, so that a risk below `--fail-on` cannot hide what is unknown about the same pod. */
+export function drainExitCode(pods: readonly Pick<PodResult, 'causes'>[], failOn: FailOn): number {
+  const verdicts = unique(pods.flatMap(({ causes }) => causes.map(({ cause }) => CAUSES[cause])));
+  const findings = verdicts.flatMap((verdict) => SEVERITY[verdict] ?? []).map((severity) => ({ severity }));
+  return exitCodeFor({ findings, unchecked: verdicts.includes('unknown') ? [{}] : [] }, failOn);
+}

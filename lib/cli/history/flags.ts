@@ -1,0 +1,24 @@
+import { Option, type Command } from 'commander';
+import { failOnOption, formatOption, profileOption } from '../options';
+import { regionOption, stackOption } from '../stack-options';
+import type { HistoryOptions } from './run';
+
+export function historyCommand(program: Command): void {
+  program
+    .command('history')
+    .description('from the saved scans: how long patching takes, or what ran on a day')
+    .argument('[folder]', "a local copy of the record (default: the stack's bucket)")
+    .option('--since <date>', 'only what was open on or after this day, as YYYY-MM-DD in UTC')
+    .addOption(new Option('--at <date>', 'what ran on this day, as YYYY-MM-DD in UTC').conflicts('since'))
+    .addOption(new Option('--bucket <name>', "the record's bucket, when its stack is gone").conflicts('stack'))
+    .addOption(stackOption())
+    .addOption(regionOption())
+    .addOption(formatOption(['table', 'json', 'csv']))
+    .option('--no-header', "leave out the CSV's first line, to append to another account's")
+    .addOption(failOnOption())
+    .addOption(profileOption())
+    .action(async (folder: string | undefined, options: HistoryOptions) => {
+      const { runHistory } = await import('./run');
+      process.exitCode = await runHistory(folder, options);
+    });
+}

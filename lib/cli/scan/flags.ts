@@ -1,0 +1,26 @@
+import type { Command } from 'commander';
+import { SCAN_FORMATS } from '../../scan/report/formats';
+import { configOption, failOnOption, formatOption, listOption, profileOption } from '../options';
+import type { ScanOptions } from './run';
+
+export function scanCommand(program: Command): void {
+  program
+    .command('scan')
+    .description('check every EKS cluster now, with nothing deployed')
+    .addOption(
+      listOption(
+        '--region <region>',
+        'a region, or all; may be repeated (default: those configured, or the current one)',
+      ),
+    )
+    .option('--cluster <glob>', "only clusters whose name matches, such as 'prod-*'")
+    .addOption(listOption('--checks <ids>', 'only these checks, such as ami-behind,ami-age'))
+    .addOption(formatOption(Object.keys(SCAN_FORMATS)))
+    .addOption(failOnOption())
+    .addOption(configOption())
+    .addOption(profileOption())
+    .action(async (options: ScanOptions) => {
+      const { runScan } = await import('./run');
+      process.exitCode = await runScan(options);
+    });
+}

@@ -1,0 +1,76 @@
+import { failureOf } from '../../aws/failures';
+import type { Gateway, Session } from '../../aws/session';
+import { messageOf } from '../../model/errors';
+import type { Failure, Listing, Read } from '../../model/read';
+import { shellCommand } from '../../text/shell';
+import type { Deployment } from '../deployment';
+import type { Result, Verdict } from '../result';
+
+/** One look at a deployment. Whatever it throws makes it unchecked, and touches no other. */
+export interface Probe {
+  readonly check: string;
+  readonly subject?: string;
+  run(): Verdict | Verdict[] | Promise<Verdict | Verdict[]>;
+}
+
+export interface Patient extends Deployment {
+  readonly session: Session;
+  /** To the stack's own region. */
+  readonly home: Gateway;
+  readonly profile?: string;
+}
+
+class NotRead extends Error {
+  constructor(readonly failure: Failure) {
+    super(failure.reason);
+  }
+}
+
+export function need<T>(read: Read<T>): T {
+  if (!read.ok) throw new NotRead(read);
+  return read.value;
+}
+
+export function needAll<T>({ items, failure }: Listing<T>): readonly T[] {
+  if (failure) throw new NotRead(failure);
+  return items;
+}
+
+/** For the pipeline's own clients, which throw. An error that is not AWS's keeps its message. */
+export function calling<T>(action: string, work: Promise<T>): Promise<T> {
+  return work.catch((error: unknown) => {
+    const failure = failureOf(action, error);
+    throw failure.reason.endsWith('(Error)') ? error : new NotRead(failure);
+  });
+}
+
+export function good(summary: string): Verdict {
+  return { status: 'ok', summary };
+}
+
+export function awsCommand({ profile, region: home }: Patient, words: readonly string[], region = home): string {
+  return shellCommand(['aws', ...words, '--region', region, ...(profile === undefined ? [] : ['--profile', profile])]);
+}
+
+export const RECREATE =
+  'A deploy does not restore what was deleted by hand. Redrive any dead letters and replay any failed events, then ' +
+  'destroy the stack and deploy it again, with recordBucket set to carry on the record.';
+
+function verdictOn(error: unknown): Verdict {
+  const { kind, reason } = error instanceof NotRead ? error.failure : { kind: 'other', reason: messageOf(error) };
+  if (kind === 'absent' || /\((NotFound|QueueDoesNotExist)\w*\)$/.test(reason)) {
+    return { status: 'critical', summary: `It no longer exists: ${reason}.`, fix: RECREATE };
+  }
+  const fix =
+    kind === 'denied' ? 'Allow that action to your own credentials: docs/doctor.md lists them all.' : 'Run this again.';
+  return { status: 'unchecked', summary: `${reason.replace(/\.$/, '')}.`, fix };
+}
+
+/** Side by side, with the results in the order given. */
+export async function runProbes(probes: readonly Probe[]): Promise<Result[]> {
+  const results = probes.map(async (probe) => {
+    const verdicts = await (async () => probe.run())().catch(verdictOn);
+    return [verdicts].flat().map((verdict): Result => ({ check: probe.check, subject: probe.subject, ...verdict }));
+  });
+  return (await Promise.all(results)).flat();
+}

@@ -1,0 +1,96 @@
+/** Whether scans run, and are kept. */
+import { listScans } from '../../history/record/stores';
+import { DAY, elapsed, HOUR, MINUTE } from '../../model/time';
+import { plural } from '../../text/prose';
+import type { ScanState } from '../../watch/alerts/scan';
+import { openStore } from '../../watch/store/outbox';
+import { keysOf, timeOfKey } from '../../watch/store/record-format';
+import { openTable } from '../../watch/store/table';
+import { alertsTopic } from '../../watch/store/topic';
+import type { Verdict } from '../result';
+import { awsCommand, calling, good, needAll, type Patient, type Probe } from './probe';
+
+/** A scan is saved just after its state, and may be between the two. */
+const SAVING_TAKES = MINUTE;
+
+function ago(moment: string): string {
+  const age = elapsed(moment, new Date());
+  if (age < MINUTE) return 'under a minute ago';
+  const [unit, name] = age >= 2 * DAY ? [DAY, 'day'] : age >= 2 * HOUR ? [HOUR, 'hour'] : [MINUTE, 'minute'];
+  return `${plural(Math.floor(age / unit), name)} ago`;
+}
+
+/** As the ScanOverdue alarm has it. */
+function overdueBefore({ summary }: Patient): string {
+  return new Date(Date.now() - 2 * summary.scanEveryHours * HOUR).toISOString();
+}
+
+function thenScan(patient: Patient, entry: string): Pick<Verdict, 'fix' | 'command'> {
+  const name = patient.outputs.ComparatorFunction;
+  return {
+    fix: `See docs/runbook.md#${entry}, then start a scan:`,
+    command: awsCommand(patient, [
+      'lambda',
+      'invoke',
+      '--function-name',
+      name,
+      '--invocation-type',
+      'Event',
+      '/dev/null',
+    ]),
+  };
+}
+
+function lastScan(patient: Patient, state: ScanState | undefined): Verdict {
+  if (!state) {
+    const summary = 'No scan has completed. The first takes a few minutes from the deploy.';
+    return { status: 'critical', summary, ...thenScan(patient, 'comparatorfailing') };
+  }
+  const finished = `Finished ${ago(state.finishedAt)}`;
+  if (state.finishedAt < overdueBefore(patient)) {
+    const summary = `${finished}, and one is due every ${plural(patient.summary.scanEveryHours, 'hour')}.`;
+    return { status: 'critical', summary, ...thenScan(patient, 'scanoverdue') };
+  }
+  const gap = state.gaps[0]?.unchecked;
+  if (gap) {
+    const example = `${[gap.region, gap.cluster, gap.resource].filter(Boolean).join(' ')}: ${gap.reason}`;
+    const summary = `${finished}, with ${plural(state.gaps.length, 'thing')} unchecked, such as ${example}.`;
+    return { status: 'warning', summary, ...thenScan(patient, 'unchecked') };
+  }
+  const clusters = Object.keys(state.clusterTags).length;
+  if (clusters > 0) return good(`${finished}, on ${plural(clusters, 'cluster')}.`);
+  return {
+    status: 'warning',
+    summary: `${finished}, and found no cluster.`,
+    fix: 'Check `regions` in the settings, and deploy.',
+  };
+}
+
+async function record(patient: Patient, state: ScanState | undefined): Promise<Verdict> {
+  const bucket = patient.outputs.RecordBucket;
+  const listing = await listScans(patient.home, bucket, keysOf(overdueBefore(patient)).scan);
+  if (listing.failure?.reason.includes('NoSuchBucket')) {
+    const fix = 'Set recordBucket to the name of a bucket that exists in this account, and deploy.';
+    return { status: 'critical', summary: `The bucket ${bucket} does not exist, so no scan is saved.`, fix };
+  }
+  const keys = needAll(listing);
+  const newest = keys.flatMap((key) => timeOfKey(key) ?? []).at(-1);
+  const isBehind = state && state.startedAt > (newest ?? '') && elapsed(state.finishedAt, new Date()) > SAVING_TAKES;
+  if (newest !== undefined && !isBehind) return good(`${bucket} has the scan of ${ago(newest)}.`);
+  const lack =
+    newest === undefined
+      ? `has no scan from the last ${2 * patient.summary.scanEveryHours} hours`
+      : 'lacks the last scan';
+  return { status: 'critical', summary: `${bucket} ${lack}.`, ...thenScan(patient, 'recordfailing') };
+}
+
+export function scanProbes(patient: Patient): Probe[] {
+  const { TableName, AlertsTopicArn } = patient.outputs;
+  const store = openStore(openTable(TableName), alertsTopic(AlertsTopicArn));
+  const state = calling('dynamodb:GetItem', store.read('scan'));
+  const stateIfRead = state.catch(() => undefined);
+  return [
+    { check: 'last-scan', run: async () => lastScan(patient, await state) },
+    { check: 'record', run: async () => record(patient, await stateIfRead) },
+  ];
+}

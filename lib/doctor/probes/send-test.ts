@@ -1,0 +1,101 @@
+/** The only probes that write: one message to each route, and one alarm. */
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  CloudWatchClient,
+  DescribeAlarmHistoryCommand,
+  SetAlarmStateCommand,
+  type AlarmHistoryItem,
+} from '@aws-sdk/client-cloudwatch';
+import { withDefaults } from '../../config/config';
+import type { TestAlert } from '../../model/alert';
+import { TEST_ALARM_REASON } from '../../model/deployment';
+import { SECOND } from '../../model/time';
+import { plural } from '../../text/prose';
+import { envelope } from '../../watch/alerts/decision';
+import { openTable } from '../../watch/store/table';
+import { alertsTopic } from '../../watch/store/topic';
+import type { Verdict } from '../result';
+import { calling, good, need, type Patient, type Probe } from './probe';
+
+const POLL_EVERY = SECOND / 2;
+
+/** Looks until there is something to see, or the time is up. */
+async function poll<T>(seconds: number, look: () => Promise<T | undefined>): Promise<T | undefined> {
+  const deadline = Date.now() + seconds * SECOND;
+  for (;;) {
+    const seen = await look();
+    if (seen !== undefined || Date.now() >= deadline) return seen;
+    await sleep(POLL_EVERY);
+  }
+}
+
+async function testRoute({ outputs, summary, account }: Patient, route: string, seconds: number): Promise<Verdict> {
+  const situation = { config: withDefaults({ accountName: summary.accountName }), account, now: new Date() };
+  const alert: TestAlert = {
+    ...envelope(situation, route, ['test', randomUUID()]),
+    source: 'doctor',
+    kind: 'test',
+    severity: 'info',
+    title: 'A test from patchwatch doctor: alerts reach this channel',
+  };
+  await calling('sns:Publish', alertsTopic(outputs.AlertsTopicArn)(alert));
+  const table = openTable(outputs.TableName);
+  const delivered = await poll(seconds, async () => {
+    const lease = await calling('dynamodb:GetItem', table.read<{ status: string }>(`delivery#${alert.id}`));
+    return lease?.value.status === 'done' || undefined;
+  });
+  if (delivered) return good('Slack accepted the message.');
+  return {
+    status: 'critical',
+    summary: `The message was published, and Slack had not accepted it after ${plural(seconds, 'second')}.`,
+    fix:
+      `Mend any failure above. Otherwise the notifier's log has the cause under alertId ${alert.id}. ` +
+      'A message that Slack refused is now a dead letter: see docs/runbook.md#deliveriesdead.',
+  };
+}
+
+async function testAlarm({ home, outputs, summary }: Patient, seconds: number): Promise<Verdict> {
+  const AlarmName = outputs.TestAlarmName;
+  const client = home.client(CloudWatchClient);
+  const lastAction = async (): Promise<AlarmHistoryItem | undefined> => {
+    const query = { AlarmName, HistoryItemType: 'Action', ScanBy: 'TimestampDescending', MaxRecords: 1 } as const;
+    const command = new DescribeAlarmHistoryCommand(query);
+    return need(await home.call('cloudwatch:DescribeAlarmHistory', (options) => client.send(command, options)))
+      .AlarmHistoryItems?.[0];
+  };
+  // Compared with CloudWatch's own last entry, since this machine's clock may be wrong.
+  const before = Number((await lastAction())?.Timestamp ?? 0);
+  // Only a change of state notifies, and an earlier test may have left it firing.
+  for (const StateValue of ['OK', 'ALARM'] as const) {
+    const command = new SetAlarmStateCommand({ AlarmName, StateValue, StateReason: TEST_ALARM_REASON });
+    need(await home.call('cloudwatch:SetAlarmState', (options) => client.send(command, options)));
+  }
+  const outcome = await poll(seconds, async () => {
+    const action = await lastAction();
+    return Number(action?.Timestamp ?? 0) > before ? action?.HistorySummary : undefined;
+  });
+  const where = [summary.alarmEmail ?? [], 'the default Slack route'].flat().join(' and ');
+  if (outcome?.startsWith('Successfully'))
+    return good(`CloudWatch published the alarm. Check that it reached ${where}.`);
+  if (outcome === undefined) {
+    const waited = `The alarm was tripped, and CloudWatch had recorded no action after ${plural(seconds, 'second')}.`;
+    return { status: 'unchecked', summary: waited, fix: `Check whether it reached ${where}.` };
+  }
+  return {
+    status: 'critical',
+    summary: `No alarm can reach anyone. CloudWatch says: ${outcome}`,
+    fix: "Let CloudWatch use the topic and its key: docs/permissions.md#your-own-key has the key's statement.",
+  };
+}
+
+export function testProbes(patient: Patient, seconds: number): Probe[] {
+  return [
+    ...patient.summary.routes.map(({ name }) => ({
+      check: 'test-message',
+      subject: name,
+      run: () => testRoute(patient, name, seconds),
+    })),
+    { check: 'test-alarm', run: () => testAlarm(patient, seconds) },
+  ];
+}

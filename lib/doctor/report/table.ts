@@ -1,0 +1,49 @@
+import { accountOf } from '../../text/findings';
+import { plural } from '../../text/prose';
+import { commandLine, page, paragraph, type Screen, type Tone } from '../../text/terminal';
+import type { Diagnosis, Result } from '../result';
+
+/** Wide enough for the longest label, UNCHECKED. */
+const indent = 10;
+
+const TONES: Readonly<Record<Result['status'], Tone>> = {
+  ok: 'good',
+  info: 'info',
+  warning: 'warning',
+  critical: 'critical',
+  unchecked: 'warning',
+};
+
+function resultLines(screen: Screen, { check, subject, status, summary, fix, command }: Result): string[] {
+  const label = { text: status.toUpperCase(), tone: TONES[status] };
+  const advice = fix ?? (command && 'Run this:');
+  return [
+    ...paragraph(screen, `${subject === undefined ? check : `${check} ${subject}`} · ${summary}`, { indent, label }),
+    ...(advice ? paragraph(screen, `Fix: ${advice}`, { indent }) : []),
+    ...(command ? [commandLine(screen, command, indent)] : []),
+  ];
+}
+
+function verdictLines(screen: Screen, results: readonly Result[]): string[] {
+  const count = (...statuses: Result['status'][]): number =>
+    results.filter(({ status }) => statuses.includes(status)).length;
+  const [problems, unchecked] = [count('critical', 'warning'), count('unchecked')];
+  const found = problems > 0 ? plural(problems, 'problem') : 'No problem found';
+  const text = unchecked > 0 ? `${found}, and ${plural(unchecked, 'check')} could not be made.` : `${found}.`;
+  const tested = results.some(({ check }) => check === 'test-message');
+  return [
+    ...paragraph(screen, text, { tone: problems + unchecked > 0 ? 'warning' : 'good' }),
+    ...(tested
+      ? []
+      : paragraph(screen, 'Only --send-test can show that Slack still accepts a webhook.', { tone: 'faint' })),
+  ];
+}
+
+export function doctorTable({ account, accountName, region, stack, results }: Diagnosis, screen: Screen): string {
+  const who = accountOf({ account, accountName });
+  return page([
+    paragraph(screen, `${who} · ${region} · stack ${stack}`, { tone: 'strong' }),
+    results.flatMap((result) => resultLines(screen, result)),
+    verdictLines(screen, results),
+  ]);
+}

@@ -1,0 +1,27 @@
+import type { Severity } from '../model/severity';
+
+export interface Verdict {
+  readonly status: 'ok' | 'unchecked' | Severity;
+  readonly summary: string;
+  /** What to do, in prose. */
+  readonly fix?: string;
+  /** Can be pasted into a shell as it is. */
+  readonly command?: string;
+}
+
+export interface Result extends Verdict {
+  readonly check: string;
+  /** The route, region or other part that it is about, where a check has several. */
+  readonly subject?: string;
+}
+
+/** What `patchwatch doctor --format json` prints. */
+export interface Diagnosis {
+  readonly schemaVersion: 1;
+  readonly generatedAt: string;
+  readonly account: string;
+  readonly accountName?: string;
+  readonly region: string;
+  readonly stack: string;
+  readonly results: readonly Result[];
+}

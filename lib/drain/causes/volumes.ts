@@ -1,0 +1,98 @@
+/** Volumes never refuse an eviction. They decide whether the pod can start again, and whether its data survives. */
+import { unique } from '../../model/collections';
+import { sentenceList } from '../../text/prose';
+import { keyOf } from '../cluster-index';
+import { missingData, type Context } from '../context';
+import type { Node, Pod, Requirement, Resource, Selector, Volume } from '../kube/objects';
+import { isCordoned } from '../nodes';
+import type { Cause } from '../result';
+import { matches, tolerates } from '../selectors';
+
+/** Each storage driver has a key of its own for "this node", such as `topology.topolvm.io/node`. */
+const NODE_KEY = /(^|[/.])(host|node)(-?(name|id))?$|^metadata\.name$/i;
+
+/** The volume behind a claim, or the resource that would have to be read to find it. */
+export function volumeOf({ index }: Context, pod: Pod, claimName: string): Volume | Resource | undefined {
+  const { missing, complete } = index.cluster;
+  const unread = (resource: Resource): Resource | undefined =>
+    resource in missing || !complete ? resource : undefined;
+  const claim = index.claims.get(keyOf(pod.namespace, claimName));
+  if (!claim) return unread('persistentvolumeclaims');
+  return claim.volume === undefined ? undefined : (index.volumes.get(claim.volume) ?? unread('persistentvolumes'));
+}
+
+function isLocal({ local, nodeAffinity = [] }: Volume, pod: Pod): boolean {
+  const namesNode = ({ key, operator, values }: Requirement): boolean =>
+    operator === 'In' && (NODE_KEY.test(key) || values.includes(pod.node ?? ''));
+  return local || (nodeAffinity.length > 0 && nodeAffinity.every((term) => term.some(namesNode)));
+}
+
+export function mayHoldLocalData(context: Context, pod: Pod): boolean {
+  return pod.claims.some((claim) => {
+    const volume = volumeOf(context, pod, claim);
+    return typeof volume === 'string' || (volume !== undefined && isLocal(volume, pod));
+  });
+}
+
+function someNode({ index }: Context, terms: readonly Selector[], test: (node: Node) => boolean): boolean {
+  return terms.some((term) => index.nodeCandidates(term).some((node) => matches(term, node.labels) && test(node)));
+}
+
+function canRun(pod: Pod, node: Node): boolean {
+  return (
+    node.ready &&
+    !isCordoned(node) &&
+    matches(pod.nodeSelector, node.labels) &&
+    (pod.nodeAffinity?.some((term) => matches(term, node.labels)) ?? true) &&
+    node.taints.every((taint) => taint.effect === 'PreferNoSchedule' || tolerates(pod, taint))
+  );
+}
+
+const replacesNodes = ({ by }: Context): boolean => by === 'eks' || by === 'karpenter';
+
+function localVolume(context: Context, pod: Pod, claim: string, volume: Volume): Cause[] {
+  const survives = ({ name }: Node): boolean =>
+    name !== pod.node && !(replacesNodes(context) && context.chosen.has(name));
+  if (someNode(context, volume.nodeAffinity ?? [], survives)) return [];
+  const text = replacesNodes(context)
+    ? 'Before the update, back the data up or make sure that a replica elsewhere holds it. For good, move it to network storage such as EBS.'
+    : 'Plan for the outage and uncordon the same node afterwards. If the node will be replaced, back the data up first.';
+  const outcome = replacesNodes(context) ? 'the disk is lost with the node' : 'it cannot start until the node is back';
+  return [
+    {
+      cause: 'local-volume',
+      brief: "its data is on the node's own disk",
+      summary: `Claim ${claim} (volume ${volume.name}) is on the disk of ${pod.node ?? ''}. Once the pod is evicted, ${outcome}.`,
+      fixes: [{ text }],
+    },
+  ];
+}
+
+function pinnedVolume(context: Context, pod: Pod, claim: string, terms: readonly Selector[]): Cause[] {
+  // Karpenter launches the replacement where the volume is.
+  if (context.by === 'karpenter') return [];
+  if ('nodes' in context.index.cluster.missing) return [missingData(context, 'nodes')];
+  const narrowed = terms.map((term) => [...term, ...pod.nodeSelector]);
+  if (someNode(context, narrowed, (node) => node.name !== pod.node && canRun(pod, node))) return [];
+  const all = terms.flat();
+  const zonal = all.filter(({ key }) => key.includes('zone'));
+  const zone = sentenceList(unique((zonal.length > 0 ? zonal : all).flatMap(({ values }) => values)));
+  return [
+    {
+      cause: 'zone-pinned-volume',
+      brief: `no other node in ${zone} for its volume`,
+      summary: `Claim ${claim} can attach only in ${zone}, where no other node can take the pod. It may stay Pending.`,
+      fixes: [{ text: `Add a node that the pod may use in ${zone}. A node group for each zone keeps one there.` }],
+    },
+  ];
+}
+
+export function volumeCauses(context: Context, pod: Pod): Cause[] {
+  return pod.claims.flatMap((claim) => {
+    const volume = volumeOf(context, pod, claim);
+    if (volume === undefined) return [];
+    if (typeof volume === 'string') return [missingData(context, volume)];
+    if (isLocal(volume, pod)) return localVolume(context, pod, claim, volume);
+    return volume.nodeAffinity ? pinnedVolume(context, pod, claim, volume.nodeAffinity) : [];
+  });
+}

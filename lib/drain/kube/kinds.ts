@@ -1,0 +1,70 @@
+import { isRecord } from '../../model/collections';
+import { messageOf, UserError } from '../../model/errors';
+import { record, type Fields } from './fields';
+import type { Cluster, Lists, Named, Objects, Resource } from './objects';
+import * as slim from './slim';
+
+interface Kind<T> {
+  readonly kind: string;
+  readonly apiVersion: string;
+  readonly slim: (object: Fields) => T;
+  /** Defined by an add-on, so a cluster may not serve it. */
+  readonly custom?: true;
+}
+
+const ADMISSION = 'admissionregistration.k8s.io/v1';
+
+/** Everything that is read. examples/drain-rbac.yaml grants exactly this. */
+export const KINDS: { readonly [R in Resource]: Kind<Objects[R]> } = {
+  nodes: { kind: 'Node', apiVersion: 'v1', slim: slim.slimNode },
+  namespaces: { kind: 'Namespace', apiVersion: 'v1', slim: slim.slimNamespace },
+  pods: { kind: 'Pod', apiVersion: 'v1', slim: slim.slimPod },
+  poddisruptionbudgets: { kind: 'PodDisruptionBudget', apiVersion: 'policy/v1', slim: slim.slimBudget },
+  deployments: { kind: 'Deployment', apiVersion: 'apps/v1', slim: slim.slimController },
+  replicasets: { kind: 'ReplicaSet', apiVersion: 'apps/v1', slim: slim.slimController },
+  statefulsets: { kind: 'StatefulSet', apiVersion: 'apps/v1', slim: slim.slimController },
+  daemonsets: { kind: 'DaemonSet', apiVersion: 'apps/v1', slim: slim.slimNamed },
+  persistentvolumeclaims: { kind: 'PersistentVolumeClaim', apiVersion: 'v1', slim: slim.slimClaim },
+  persistentvolumes: { kind: 'PersistentVolume', apiVersion: 'v1', slim: slim.slimVolume },
+  horizontalpodautoscalers: {
+    kind: 'HorizontalPodAutoscaler',
+    apiVersion: 'autoscaling/v2',
+    slim: slim.slimAutoscaler,
+  },
+  validatingwebhookconfigurations: {
+    kind: 'ValidatingWebhookConfiguration',
+    apiVersion: ADMISSION,
+    slim: slim.slimWebhooks,
+  },
+  mutatingwebhookconfigurations: {
+    kind: 'MutatingWebhookConfiguration',
+    apiVersion: ADMISSION,
+    slim: slim.slimWebhooks,
+  },
+  nodeclaims: { kind: 'NodeClaim', apiVersion: 'karpenter.sh/v1', slim: slim.slimLifetime, custom: true },
+  nodepools: { kind: 'NodePool', apiVersion: 'karpenter.sh/v1', slim: slim.slimLifetime, custom: true },
+};
+
+export const RESOURCES = Object.keys(KINDS) as readonly Resource[];
+
+export const DUMP_COMMAND = `kubectl get ${RESOURCES.filter((resource) => !KINDS[resource].custom).join()} -A -o json`;
+
+export function slimObject(resource: Resource, object: unknown): Named {
+  const { kind, slim } = KINDS[resource];
+  try {
+    return slim(record(object));
+  } catch (error) {
+    const name = isRecord(object) && isRecord(object.metadata) ? object.metadata.name : undefined;
+    throw new UserError(
+      `${typeof name === 'string' ? `${kind} ${name}` : `A ${kind}`} is not valid: ${messageOf(error)}.`,
+    );
+  }
+}
+
+/** For each resource, what `slimObject` made of its objects, or the reason that it could not be read. */
+export function assemble(listOf: (resource: Resource) => readonly Named[] | string, complete: boolean): Cluster {
+  const read = RESOURCES.map((resource) => [resource, listOf(resource)] as const);
+  const lists = Object.fromEntries(read.map(([resource, list]) => [resource, typeof list === 'string' ? [] : list]));
+  const missing = Object.fromEntries(read.filter(([, list]) => typeof list === 'string'));
+  return { ...(lists as unknown as Lists), missing, complete };
+}

@@ -1,0 +1,88 @@
+/** Reads a cluster with paged list calls, and no Kubernetes library. */
+import { setMaxListeners } from 'node:events';
+import type { RequestOptions } from 'node:https';
+import { messageOf, UserError } from '../../model/errors';
+import { record, word } from './fields';
+import { assemble, KINDS, RESOURCES, slimObject } from './kinds';
+import type { Cluster, Named, Resource } from './objects';
+import { get, type Answer } from './request';
+
+const PAGE_SIZE = 500;
+const RESTARTS = 3;
+
+function refusal({ status, body }: Answer): string {
+  if (status === 403) return 'denied';
+  if (status === 200) return 'the answer was not a Kubernetes list';
+  return [`HTTP ${status}`, word(body.message)].filter(Boolean).join(', ');
+}
+
+/** The objects, or the reason that they cannot be had. Half a list is never returned. */
+async function listAll(server: string, resource: Resource, options: RequestOptions): Promise<Named[] | string> {
+  const { apiVersion, custom } = KINDS[resource];
+  const path = `${server.replace(/\/+$/, '')}/${apiVersion === 'v1' ? 'api' : 'apis'}/${apiVersion}/${resource}`;
+  let objects: Named[] = [];
+  let next = '';
+  for (let restarts = 0; ;) {
+    const url = new URL(`${path}?limit=${PAGE_SIZE}`);
+    if (next) url.searchParams.set('continue', next);
+    const answer = await get(url, options);
+    const { items, metadata } = answer.body;
+    if (answer.status === 401) {
+      throw new UserError(
+        `${server} did not accept the credentials. Sign in again, and check that this identity has access to the cluster.`,
+      );
+    }
+    if (answer.status === 404 && custom) return [];
+    // The snapshot that the pages came from has been compacted away.
+    if (answer.status === 410 && restarts++ < RESTARTS) {
+      [objects, next] = [[], ''];
+      continue;
+    }
+    if (answer.status !== 200 || !(Array.isArray(items) || items === null)) return refusal(answer);
+    for (const item of items ?? []) objects.push(slimObject(resource, item));
+    next = word(record(metadata).continue);
+    if (!next) return objects;
+  }
+}
+
+/** Throws a `UserError` if the server or its pods cannot be read. Any other list that fails is marked as missing. */
+export async function readWith(server: string, options: RequestOptions, signal?: AbortSignal): Promise<Cluster> {
+  const finished = new AbortController();
+  const either = AbortSignal.any(signal ? [signal, finished.signal] : [finished.signal]);
+  setMaxListeners(0, either);
+  try {
+    const lists = await Promise.all(
+      RESOURCES.map((resource) => listAll(server, resource, { ...options, signal: either })),
+    );
+    const cluster = assemble((resource) => lists[RESOURCES.indexOf(resource)] ?? [], true);
+    const { pods } = cluster.missing;
+    if (pods === undefined) return cluster;
+    const fix =
+      pods === 'denied'
+        ? 'Grant the ClusterRole in examples/drain-rbac.yaml.'
+        : "Check the server's address and health.";
+    throw new UserError(`Cannot list the pods of ${server}: ${pods}. ${fix}`);
+  } catch (error) {
+    if (error instanceof UserError) throw error;
+    const reason = signal?.aborted
+      ? 'it did not answer in time'
+      : messageOf(error) || word((error as NodeJS.ErrnoException).code);
+    throw new UserError(
+      `Cannot read ${server}: ${reason}. Check its address and certificate, and that it can be reached from here.`,
+      { cause: error },
+    );
+  } finally {
+    finished.abort();
+  }
+}
+
+export interface Access {
+  readonly server: string;
+  /** The certificate authority, as PEM. */
+  readonly ca: string | Buffer;
+  readonly token: string;
+}
+
+export function readCluster({ server, ca, token }: Access, signal?: AbortSignal): Promise<Cluster> {
+  return readWith(server, { ca, headers: { authorization: `Bearer ${token}` } }, signal);
+}

@@ -1,0 +1,39 @@
+import type { DrainOutlook } from '../../model/alert';
+import { plural } from '../../text/prose';
+import { analyseNodes } from '../analyse';
+import type { ClusterIndex } from '../cluster-index';
+import { findNodes } from '../nodes';
+import type { Verdict, WorkloadResult } from '../result';
+
+export interface PoolToDrain {
+  /** `nodegroup/NAME` or `karpenter/NODEPOOL`. */
+  readonly resource: string;
+  /** The nodes at which an update failed. What holds them is named first. */
+  readonly failedNodes: readonly string[];
+}
+
+const SAYS: Record<Verdict, (workload: string) => string> = {
+  blocked: (workload) => `The drain will stop at ${workload}`,
+  'at-risk': (workload) => `The drain puts ${workload} at risk`,
+  unknown: (workload) => `The drain may stop at ${workload}`,
+  slow: (workload) => `The drain will be slow at ${workload}`,
+  clear: () => 'Nothing should stop the drain',
+};
+
+/** One sentence on what draining a pool would meet. */
+export function outlookOf(index: ClusterIndex, pool: PoolToDrain, now: Date): DrainOutlook {
+  const [kind, name = ''] = pool.resource.split(/\/(.*)/s);
+  if (index.cluster.missing.nodes !== undefined) {
+    return { verdict: 'unknown', summary: 'The drain was not checked: the nodes could not be listed' };
+  }
+  const nodes = findNodes(index, { nodegroups: [name] });
+  if (nodes.length === 0) return { verdict: 'clear', summary: 'There is no node to drain' };
+
+  const { verdict, workloads } = analyseNodes(index, nodes, { now, by: kind === 'karpenter' ? 'karpenter' : 'eks' });
+  const worst = workloads.filter((workload) => workload.verdict === verdict);
+  const onFailedNode = ({ pods }: WorkloadResult): boolean => pods.some(({ node }) => pool.failedNodes.includes(node));
+  const lead = worst.find(onFailedNode) ?? worst[0];
+  if (!lead) return { verdict, summary: SAYS[verdict]('some pods') };
+  const others = worst.length > 1 ? ` (and ${plural(worst.length - 1, 'more workload')})` : '';
+  return { verdict, summary: `${SAYS[verdict](`${lead.namespace}/${lead.name}`)}: ${lead.brief}${others}` };
+}

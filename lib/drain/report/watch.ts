@@ -1,0 +1,137 @@
+/** A watch is a log and redraws nothing, so a terminal, a pipe and a file all keep its history. */
+import { formatDuration } from '../../text/durations';
+import { renderJson } from '../../text/json';
+import { plural } from '../../text/prose';
+import { page, paragraph, type Screen } from '../../text/terminal';
+import { CAUSES } from '../result';
+import { longest, remaining, type Ending, type Holdout, type Watch, type WatchedNode } from '../watch';
+import { podJson } from './json';
+import { causeLines, TONES } from './table';
+
+const indent = 10;
+const MOST_PODS = 10;
+
+interface WatchFormat {
+  /** Empty when only time has passed. */
+  readonly change: (before: Watch | undefined, watch: Watch, now: Date, screen: Screen) => string;
+  readonly end: (watch: Watch, ending: Ending, now: Date, screen: Screen) => string;
+}
+
+/** A risk, such as a local volume, outranks a spent budget but is not what keeps the pod on its node. */
+function whyOf({ pod, state }: Holdout): string {
+  if (state === 'waiting' && pod.terminating && pod.verdict !== 'blocked') return 'stopping';
+  const holder = pod.causes.find(({ cause }) => CAUSES[cause] !== 'at-risk');
+  if (holder) return `${holder.cause}: ${holder.brief}`;
+  return state === 'waiting' ? 'free to go, not yet evicted' : 'nothing held it';
+}
+
+function stateOf({ name, cordoned, expired, pods }: WatchedNode): string {
+  const states = pods.map(({ pod }) => [
+    pod.namespace,
+    pod.name,
+    pod.terminating,
+    pod.causes.map(({ brief }) => brief),
+  ]);
+  return JSON.stringify([name, cordoned, Boolean(expired), states]);
+}
+
+function changes(before: Watch | undefined, { nodes }: Watch): { changed: WatchedNode[]; gone: string[] } {
+  const known = new Set(before?.nodes.map(stateOf));
+  const names = new Set(nodes.map(({ name }) => name));
+  return {
+    changed: nodes.filter((node) => !known.has(stateOf(node))),
+    gone: (before?.nodes ?? []).map(({ name }) => name).filter((name) => !names.has(name)),
+  };
+}
+
+function holdoutLines(screen: Screen, holdout: Holdout, fate = ''): string[] {
+  const { pod, since, until } = holdout;
+  const label = { text: `  ${formatDuration(until - since)}`, tone: TONES[pod.verdict] };
+  return paragraph(screen, [`${pod.namespace}/${pod.name}`, fate, whyOf(holdout)].filter(Boolean).join(' · '), {
+    indent,
+    label,
+  });
+}
+
+export function statusLine(watch: Watch): string {
+  if (!watch.begun) return 'Waiting for a cordon. Ctrl-C stops.';
+  const pods = watch.nodes.flatMap((node) => node.pods);
+  const most = pods.reduce((highest, { since, until }) => Math.max(highest, until - since), 0);
+  const held = pods.length > 0 ? `, for up to ${formatDuration(most)}` : '';
+  return `${plural(pods.length, 'pod')} left on ${plural(watch.nodes.length, 'node')}${held}. Ctrl-C stops.`;
+}
+
+const ENDINGS: Readonly<Record<Ending, string>> = {
+  drained: 'The drain is done.',
+  abandoned: 'The drain was given up: its nodes are no longer cordoned.',
+  interrupted: 'Stopped watching.',
+  lost: 'Stopped watching: the cluster no longer answers.',
+};
+
+const table: WatchFormat = {
+  change(before, watch, now, screen) {
+    const label = { text: `${now.toISOString().slice(11, 19)}Z`, tone: 'faint' } as const;
+    const line = (text: string): string[] => paragraph(screen, text, { indent, label, tone: 'strong' });
+    const { changed, gone } = changes(before, watch);
+    const advised = new Set(
+      before?.nodes.flatMap(({ pods }) =>
+        pods.flatMap(({ pod }) => pod.causes.map(({ brief }) => pod.workload + brief)),
+      ),
+    );
+    // What will not pass by itself gets its fix, the first time that it is seen.
+    const advice = ({ pod }: Holdout): string[] => {
+      const [worst] = pod.causes;
+      if (!worst || pod.verdict === 'clear' || pod.verdict === 'slow' || advised.has(pod.workload + worst.brief))
+        return [];
+      advised.add(pod.workload + worst.brief);
+      return causeLines(screen, [worst], indent + 2);
+    };
+    return page([
+      [
+        ...(!before && !watch.begun ? line('No node is cordoned yet. Waiting for a drain to begin.') : []),
+        ...gone.flatMap((name) => line(`${name} is gone or no longer cordoned`)),
+        ...changed.flatMap(({ name, cordoned, expired, pods }) => [
+          ...line(`${name} · ${cordoned ? 'cordoned' : 'not cordoned'} · ${plural(pods.length, 'pod')} left`),
+          ...(expired ? paragraph(screen, expired, { indent, tone: 'warning' }) : []),
+          ...pods.slice(0, MOST_PODS).flatMap((holdout) => [...holdoutLines(screen, holdout), ...advice(holdout)]),
+          ...(pods.length > MOST_PODS
+            ? paragraph(screen, `and ${pods.length - MOST_PODS} more`, { indent, tone: 'faint' })
+            : []),
+        ]),
+      ],
+    ]);
+  },
+  end(watch, ending, _, screen) {
+    const left = remaining(watch).length;
+    const verdict = `${ENDINGS[ending]}${left > 0 ? ` ${plural(left, 'pod')} did not leave.` : ''}`;
+    const rows = longest(watch).flatMap((holdout) =>
+      holdoutLines(screen, holdout, `${holdout.state === 'left' ? 'left' : 'still on'} ${holdout.pod.node}`),
+    );
+    return `\n${page([
+      paragraph(screen, verdict, { tone: ending === 'drained' ? 'good' : 'warning' }),
+      rows.length > 0 ? [...paragraph(screen, 'Held out longest:', { tone: 'strong' }), ...rows] : [],
+    ])}`;
+  },
+};
+
+function holdoutJson({ pod, since, until, state }: Holdout): object {
+  return { ...podJson(pod), state, seconds: Math.round((until - since) / 1000) };
+}
+
+function eventLine(event: string, now: Date, fields: object): string {
+  return `${renderJson({ schemaVersion: 1, event, at: now.toISOString(), ...fields }).replace(/\n */g, '')}\n`;
+}
+
+const json: WatchFormat = {
+  change(before, watch, now) {
+    const { changed, gone } = changes(before, watch);
+    if (before && changed.length + gone.length === 0) return '';
+    return eventLine('progress', now, {
+      nodes: watch.nodes.map((node) => ({ ...node, pods: node.pods.map(holdoutJson) })),
+    });
+  },
+  end: (watch, ending, now) =>
+    eventLine('end', now, { ending, remaining: remaining(watch).length, longest: longest(watch).map(holdoutJson) }),
+};
+
+export const WATCH_FORMATS = { table, json };

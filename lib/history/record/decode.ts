@@ -1,0 +1,66 @@
+/** Reads a saved scan back. Kept apart from writing one, so that the comparator loads no validator. */
+import { gunzipSync } from 'node:zlib';
+import * as z from 'zod/mini';
+import { SEVERITIES } from '../../model/severity';
+import { RECORD_VERSION, type SavedScan } from '../../watch/store/record-format';
+
+/** Far above the largest fleet's scan, and low enough that a wrong file cannot exhaust memory. */
+const LARGEST_JSON = 256 * 2 ** 20;
+
+const text = z.string();
+const texts = z.array(text);
+const moment = z.iso.datetime();
+const maybeText = z.optional(text);
+const days = z.optional(z.number());
+const location = { account: text, region: text, cluster: text, resource: text };
+const snoozed = z.optional(z.object({ until: z.iso.date(), reason: text }));
+const thresholds = { warnAfterDays: days, criticalAfterDays: days, supportWarnDays: days };
+const pattern = z.union([text, texts]);
+const match = z.catchall(z.object({ tags: z.optional(z.record(text, pattern)) }), pattern);
+
+/** The fields that a reader relies on. Others pass unread, a later release's too. */
+const SHAPE = z.object({
+  recordVersion: z.literal(RECORD_VERSION),
+  finishedAt: moment,
+  settings: z.object({
+    policy: z.object(thresholds),
+    overrides: z.array(z.object({ match, ...thresholds, reason: maybeText })),
+    snoozes: z.array(z.object({ match, until: z.iso.date(), reason: text })),
+  }),
+  report: z.object({
+    generatedAt: moment,
+    account: text,
+    accountName: maybeText,
+    regions: texts,
+    checks: texts,
+    findings: z.array(
+      z.object({ ...location, id: text, check: text, severity: z.enum(SEVERITIES), daysBehind: days, snoozed }),
+    ),
+    unchecked: z.array(z.object({ region: text, reason: text, snoozed })),
+    inventory: z.array(z.object({ ...location, kubernetesVersion: maybeText, current: maybeText, daysBehind: days })),
+  }),
+  judged: texts,
+  listed: texts,
+  flapping: texts,
+  announced: z.optional(z.record(text, moment)),
+});
+
+/** Takes a copy that has been unzipped too. */
+export function decodeScan(bytes: Uint8Array): SavedScan | { problem: string } {
+  let json: unknown;
+  try {
+    const zipped = bytes[0] === 0x1f && bytes[1] === 0x8b;
+    json = JSON.parse(new TextDecoder().decode(zipped ? gunzipSync(bytes, { maxOutputLength: LARGEST_JSON }) : bytes));
+  } catch {
+    return { problem: 'it is damaged: not complete gzip or JSON' };
+  }
+  const version = z.object({ recordVersion: z.number() }).safeParse(json).data?.recordVersion;
+  if (version === undefined) return { problem: 'it is not a saved scan' };
+  if (version > RECORD_VERSION) {
+    return {
+      problem: `it has format version ${version}, and this release reads ${RECORD_VERSION}: upgrade patchwatch`,
+    };
+  }
+  const issue = SHAPE.safeParse(json).error?.issues[0];
+  return issue ? { problem: `it is damaged at ${issue.path.join('.')}` } : (json as SavedScan);
+}

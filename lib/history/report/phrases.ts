@@ -1,0 +1,30 @@
+import type { RuleInForce } from '../rules';
+
+function matchText(rule: RuleInForce): string {
+  if (rule.kind === 'policy') return `${rule.regions.join(', ')} (${rule.checks.join(', ')})`;
+  const { tags = {}, ...keys } = rule.match;
+  const pairs = [
+    ...Object.entries(keys),
+    ...Object.entries(tags).map(([tag, value]) => [`tag ${tag}`, value] as const),
+  ];
+  return pairs.map(([key, value]) => `${key}=${[value].flat().join('|')}`).join(', ') || 'everything';
+}
+
+function termsOf(rule: RuleInForce): string {
+  if (rule.kind === 'snooze') return `until ${rule.until}`;
+  const terms = [
+    ['warning from', rule.warnAfterDays, 'days'],
+    ['critical from', rule.criticalAfterDays, 'days'],
+    ['support warning', rule.supportWarnDays, 'days ahead'],
+  ];
+  return terms.flatMap((words) => (words[1] === undefined ? [] : words.join(' '))).join(', ');
+}
+
+/** What a rule says, and of what. */
+export function ruleText(rule: RuleInForce): string {
+  return `${termsOf(rule)}, for ${matchText(rule)}`;
+}
+
+export function reasonOf(rule: RuleInForce): string | undefined {
+  return rule.kind === 'policy' ? undefined : rule.reason;
+}

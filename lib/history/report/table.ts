@@ -1,0 +1,171 @@
+import { groupBy } from '../../model/collections';
+import { locationId } from '../../model/finding';
+import { isoDay, wholeDays } from '../../model/time';
+import { accountOf, placeOf } from '../../text/findings';
+import { plural } from '../../text/prose';
+import { alignColumns, page, paint, paragraph, type Screen, type Tone } from '../../text/terminal';
+import type { Episode } from '../episodes';
+import type { Answer, History } from '../history';
+import type { Sighting, Snapshot } from '../snapshot';
+import type { Spread, TimeToPatch } from '../time-to-patch';
+import { reasonOf, ruleText } from './phrases';
+
+/** Wide enough for the longest label, UNCHECKED. */
+const indent = 10;
+const MOST_KEYS = 10;
+
+interface Row {
+  readonly cells: readonly string[];
+  readonly tone?: Tone;
+}
+
+const dayOf = (moment: string | undefined): string => (moment === undefined ? '-' : isoDay(moment));
+const period = (from: string, to: string): string =>
+  isoDay(from) === isoDay(to) ? isoDay(from) : `${isoDay(from)} to ${isoDay(to)}`;
+
+/** Columns under a heading. Where they do not fit, those from `fold` on go to a second line. */
+function grid(screen: Screen, heading: readonly string[], body: readonly Row[], fold: number): string[] {
+  if (body.length === 0) return [];
+  const rows: Row[] = [{ cells: heading, tone: 'faint' }, ...body];
+  const aligned = (from: number, to?: number): string[] => alignColumns(rows.map(({ cells }) => cells.slice(from, to)));
+  const whole = aligned(0);
+  const [first, second] = whole.every(({ length }) => length <= screen.width)
+    ? [whole]
+    : [aligned(0, fold), aligned(fold)];
+  return rows.flatMap(({ tone }, i) => [
+    paint(screen, tone, first[i] ?? ''),
+    ...(second?.[i] ? [`  ${paint(screen, i === 0 ? tone : undefined, second[i])}`] : []),
+  ]);
+}
+
+function heading(screen: Screen, { account, accountName, scans, source }: Answer): string[] {
+  const who = account && accountOf({ account, accountName });
+  const when = scans.first && scans.last && period(scans.first, scans.last);
+  return [
+    ...paragraph(screen, [who, plural(scans.count, 'scan'), when].filter(Boolean).join(' · '), { tone: 'strong' }),
+    ...paragraph(screen, `From ${source}`, { tone: 'faint' }),
+  ];
+}
+
+function ruleLines(screen: Screen, { policies, exceptions }: Answer): string[] {
+  return [...policies, ...exceptions].flatMap((rule) => {
+    const matched = rule.findings === undefined ? '' : ` · matched ${plural(rule.findings, 'finding')}`;
+    const reason = reasonOf(rule);
+    const label = { text: rule.kind.toUpperCase(), tone: 'strong' } as const;
+    return [
+      ...paragraph(screen, `${period(rule.firstSeenAt, rule.lastSeenAt)} · ${ruleText(rule)}${matched}`, {
+        indent,
+        label,
+      }),
+      ...(reason === undefined ? [] : paragraph(screen, `Reason: ${reason}`, { indent })),
+    ];
+  });
+}
+
+function gapLines(screen: Screen, { unchecked }: Answer): string[] {
+  const say = (text: string): string[] =>
+    paragraph(screen, text, { indent, label: { text: 'UNCHECKED', tone: 'warning' } });
+  const days = unchecked.filter((gap) => gap.kind !== 'unreadable');
+  const objects = groupBy(
+    unchecked.filter((gap) => gap.kind === 'unreadable'),
+    ({ reason }) => reason,
+  );
+  return [
+    ...days.flatMap((gap) => say(`${period(gap.from, gap.to)} (${plural(gap.days, 'day')}): ${gap.reason}`)),
+    ...[...objects].flatMap(([reason, same]) => {
+      const rest = same.length > MOST_KEYS ? [`and ${same.length - MOST_KEYS} more: --format json names them all`] : [];
+      const keys = [...same.slice(0, MOST_KEYS).map(({ key }) => key), ...rest];
+      return [...say(`Left out, because ${reason}:`), ...keys.flatMap((key) => paragraph(screen, key, { indent }))];
+    }),
+  ];
+}
+
+function episodeRow(episode: Episode): Row {
+  const { status, region, check, firstSeenAt, announcedAt, endedAt, days, predatesRecord } = episode;
+  const tones: Partial<Record<Episode['status'], Tone>> = { open: episode.severity, patched: 'good', fixed: 'good' };
+  const dates = [firstSeenAt, announcedAt, endedAt].map(dayOf);
+  const lasted = `${predatesRecord ? '≥' : ''}${days.toFixed(1)}`.padStart(6);
+  return { cells: [status, placeOf(episode), region, check, ...dates, lasted], tone: tones[status] };
+}
+
+const spreadText = ({ median, p90, longest }: Spread): string =>
+  `median ${median}, 90th percentile ${p90}, longest ${longest}`;
+
+function figureLines(screen: Screen, figures: TimeToPatch): string[] {
+  const { patched, days, daysBehind, predateRecord, open, openDays, openPastMedian, endedUnpatched } = figures;
+  const others = Object.entries(endedUnpatched).flatMap(([how, count]) => (count > 0 ? `${count} ${how}` : []));
+  const pastMedian = openPastMedian ? `, ${openPastMedian} for longer than the median` : '';
+  const lines: [string | false | undefined, Tone?][] = [
+    [
+      days
+        ? `Days to patch: ${spreadText(days)} (${plural(patched, 'patch', 'patches')}).`
+        : 'Days to patch: no overdue pool was patched.',
+      'strong',
+    ],
+    [daysBehind && `Days behind when patched: ${spreadText(daysBehind)}.`],
+    [predateRecord > 0 && `Overdue before the record began, so longer than counted: ${predateRecord} of those.`],
+    openDays
+      ? [
+          `Not patched yet, and not in those figures: ${plural(open, 'AMI finding')}, open up to ${plural(openDays.longest, 'day')}${pastMedian}.`,
+          'warning',
+        ]
+      : ['No AMI finding was open at the last scan.'],
+    [others.length > 0 && `Ended without a patch: ${others.join(', ')}.`],
+    [figures.method, 'faint'],
+  ];
+  return lines.flatMap(([text, tone]) => (text ? paragraph(screen, text, { tone }) : []));
+}
+
+function closing(screen: Screen, { unchecked }: Answer): string[] {
+  if (unchecked.length === 0) return paragraph(screen, 'Every day has a complete scan.');
+  return paragraph(screen, 'The record is incomplete: see UNCHECKED above.', { tone: 'warning' });
+}
+
+export function historyTable(history: History, screen: Screen): string {
+  const columns = ['STATUS', 'RESOURCE', 'REGION', 'CHECK', 'FIRST SEEN', 'ANNOUNCED', 'ENDED', '  DAYS'];
+  const isBlank = history.account === undefined;
+  return page([
+    heading(screen, history),
+    grid(screen, columns, history.episodes.map(episodeRow), 3),
+    history.episodes.length === 0 && history.scans.count > 0 ? paragraph(screen, 'No finding reached warning.') : [],
+    ruleLines(screen, history),
+    gapLines(screen, history),
+    [...(isBlank ? [] : figureLines(screen, history.timeToPatch)), ...closing(screen, history)],
+  ]);
+}
+
+function sightingRow(item: Sighting, { scans }: Snapshot): Row {
+  const { region, kubernetesVersion = '-', current = '-', daysBehind, firstSeenAt, lastSeenAt, findings } = item;
+  const allDay = firstSeenAt === scans.first && lastSeenAt === scans.last;
+  const seen = allDay ? 'every scan' : `${firstSeenAt.slice(11, 16)}-${lastSeenAt.slice(11, 16)}Z`;
+  const found = findings.map(({ check, snoozed }) => (snoozed ? `${check} (snoozed)` : check)).join(', ');
+  const worst = findings.find(({ snoozed }) => !snoozed)?.severity;
+  const behind = daysBehind === undefined ? '-' : plural(daysBehind, 'day');
+  return {
+    cells: [placeOf(item), region, kubernetesVersion, current, behind, seen, worst ? `${worst}: ${found}` : found],
+    tone: worst === 'info' ? undefined : worst,
+  };
+}
+
+/** Says that the answer is not from the day that was asked for; nothing if it is. */
+export function staleness({ at, scannedOn }: Snapshot): string | undefined {
+  if (scannedOn === undefined) return `No scan up to ${at} could be read.`;
+  if (scannedOn === at) return undefined;
+  return `${at} has no readable scan. This is what ran on ${scannedOn}, ${plural(wholeDays(scannedOn, at), 'day')} earlier.`;
+}
+
+export function snapshotTable(snapshot: Snapshot, screen: Screen): string {
+  const columns = ['RESOURCE', 'REGION', 'K8S', 'RAN', 'BEHIND', 'SEEN', 'FINDINGS'];
+  const rows = snapshot.inventory.map((item) => sightingRow(item, snapshot));
+  const resources = new Set(snapshot.inventory.map(locationId)).size;
+  const stale = staleness(snapshot);
+  return page([
+    heading(screen, snapshot),
+    grid(screen, columns, rows, 4),
+    ruleLines(screen, snapshot),
+    gapLines(screen, snapshot),
+    paragraph(screen, stale ?? `The scans of ${snapshot.at} saw ${plural(resources, 'resource')}.`, {
+      tone: stale ? 'warning' : 'strong',
+    }),
+  ]);
+}

@@ -1,0 +1,27 @@
+export function numbersOf(version: string): number[] {
+  return version.split('.').map(Number);
+}
+
+export function compareNumbers(a: readonly number[], b: readonly number[]): number {
+  return a.map((part, i) => part - (b[i] ?? 0)).find((difference) => difference !== 0) ?? 0;
+}
+
+export function nextMinor(version: string): string {
+  return version.replace(/\d+$/, (minor) => String(Number(minor) + 1));
+}
+
+/** How many Kubernetes minors lie from one version to another; negative when `to` is the older. */
+export function minorsBetween(from: string, to: string): number {
+  return (numbersOf(to)[1] ?? 0) - (numbersOf(from)[1] ?? 0);
+}
+
+/** Major, minor, patch and build of a version such as `v1.19.6-eksbuild.7`. */
+export function addonNumbers(version: string): number[] | undefined {
+  const core = /^v?(\d+\.\d+\.\d+)(?:[-+.]|$)/.exec(version)?.[1];
+  return core === undefined ? undefined : [...numbersOf(core), Number(/eksbuild\.(\d+)/.exec(version)?.[1] ?? 0)];
+}
+
+/** Negative when `a` is the older. A version that cannot be parsed is older than any that can. */
+export function compareAddonVersions(a: string, b: string): number {
+  return compareNumbers(addonNumbers(a) ?? [-1], addonNumbers(b) ?? [-1]);
+}

@@ -1,0 +1,72 @@
+import { posix } from 'node:path';
+import { groupBy } from '../../../model/collections';
+import type { Found } from '../../found';
+import { tagOf } from '../../versions';
+import type { Plan } from './plan';
+
+/** From near to far. Plans that lie further apart are taken for those of different clusters. */
+const NEIGHBOURHOODS: readonly ((file: string) => string)[] = [
+  (file) => file,
+  (file) => posix.dirname(file),
+  (file) => posix.join(file, '../..'),
+];
+
+function checkPair(found: Found, agent: Plan, server: Plan): void {
+  const { site, target, waitsFor } = agent;
+  if (waitsFor && server.name !== undefined && waitsFor.text !== server.name) {
+    const summary = `${site.address} waits for a Plan named ${waitsFor.text}, but the server Plan is ${server.name}`;
+    const fix = `Set the prepare step's args to [prepare, ${server.name}].`;
+    found.finding(site, { check: 'plan-no-prepare', severity: 'warning', summary, fix }, waitsFor.at);
+  }
+  if (target && server.target && tagOf(target.text) !== tagOf(server.target.text)) {
+    const summary = `${site.address} has ${target.text}, but ${server.site.address} has ${server.target.text}`;
+    const fix = "Give both the same version. The prepare step waits until the servers run the agents' version.";
+    found.finding(site, { check: 'plan-version-mismatch', severity: 'warning', summary, fix }, target.at);
+  }
+  for (const [plan, other] of [
+    [agent, server],
+    [server, agent],
+  ] as const) {
+    if (!plan.target || (other.target && other.pinned)) continue;
+    const reason = `it must move with ${other.site.address}, which has no version that can be edited`;
+    found.anchors.push({ literal: plan.target, reason, patches: true });
+  }
+}
+
+/** Records the versions of k3s Plans, each agent's tied to its server's. */
+export function findInPlans(found: Found, plans: readonly Plan[]): void {
+  const servers = plans.filter(({ role }) => role === 'server');
+  const nearby = NEIGHBOURHOODS.map((keyOf) => ({
+    keyOf,
+    groups: groupBy(servers, ({ site }) => keyOf(site.at.file)),
+  }));
+
+  function serversOf({ site, waitsFor }: Plan): Plan[] {
+    for (const [distance, { keyOf, groups }] of nearby.entries()) {
+      const near = groups.get(keyOf(site.at.file)) ?? [];
+      if (distance === 2 && near.length > 1) break;
+      const named = near.filter(({ name }) => name === waitsFor?.text);
+      if (named.length > 0) return named;
+      if (near.length > 0 && distance < 2) return near;
+    }
+    return [];
+  }
+
+  for (const plan of plans) {
+    const { site, role, target, pinned } = plan;
+    const partners = role === 'agent' ? serversOf(plan) : [];
+    // Among several, as Terraform's environments give, its own is the one that is written beside it.
+    const server = partners.find((other) => other.target?.at.file === target?.at.file) ?? partners[0];
+    if (server) checkPair(found, plan, server);
+    if (target && pinned)
+      found.pin('k3s-version', target, site, { follows: server?.pinned ? server.target : undefined });
+    if (role === 'agent' && !plan.prepares && !plan.partial) {
+      found.finding(site, {
+        check: 'plan-no-prepare',
+        severity: 'warning',
+        summary: `${site.address} has no prepare step, so agents can be upgraded before the servers`,
+        fix: `Add prepare: { image: rancher/k3s-upgrade, args: [prepare, ${server?.name ?? 'SERVER-PLAN'}] }.`,
+      });
+    }
+  }
+}

@@ -1,0 +1,61 @@
+import type { VersionSupport } from '../model/fleet';
+import { failure, ok, type Read } from '../model/read';
+import type { Policy } from '../model/scan';
+import type { Severity } from '../model/severity';
+import { daysLeft } from '../model/time';
+import { minorsBetween } from '../model/versions';
+import { plural } from '../text/prose';
+
+const CRITICAL_DAYS = 30;
+/** $0.60 a cluster-hour in place of $0.10, over 730 hours. */
+const EXTRA_COST = 'about $365 a month more';
+
+export interface SupportVerdict {
+  readonly severity: Severity;
+  readonly summary: string;
+  readonly deadline?: string;
+}
+
+/** A version's dates. EKS may leave its oldest versions off the calendar. */
+export function calendarEntry(calendar: readonly VersionSupport[], version: string): Read<VersionSupport> {
+  const entry = calendar.find((listed) => listed.version === version);
+  if (entry?.unsupported || (entry?.endOfStandardSupport && entry.endOfExtendedSupport)) return ok(entry);
+  return calendar.every((listed) => minorsBetween(version, listed.version) > 0)
+    ? ok({ version, unsupported: true })
+    : failure('absent', `EKS gives no support dates for Kubernetes ${version}`);
+}
+
+/** What a Kubernetes version's dates mean under an upgrade policy (by default `EXTENDED`); nothing while they are far off. */
+export function supportVerdict(
+  { version, unsupported, endOfStandardSupport: standard, endOfExtendedSupport: extended }: VersionSupport,
+  upgradePolicy: string | undefined,
+  { supportWarnDays }: Pick<Policy, 'supportWarnDays'>,
+  now: Date,
+): SupportVerdict | undefined {
+  const name = `Kubernetes ${version}`;
+  const left = (day: string): number => daysLeft(day, now);
+  const ahead = (day: string): string => `${day}, in ${plural(left(day), 'day')}`;
+  const forced = (deadline: string, summary: string): SupportVerdict => {
+    return { severity: left(deadline) <= CRITICAL_DAYS ? 'critical' : 'warning', summary, deadline };
+  };
+  const anyTime = 'EKS may force an upgrade at any time';
+
+  if (unsupported || (extended !== undefined && left(extended) <= 0)) {
+    const summary = `support for ${name} ended${extended ? ` on ${extended}` : ''}: ${anyTime}`;
+    return { severity: 'critical', summary, deadline: extended };
+  }
+  if (standard === undefined) return undefined;
+  if (upgradePolicy === 'STANDARD') {
+    if (left(standard) <= 0) return forced(standard, `standard support for ${name} ended on ${standard}: ${anyTime}`);
+    if (left(standard) > Math.max(supportWarnDays, CRITICAL_DAYS)) return undefined;
+    return forced(standard, `standard support for ${name} ends on ${ahead(standard)}: then EKS forces an upgrade`);
+  }
+  if (left(standard) > 0) {
+    if (left(standard) > supportWarnDays) return undefined;
+    const summary = `standard support for ${name} ends on ${ahead(standard)}: then each cluster costs ${EXTRA_COST}`;
+    return { severity: 'warning', summary, deadline: standard };
+  }
+  const paying = `${name} is in extended support since ${standard}, at ${EXTRA_COST} for each cluster`;
+  if (extended === undefined) return { severity: 'warning', summary: paying };
+  return forced(extended, `${paying}: EKS forces an upgrade from ${ahead(extended)}`);
+}

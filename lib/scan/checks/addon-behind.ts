@@ -1,0 +1,131 @@
+import type { AddonVersion } from '../../model/fleet';
+import { failure, ok, type Read } from '../../model/read';
+import type { Severity } from '../../model/severity';
+import { addonNumbers, compareAddonVersions, nextMinor } from '../../model/versions';
+import { shellCommand } from '../../text/shell';
+import { addonsOf, type AddonSubject } from '../clusters';
+import { STEP } from '../fixes/steps';
+import { advice, clusterLink, type Fix } from '../fixes/wording';
+import { judgeEach, type Check, type Context, type Verdict } from './check';
+import { upgradeDue } from './version-support';
+
+/** AWS documents that these must not skip a minor of their own. */
+const ONE_MINOR_AT_A_TIME = ['vpc-cni'];
+
+interface AddonVerdict {
+  readonly severity: Severity;
+  readonly summary: string;
+  /** The default version. */
+  readonly recommended: string;
+  /** The version to install now: the default, or a stop on the way to it. */
+  readonly next: string;
+}
+
+export function defaultVersion(versions: readonly AddonVersion[], kubernetesVersion: string): string | undefined {
+  return versions.find(({ defaultFor }) => defaultFor.includes(kubernetesVersion))?.version;
+}
+
+function compatibleWith(versions: readonly AddonVersion[], kubernetesVersion: string): string[] {
+  return versions.filter(({ compatible }) => compatible.includes(kubernetesVersion)).map(({ version }) => version);
+}
+
+/** The newest version of the next minor on the way. */
+function nextStop(running: string, target: string, compatible: readonly string[]): string {
+  const minorOf = (version: string): string | undefined => addonNumbers(version)?.slice(0, 2).join('.');
+  const way = compatible
+    .filter((version) => compareAddonVersions(running, version) < 0 && compareAddonVersions(version, target) <= 0)
+    .filter((version) => minorOf(version) !== minorOf(running))
+    .sort(compareAddonVersions);
+  return way.findLast((version) => minorOf(version) === minorOf(way[0] ?? '')) ?? target;
+}
+
+/** An add-on's version against all that EKS lists for it; nothing when it is at or above the default. */
+export function addonVerdict(
+  name: string,
+  running: string,
+  versions: readonly AddonVersion[],
+  kubernetesVersion: string,
+): Read<AddonVerdict | undefined> {
+  const compatible = compatibleWith(versions, kubernetesVersion);
+  const fits = compatible.includes(running);
+  const recommended = defaultVersion(versions, kubernetesVersion);
+  if (recommended === undefined) {
+    return fits ? ok(undefined) : failure('absent', `EKS names no default ${name} for Kubernetes ${kubernetesVersion}`);
+  }
+  if (running === recommended) return ok(undefined);
+  if (!addonNumbers(running) || !addonNumbers(recommended)) {
+    return failure('other', `${running} cannot be compared with ${recommended}`);
+  }
+  if (compareAddonVersions(running, recommended) >= 0) return ok(undefined);
+  const unlisted = fits ? '' : ", and not listed as compatible with the cluster's version";
+  return ok({
+    severity: fits ? 'info' : 'warning',
+    summary: `${name} ${running} is below the default, ${recommended}${unlisted}`,
+    recommended,
+    next: ONE_MINOR_AT_A_TIME.includes(name) ? nextStop(running, recommended, compatible) : recommended,
+  });
+}
+
+function fixOf({ location, name, addon }: AddonSubject, version: string, { fixStyle }: Context): Fix {
+  if (fixStyle === 'iac') {
+    return advice(`Pin the add-on's version to ${version}, with conflicts on update set to PRESERVE, and apply.`);
+  }
+  const fix = shellCommand([
+    ...['aws', 'eks', 'update-addon', '--region', location.region, '--cluster-name', location.cluster],
+    ...['--addon-name', name, '--addon-version', version],
+    ...(addon.roleArn ? ['--service-account-role-arn', addon.roleArn] : []),
+    // OVERWRITE would reset whatever was changed in the cluster.
+    ...['--resolve-conflicts', 'PRESERVE'],
+  ]);
+  return { fix, fixKind: 'command' };
+}
+
+function judge(subject: AddonSubject, context: Context): Verdict {
+  const { name, addon, owner } = subject;
+  const [current, kubernetesVersion] = [addon.version, owner.details.kubernetesVersion];
+  const versions = owner.region.addonVersions?.get(name);
+  if (!current || !kubernetesVersion || !versions) return { unchecked: 'EKS does not say which version runs' };
+  if (!versions.ok) return { unchecked: versions.reason };
+  const verdict = addonVerdict(name, current, versions.value, kubernetesVersion);
+  if (!verdict.ok) return { unchecked: verdict.reason };
+  if (!verdict.value) return {};
+
+  const { severity, summary, recommended, next } = verdict.value;
+  const upcoming = nextMinor(kubernetesVersion);
+  const survives = compatibleWith(versions.value, upcoming);
+  const blocks = upgradeDue(owner, context) && !(survives.includes(current) && survives.includes(next));
+  const notes = [
+    next !== recommended && `${name} moves one minor at a time, so the fix goes to ${next}. Then scan again.`,
+    blocks && `Update it before the control plane moves to ${upcoming}.`,
+    addon.configured && 'Check its configuration values against the new schema: aws eks describe-addon-configuration.',
+  ].filter((note) => typeof note === 'string');
+  return {
+    finding: {
+      severity,
+      summary,
+      ...fixOf(subject, next, context),
+      current,
+      recommended,
+      cause: [addonBehind.id, name, current, recommended, severity].join('/'),
+      step: blocks || severity === 'warning' ? STEP.prepare : STEP.follow,
+      notes: notes.length > 0 ? notes : undefined,
+      links: [clusterLink(subject.location)],
+    },
+  };
+}
+
+export const addonBehind: Check = {
+  id: 'addon-behind',
+  needs: ['addons', 'addon-versions'],
+  docs: {
+    finds: "An add-on below the default version for the cluster's Kubernetes version",
+    severity: '`info`; `warning` when the running version is not listed as compatible',
+    details: `Versions are compared as numbers, the \`eksbuild\` included. The default is often not the newest, and a version
+above it is no finding. Clusters with the same add-on, version and default are one item. Add-ons that were installed
+without EKS, such as by Helm, are not seen.
+
+The fix uses \`--resolve-conflicts PRESERVE\`, which keeps what you changed in the cluster, and repeats the add-on's IAM role.
+For \`vpc-cni\` it goes one minor at a time, as AWS requires.`,
+  },
+  run: (fleet, context) => judgeEach(addonBehind, addonsOf(fleet), context, (addon) => judge(addon, context)),
+};

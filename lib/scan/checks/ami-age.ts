@@ -1,0 +1,43 @@
+import type { Policy } from '../../model/scan';
+import { isoDay } from '../../model/time';
+import { plural } from '../../text/prose';
+import { STEP } from '../fixes/steps';
+import { consoleLink, rebuildFix } from '../fixes/wording';
+import { ageOf, severityAfter } from '../image-status';
+import { poolsOf, shareNote, type Pool } from '../pools';
+import { judgeEach, type Check, type Context, type Verdict } from './check';
+
+export function judgeAge(pool: Pool, policy: Policy, { now, fixStyle }: Context): Verdict {
+  if (!pool.runs.ok) return { unchecked: pool.runs.reason };
+  if (pool.runs.value.builder !== 'custom') return {};
+  const { image } = pool.runs.value;
+  const daysBehind = ageOf(image, now);
+  const severity = severityAfter(daysBehind, policy);
+  if (severity === 'info') return {};
+  return {
+    finding: {
+      severity,
+      summary: `custom image is ${plural(daysBehind, 'day')} old`,
+      ...rebuildFix(pool, fixStyle),
+      current: image.id,
+      daysBehind,
+      notes: [`${image.name || image.id} was created on ${isoDay(image.createdAt)}.`, ...shareNote(pool, image)],
+      links: [consoleLink(pool)],
+    },
+  };
+}
+
+export const amiAge: Check = {
+  id: 'ami-age',
+  needs: ['nodegroups', 'instances', 'releases'],
+  step: STEP.patchNodes,
+  docs: {
+    finds: 'A custom image older than the policy',
+    severity: '`warning` from `warnAfterDays`; `critical` from `criticalAfterDays`',
+    details: `SSM recommends nothing for an image of your own, so \`daysBehind\` is its age by creation date. A copy of an AWS
+image counts as your own, and is as old as the copy. An AWS image that a launch template sets is judged by \`ami-behind\`
+instead. An image that has been deregistered, or is no longer shared, is unchecked.`,
+  },
+  run: (fleet, context) =>
+    judgeEach(amiAge, poolsOf(fleet), context, (pool, policy) => judgeAge(pool, policy, context)),
+};

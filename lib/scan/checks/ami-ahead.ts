@@ -1,0 +1,40 @@
+import { valueOf } from '../../model/read';
+import { advice, consoleLink } from '../fixes/wording';
+import { endOfLifeOf, recommendedFor, standingOf } from '../image-status';
+import { poolsOf, type Pool } from '../pools';
+import { judgeEach, type Check, type Verdict } from './check';
+
+function judge(pool: Pool, now: Date): Verdict {
+  if (!pool.runs.ok) return { unchecked: pool.runs.reason };
+  const image = pool.runs.value;
+  if (image.builder === 'custom') return {};
+  const standing = standingOf(image, now);
+  if (!standing.ok) {
+    // SSM drops the parameters of lines that have ended, which leaves nothing to be ahead of.
+    const ended = standing.kind === 'absent' && valueOf(endOfLifeOf(image, pool.region.calendar, now));
+    return ended ? {} : { unchecked: standing.reason };
+  }
+  if (standing.value.position !== 'ahead' || !image.release.ok) return {};
+  return {
+    finding: {
+      severity: 'info',
+      summary: 'ahead of the recommended release: SSM lags, or this release was possibly withdrawn',
+      ...advice('Read the release notes. If the release was recalled, update as soon as a newer one is recommended.'),
+      current: pool.current,
+      recommended: recommendedFor(pool, standing.value),
+      links: [{ label: 'release notes', url: image.line.family.notesUrl(image.release.value) }, consoleLink(pool)],
+    },
+  };
+}
+
+export const amiAhead: Check = {
+  id: 'ami-ahead',
+  needs: ['nodegroups', 'instances', 'releases'],
+  docs: {
+    finds: 'A release newer than the recommended one',
+    severity: '`info`',
+    details: `EKS sometimes has a release before SSM does, and SSM moves back when AWS withdraws one. The finding links to the
+running release's notes, and never advises a downgrade.`,
+  },
+  run: (fleet, context) => judgeEach(amiAhead, poolsOf(fleet), context, (pool) => judge(pool, context.now)),
+};

@@ -1,0 +1,100 @@
+import { isLasting, valueOf } from '../../model/read';
+import type { Policy } from '../../model/scan';
+import { minorsBetween } from '../../model/versions';
+import { plural } from '../../text/prose';
+import type { Lag } from '../ami/lag';
+import { STEP } from '../fixes/steps';
+import { consoleLink, updateFix } from '../fixes/wording';
+import { endOfLifeOf, recommendedFor, severityAfter, standingOf } from '../image-status';
+import { poolsOf, shareNote, type AwsImage, type Pool } from '../pools';
+import { amiEndOfLife } from './ami-end-of-life';
+import { judgeEach, type Check, type Context, type Verdict } from './check';
+
+function summaryOf({ daysBehind, releasesBehind }: Lag): string {
+  if (daysBehind === undefined) return 'behind for an unknown time';
+  if (releasesBehind === undefined) return `up to ${plural(daysBehind, 'day')} behind`;
+  return `${plural(daysBehind, 'day')}, ${plural(releasesBehind, 'release')} behind`;
+}
+
+function whyNoHistory({ history }: AwsImage): string {
+  return history.ok || history.kind === 'absent' ? 'the image history is hidden or too short' : history.reason;
+}
+
+function notesOf(pool: Pool, image: AwsImage, { estimated }: Lag, checks: Context['checks']): string[] | undefined {
+  const { kubernetesVersion } = image.line;
+  const skewed =
+    checks.includes('version-skew') && minorsBetween(kubernetesVersion, pool.controlPlane ?? kubernetesVersion) > 0;
+  const notes = [
+    estimated && `Counted from the running release, since ${whyNoHistory(image)}.`,
+    pool.kind === 'nodegroup' && image.pinned && `The launch template sets ${image.pinned.name}.`,
+    ...shareNote(pool, image.pinned),
+    skewed &&
+      pool.kind !== 'karpenter' &&
+      `The fix stays on ${kubernetesVersion}. Moving the nodes to a later minor patches them too: skip the fix then.`,
+    image.line.family.updatesInPlace &&
+      'The launch image is old. If these nodes update in place they may be newer: give the group an override or a snooze.',
+  ].filter((note) => typeof note === 'string');
+  return notes.length > 0 ? notes : undefined;
+}
+
+export function judgeBehind(pool: Pool, policy: Policy, { now, checks, fixStyle }: Context): Verdict {
+  if (!pool.runs.ok) return { unchecked: pool.runs.reason };
+  const image = pool.runs.value;
+  if (image.builder === 'custom') return {};
+  const end = endOfLifeOf(image, pool.region.calendar, now);
+  if (valueOf(end) && checks.includes(amiEndOfLife.id)) return {};
+  const standing = standingOf(image, now);
+  if (!standing.ok) return { unchecked: standing.reason };
+
+  const { position, lag, target } = standing.value;
+  if (position !== 'behind') {
+    return valueOf(end) ? { unchecked: `its images are no longer built: run ${amiEndOfLife.id}` } : {};
+  }
+  // An outage must not raise an alert that the next scan would take back.
+  const [outage] = [image.history, end].flatMap((read) => (read.ok || isLasting(read) ? [] : read.reason));
+  const undated = lag.daysBehind === undefined ? `the release has no date, and ${whyNoHistory(image)}` : undefined;
+  return {
+    unchecked: outage ?? undated,
+    finding: {
+      severity: severityAfter(lag.daysBehind, policy),
+      summary: summaryOf(lag),
+      ...updateFix(pool, image, standing.value, fixStyle),
+      current: pool.current,
+      recommended: recommendedFor(pool, standing.value),
+      ...lag,
+      notes: notesOf(pool, image, lag, checks),
+      links: [{ label: 'release notes', url: image.line.family.notesUrl(target) }, consoleLink(pool)],
+    },
+  };
+}
+
+export const amiBehind: Check = {
+  id: 'ami-behind',
+  needs: ['nodegroups', 'instances', 'releases'],
+  step: STEP.patchNodes,
+  docs: {
+    finds: "A release older than SSM's recommended one for the group's own Kubernetes version, AMI type and region",
+    severity: '`info`; `warning` from `warnAfterDays`; `critical` from `criticalAfterDays`',
+    details: `\`daysBehind\` is the whole days since the first release that the group missed was published. A new release does
+not reset it, and weeks in which AWS published nothing do not count. \`releasesBehind\` counts the releases after the
+running one, up to the recommended one. The dates come from \`DescribeImages\`, restricted to the account that owns the
+recommended image.
+
+| The image history | \`daysBehind\` | Alerts |
+|---|---|---|
+| Reaches back to the running release | Exact | Yes |
+| Is denied, hidden (Allowed AMIs) or too short | Counted from the running release and marked \`estimated\`; it can only overstate | Yes |
+| Is throttled, fails or times out | The same estimate, and the group is also unchecked | No |
+| Is missing for Bottlerocket, whose releases carry no date | Absent, and the group is also unchecked | No |
+
+The fix keeps the group's Kubernetes version and its launch template. When the template sets an AWS image, \`current\` and
+\`recommended\` are image ids, and the fix makes a new version of the template. With \`fixStyle: iac\` it gives the value to
+pin.
+
+For Bottlerocket the finding is about the launch image. Nodes that update in place may be newer, so give such a group an
+override or a snooze. A match with SSM does not prove that a release is sound: AWS has recalled releases that SSM still
+served.`,
+  },
+  run: (fleet, context) =>
+    judgeEach(amiBehind, poolsOf(fleet), context, (pool, policy) => judgeBehind(pool, policy, context)),
+};

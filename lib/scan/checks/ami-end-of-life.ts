@@ -1,0 +1,64 @@
+import { nextMinor } from '../../model/versions';
+import { STEP } from '../fixes/steps';
+import { leaveOsFix } from '../fixes/upgrade-wording';
+import { advice, consoleLink, nodeClassName, replaceNodes } from '../fixes/wording';
+import { endOfLifeOf } from '../image-status';
+import { poolsOf, type Pool } from '../pools';
+import { judgeEach, type Check, type Verdict } from './check';
+
+const AL2_NOTICE = 'https://docs.aws.amazon.com/eks/latest/userguide/eks-ami-deprecation-faqs.html';
+
+export function judgeEndOfLife(pool: Pool, now: Date): Verdict {
+  if (!pool.runs.ok) return { unchecked: pool.runs.reason };
+  const image = pool.runs.value;
+  if (image.builder === 'custom') return {};
+  const end = endOfLifeOf(image, pool.region.calendar, now);
+  if (!end.ok) return { unchecked: end.reason };
+  if (!end.value) return {};
+
+  const { family, amiType, kubernetesVersion } = image.line;
+  const { of, on } = end.value;
+  const cause = `${amiEndOfLife.id}/${of === 'os' ? amiType : kubernetesVersion}`;
+  const common = { severity: 'critical', cause, current: pool.current } as const;
+  if (of === 'os') {
+    return {
+      finding: {
+        ...common,
+        summary: `${family.name} gets no more patches: EKS support ended on ${on}`,
+        ...leaveOsFix(pool, image),
+        notes: ['Amazon Linux 2023 joins a cluster through nodeadm, so user data that calls bootstrap.sh must change.'],
+        links: [{ label: 'deprecation notice', url: AL2_NOTICE }, consoleLink(pool)],
+      },
+    };
+  }
+  const byTemplate = image.pinned ? ' by changing the image in its launch template' : '';
+  const move =
+    pool.kind === 'karpenter'
+      ? `Use an alias in ${nodeClassName(pool)}, so that the nodes follow the control plane's version. ${replaceNodes(pool)}`
+      : `Move the group to a supported version${byTemplate}, one minor at a time (${nextMinor(kubernetesVersion)} is next) and never past the control plane's.`;
+  const waits = pool.controlPlane === kubernetesVersion;
+  return {
+    finding: {
+      ...common,
+      summary: `Kubernetes ${kubernetesVersion} gets no more images: EKS support ended${on ? ` on ${on}` : ''}`,
+      ...advice(waits ? `Upgrade the control plane first. ${move}` : move),
+      step: waits ? STEP.follow : STEP.upgradeNodes,
+      links: [consoleLink(pool)],
+    },
+  };
+}
+
+export const amiEndOfLife: Check = {
+  id: 'ami-end-of-life',
+  needs: ['nodegroups', 'instances', 'releases', 'calendar'],
+  step: STEP.patchNodes,
+  docs: {
+    finds: 'Images that are no longer built: Amazon Linux 2, or a Kubernetes version out of support',
+    severity: '`critical`',
+    details: `Such a group can match SSM for ever and still get no patch, so this finding replaces \`ami-behind\`. EKS support
+for Amazon Linux 2 ended on 2025-11-26. The dates for Kubernetes versions come from \`DescribeClusterVersions\`, and the
+version that counts is the node group's, not the control plane's. An image of your own is left to \`ami-age\`.`,
+  },
+  run: (fleet, context) =>
+    judgeEach(amiEndOfLife, poolsOf(fleet), context, (pool) => judgeEndOfLife(pool, context.now)),
+};

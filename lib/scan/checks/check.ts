@@ -1,0 +1,81 @@
+import type { Config } from '../../config/config';
+import type { Matchable } from '../../config/match';
+import { groupBy } from '../../model/collections';
+import { findingId, type Finding, type Location, type Tags, type Unchecked } from '../../model/finding';
+import type { Fleet, Need } from '../../model/fleet';
+import type { Policy } from '../../model/scan';
+import { compareSeverity } from '../../model/severity';
+
+export interface Context {
+  readonly now: Date;
+  readonly fixStyle: Config['fixStyle'];
+  /** The ids of the checks that run in this scan. */
+  readonly checks: readonly string[];
+  readonly policyFor: (item: Matchable) => Policy;
+}
+
+export interface CheckResult {
+  readonly findings: readonly Finding[];
+  readonly unchecked: readonly Unchecked[];
+  /** Ids of the findings, present or not, on which the verdict is firm. */
+  readonly judged: readonly string[];
+}
+
+export interface Check {
+  readonly id: string;
+  readonly needs: readonly Need[];
+  /** Its findings come and go, and so count only when two scans in a row agree. */
+  readonly flapping?: boolean;
+  /** Where its fixes come among a cluster's, unless a finding says otherwise. */
+  readonly step?: number;
+  /** Markdown for docs/checks.md. */
+  readonly docs: { readonly finds: string; readonly severity: string; readonly details: string };
+  readonly run: (fleet: Fleet, context: Context) => CheckResult;
+}
+
+/** Something that a check looks at. */
+export interface Subject {
+  readonly location: Location;
+  readonly tags: Tags;
+  /** Its cluster's tags are unknown, so overrides and snoozes may not have matched and no verdict is firm. */
+  readonly provisional: boolean;
+}
+
+/** Empty means healthy. With both, the finding is shown but can neither open nor resolve an alert. */
+export interface Verdict {
+  readonly finding?: Omit<Finding, keyof Location | 'id' | 'check' | 'tags' | 'snoozed'>;
+  readonly unchecked?: string;
+  /** Left to a later scan: not firm, and no gap yet. */
+  readonly deferred?: boolean;
+}
+
+function worse(a: Verdict['finding'], b: Verdict['finding']): Verdict['finding'] {
+  if (!a || !b) return a ?? b;
+  const order =
+    compareSeverity(b.severity, a.severity) ||
+    (b.daysBehind ?? 0) - (a.daysBehind ?? 0) ||
+    // The older version.
+    (a.current ?? '').localeCompare(b.current ?? '', 'en', { numeric: true });
+  return order > 0 ? b : a;
+}
+
+/** Subjects at one location are parts of one resource, such as the images of a pool, and the worst stands for it. */
+export function judgeEach<S extends Subject>(
+  { id: check, step }: Pick<Check, 'id' | 'step'>,
+  subjects: readonly S[],
+  context: Context,
+  judge: (subject: S, policy: Policy) => Verdict,
+): CheckResult {
+  const result = { findings: [] as Finding[], unchecked: [] as Unchecked[], judged: [] as string[] };
+  for (const [id, parts] of groupBy(subjects, ({ location }) => findingId(location, check))) {
+    const [{ location, tags, provisional }] = parts;
+    const policy = context.policyFor({ ...location, check, tags });
+    const { finding, unchecked, deferred } = parts
+      .map((part) => judge(part, policy))
+      .reduce((a, b) => ({ ...b, ...a, finding: worse(a.finding, b.finding), unchecked: a.unchecked ?? b.unchecked }));
+    if (finding) result.findings.push({ id, check, ...location, ...finding, step: finding.step ?? step, tags });
+    if (unchecked !== undefined) result.unchecked.push({ ...location, check, reason: unchecked, tags });
+    else if (!provisional && !deferred) result.judged.push(id);
+  }
+  return result;
+}

@@ -1,0 +1,30 @@
+import { addonBehind } from './addon-behind';
+import { addonHealth } from './addon-health';
+import { amiAge } from './ami-age';
+import { amiAhead } from './ami-ahead';
+import { amiBehind } from './ami-behind';
+import { amiEndOfLife } from './ami-end-of-life';
+import type { Check } from './check';
+import { insight } from './insight';
+import { nodegroupHealth } from './nodegroup-health';
+import { nodegroupUpdateFailed } from './nodegroup-update-failed';
+import { sshAccess } from './ssh-access';
+import { versionSkew } from './version-skew';
+import { versionSupport } from './version-support';
+
+export const CHECKS: readonly Check[] = [
+  amiBehind,
+  amiAhead,
+  amiEndOfLife,
+  amiAge,
+  nodegroupHealth,
+  nodegroupUpdateFailed,
+  versionSupport,
+  versionSkew,
+  addonBehind,
+  addonHealth,
+  insight,
+  sshAccess,
+];
+
+export const CHECK_IDS: readonly string[] = CHECKS.map(({ id }) => id);

@@ -1,0 +1,57 @@
+import type { Insight } from '../../model/fleet';
+import { plural, someOf, truncate } from '../../text/prose';
+import { clustersOf, type ClusterSubject } from '../clusters';
+import { STEP } from '../fixes/steps';
+import { advice, clusterLink } from '../fixes/wording';
+import { judgeEach, type Check, type Context, type Verdict } from './check';
+import { upgradeDue } from './version-support';
+
+function noteOf({ name, status, reason, resources = [] }: Insight): string {
+  const where = resources.length > 0 ? ` (${someOf(resources, 3)})` : '';
+  return `${name} is ${status}${reason ? `: ${truncate(reason, 300)}` : ''}${where}`;
+}
+
+function judge(subject: ClusterSubject, context: Context): Verdict {
+  const { items = [], failure } = subject.cluster.insights ?? {};
+  const having = (wanted: string): Insight[] =>
+    items.filter(({ status }) => status === wanted).sort((a, b) => a.name.localeCompare(b.name));
+  const errors = having('ERROR');
+  const flagged = [...errors, ...having('WARNING')];
+  const unknown = items.filter((item) => !flagged.includes(item)).map(({ name }) => name);
+  const doubt =
+    failure?.reason ?? (unknown.length > 0 ? `EKS could not evaluate ${someOf(unknown.sort())}` : undefined);
+  const [worst] = flagged;
+  if (!worst) return { unchecked: doubt };
+  const names = someOf(
+    flagged.map(({ name }) => name),
+    3,
+  );
+  return {
+    // Nothing that is still unknown could make an error worse.
+    unchecked: errors.length > 0 ? undefined : doubt,
+    finding: {
+      severity: errors.length > 0 ? 'warning' : 'info',
+      summary: `${plural(flagged.length, 'upgrade insight')} not passing: ${names}`,
+      ...advice(
+        truncate(worst.recommendation ?? '', 600) || 'Follow the advice under Upgrade insights in the console.',
+      ),
+      cause: upgradeDue(subject, context)?.cause,
+      notes: flagged.map(noteOf),
+      links: [clusterLink(subject.location)],
+    },
+  };
+}
+
+export const insight: Check = {
+  id: 'insight',
+  needs: ['insights'],
+  step: STEP.prepare,
+  docs: {
+    finds: 'An EKS upgrade insight that is not passing',
+    severity: '`info` for `WARNING`; `warning` for `ERROR`',
+    details: `A cluster's upgrade-readiness insights make one finding, whose fix is AWS's recommendation for the worst. When
+\`version-support\` also reports the cluster, the two are one item. An insight that is \`UNKNOWN\` leaves the cluster unchecked.
+EKS refreshes insights daily, and remembers a call to a deprecated API for 30 days.`,
+  },
+  run: (fleet, context) => judgeEach(insight, clustersOf(fleet), context, (subject) => judge(subject, context)),
+};

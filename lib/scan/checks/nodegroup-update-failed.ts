@@ -1,0 +1,99 @@
+import { unique } from '../../model/collections';
+import { groupId, type Fleet, type GroupName, type VersionUpdate } from '../../model/fleet';
+import { ok, type Read } from '../../model/read';
+import { isoDay } from '../../model/time';
+import { someOf } from '../../text/prose';
+import { drainCommand } from '../fixes/commands';
+import { STEP } from '../fixes/steps';
+import { advice, consoleLink } from '../fixes/wording';
+import { issueNotes } from '../issues';
+import { managedPoolsOf, type Pool } from '../pools';
+import { judgeAge } from './ami-age';
+import { judgeBehind } from './ami-behind';
+import { judgeEndOfLife } from './ami-end-of-life';
+import { judgeEach, type Check, type Context, type Verdict } from './check';
+
+const EVICTION = 'PodEvictionFailure';
+
+/** Whether an AMI check finds the group at `warning` or worse, whichever checks were chosen. */
+function isOverdue(pool: Pool, context: Context): Read<boolean> {
+  const policy = (check: string): ReturnType<Context['policyFor']> =>
+    context.policyFor({ ...pool.location, check, tags: pool.tags });
+  const verdicts = [
+    judgeBehind(pool, policy('ami-behind'), context),
+    judgeAge(pool, policy('ami-age'), context),
+    judgeEndOfLife(pool, context.now),
+  ];
+  if (verdicts.some(({ finding }) => finding && finding.severity !== 'info')) return ok(true);
+  const reason = verdicts.find(({ unchecked }) => unchecked !== undefined)?.unchecked;
+  return reason === undefined ? ok(false) : { ok: false, kind: 'other', reason };
+}
+
+function nameOf({ location: { region, cluster }, name }: Pool): GroupName {
+  return { region, cluster, name };
+}
+
+/** The groups whose history must be read, and those that surely need none. */
+export function triageHistory(fleet: Fleet, context: Context): { wanted: GroupName[]; settled: GroupName[] } {
+  const triage = { wanted: [] as GroupName[], settled: [] as GroupName[] };
+  for (const pool of managedPoolsOf(fleet)) {
+    const overdue = isOverdue(pool, context);
+    if (overdue.ok) triage[overdue.value ? 'wanted' : 'settled'].push(nameOf(pool));
+  }
+  return triage;
+}
+
+function findingOf(pool: Pool, { createdAt, errors }: VersionUpdate): Verdict['finding'] {
+  if (!errors) return undefined;
+  const codes = unique(errors.map(({ code }) => code));
+  const nodes = unique(errors.flatMap(({ code, resourceIds }) => (code === EVICTION ? resourceIds : [])));
+  const drain = drainCommand(pool.location);
+  const evicting = codes.includes(EVICTION);
+  const why = `${codes.length > 0 ? `: ${someOf(codes)}` : ''}${nodes.length > 0 ? ` on ${someOf(nodes, 2)}` : ''}`;
+  return {
+    severity: 'warning',
+    summary: `the last update failed on ${isoDay(createdAt)}${why}`,
+    ...(evicting
+      ? { fix: drain, fixKind: 'command' }
+      : advice(`Mend what EKS reports. Before you update again, run: ${drain}`)),
+    nodes: nodes.length > 0 ? nodes : undefined,
+    // The summary has named the nodes.
+    notes: issueNotes(
+      errors.map((error) => (error.code === EVICTION && nodes.length <= 2 ? { ...error, resourceIds: [] } : error)),
+    ),
+    links: [consoleLink(pool)],
+  };
+}
+
+function judge(pool: Pool, context: Context): Verdict {
+  const overdue = isOverdue(pool, context);
+  if (!overdue.ok) return { unchecked: overdue.reason };
+  if (!overdue.value) return {};
+  const history = pool.region.updates?.get(groupId(nameOf(pool)));
+  if (!history?.ok) return { unchecked: history?.reason ?? 'the update history was not read' };
+  const { newest, deferred } = history.value;
+  return { finding: newest && findingOf(pool, newest), deferred };
+}
+
+export const nodegroupUpdateFailed: Check = {
+  id: 'nodegroup-update-failed',
+  needs: ['nodegroups', 'releases', 'calendar', 'updates'],
+  step: STEP.repair,
+  docs: {
+    finds: 'An overdue managed node group whose newest version update failed',
+    severity: '`warning`',
+    details: `The finding names the errors, and in \`nodes\` the nodes that could not be drained. EKS does not name the pods, so
+the fix is \`patchwatch drain\`. It never advises \`--force\`, which deletes pods against their budgets. A later version
+update ends the finding; a later change of size or labels does not.
+
+\`ListUpdates\` has no documented order, so each update costs a call. History is therefore read last, and only for groups
+that an AMI check puts at \`warning\` or worse.
+
+| | Finished updates | When time runs out |
+|---|---|---|
+| \`patchwatch scan\` | Described each time | The group is unchecked |
+| The comparator | Described once, then remembered | The group keeps its last verdict, and those that waited longest go first next time. After 24 hours it is unchecked |`,
+  },
+  run: (fleet, context) =>
+    judgeEach(nodegroupUpdateFailed, managedPoolsOf(fleet), context, (pool) => judge(pool, context)),
+};

@@ -1,0 +1,63 @@
+import { minorsBetween, nextMinor } from '../../model/versions';
+import { plural } from '../../text/prose';
+import { STEP } from '../fixes/steps';
+import { upgradeNodesFix } from '../fixes/upgrade-wording';
+import { advice, consoleLink } from '../fixes/wording';
+import { poolsOf, type Pool } from '../pools';
+import { judgeEach, type Check, type Context, type Verdict } from './check';
+
+/** The kubelet may trail the API server by this many minors. */
+const MOST_SKEW = 3;
+
+function judge(pool: Pool, { fixStyle }: Context): Verdict {
+  const { kubernetesVersion: nodes, controlPlane } = pool;
+  // The scan itself reports a cluster that cannot be described.
+  if (pool.provisional) return {};
+  if (controlPlane === undefined) return { unchecked: 'EKS does not say which version the cluster runs' };
+  if (nodes === undefined) {
+    return { unchecked: pool.runs.ok ? 'the image does not name its Kubernetes version' : pool.runs.reason };
+  }
+  const skew = minorsBetween(nodes, controlPlane);
+  if (skew === 0) return {};
+  const common = { current: nodes, links: [consoleLink(pool)] };
+  if (skew < 0) {
+    return {
+      finding: {
+        ...common,
+        severity: 'warning',
+        summary: `nodes on ${nodes} are newer than the control plane (${controlPlane}), which Kubernetes does not support`,
+        ...advice(
+          `Upgrade the control plane to ${nextMinor(controlPlane)}, or move the workloads to nodes on its version.`,
+        ),
+        step: STEP.controlPlane,
+      },
+    };
+  }
+  const blocks = skew >= MOST_SKEW ? ', which blocks its next upgrade' : '';
+  return {
+    finding: {
+      ...common,
+      severity: skew >= MOST_SKEW ? 'critical' : skew === 1 ? 'info' : 'warning',
+      summary: `nodes on ${nodes} are ${plural(skew, 'minor')} behind the control plane (${controlPlane})${blocks}`,
+      ...upgradeNodesFix(pool, nodes, controlPlane, fixStyle),
+      recommended: controlPlane,
+    },
+  };
+}
+
+export const versionSkew: Check = {
+  id: 'version-skew',
+  needs: ['nodegroups', 'instances', 'releases'],
+  step: STEP.upgradeNodes,
+  docs: {
+    finds: 'Nodes on an older minor than the control plane',
+    severity: '`info` at 1, `warning` at 2, `critical` at 3, which blocks the next upgrade',
+    details: `The version of an AWS image comes from its name, and otherwise that of a managed group from EKS. For a custom
+image in a Karpenter or self-managed pool, the name must hold it, as \`acme-1.34-20260605\` does; if not, the pool is
+unchecked. Nodes that are newer than the control plane, as after a rollback, are a \`warning\`.
+
+The fix moves the nodes to their next minor. EKS has been reported to refuse any version but a group's own and its control
+plane's, so a note gives the latter too. Karpenter's aliases always follow the control plane.`,
+  },
+  run: (fleet, context) => judgeEach(versionSkew, poolsOf(fleet), context, (pool) => judge(pool, context)),
+};

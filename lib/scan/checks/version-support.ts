@@ -1,0 +1,124 @@
+import { groupBy, unique } from '../../model/collections';
+import { locationId } from '../../model/finding';
+import { failure, ok, type Read } from '../../model/read';
+import { minorsBetween, nextMinor } from '../../model/versions';
+import { someOf } from '../../text/prose';
+import { shellCommand } from '../../text/shell';
+import { calendarEntry, supportVerdict, type SupportVerdict } from '../calendar';
+import { clustersOf, type ClusterSubject } from '../clusters';
+import { STEP } from '../fixes/steps';
+import { advice, clusterLink, type Fix } from '../fixes/wording';
+import { poolsOf, type Pool } from '../pools';
+import { judgeEach, type Check, type Context, type Verdict } from './check';
+
+const ID = 'version-support';
+
+/** A cluster's deadline, which other checks need for its cause and for their place in the order of fixes. */
+function supportOf(
+  { details, region, location, tags }: ClusterSubject,
+  { now, policyFor }: Context,
+): Read<(SupportVerdict & { cause: string }) | undefined> {
+  const { kubernetesVersion: version, upgradePolicy = 'EXTENDED' } = details;
+  if (version === undefined) return failure('other', 'EKS does not say which version the cluster runs');
+  if (!region.calendar) return ok(undefined);
+  const entry = region.calendar.ok ? calendarEntry(region.calendar.value, version) : region.calendar;
+  if (!entry.ok) return entry;
+  const verdict = supportVerdict(entry.value, upgradePolicy, policyFor({ ...location, check: ID, tags }), now);
+  return ok(verdict && { ...verdict, cause: [ID, version, verdict.deadline ?? 'ended', upgradePolicy].join('/') });
+}
+
+/** Whether this scan advises upgrading the cluster. */
+export function upgradeDue(subject: ClusterSubject, context: Context): { cause: string } | undefined {
+  const support = context.checks.includes(ID) ? supportOf(subject, context) : undefined;
+  return support?.ok ? support.value : undefined;
+}
+
+/** What must be done to the nodes first, as clauses. */
+function nodesFirst({ cluster }: ClusterSubject, pools: readonly Pool[], version: string): string[] {
+  const names = (some: readonly Pool[]): string => someOf(unique(some.map(({ location }) => location.resource)));
+  const stranded = pools.filter(({ runs }) => {
+    const last = runs.ok && runs.value.builder === 'aws' ? runs.value.line.family.lastMinor : undefined;
+    return last !== undefined && minorsBetween(last, version) >= 0;
+  });
+  const older = pools.filter(
+    (pool) => minorsBetween(pool.kubernetesVersion ?? version, version) > 0 && !stranded.includes(pool),
+  );
+  const unseen =
+    [cluster.nodegroups, cluster.pools].some((listing) => listing?.failure) ||
+    cluster.nodegroups?.items.some(({ details }) => !details.ok) === true ||
+    pools.some(({ kubernetesVersion }) => kubernetesVersion === undefined);
+  return [
+    stranded.length > 0 && `move ${names(stranded)} off Amazon Linux 2`,
+    older.length > 0 && `bring ${names(older)} up to ${version}`,
+    unseen && `check that every node runs ${version}`,
+  ].filter((clause) => typeof clause === 'string');
+}
+
+function upgradeFix(subject: ClusterSubject, pools: readonly Pool[], version: string, { fixStyle }: Context): Fix {
+  const { region, cluster } = subject.location;
+  const next = nextMinor(version);
+  const first = [
+    ...nodesFirst(subject, pools, version),
+    ...(subject.cluster.insights?.items.some(({ status }) => status === 'ERROR') ? ['clear the upgrade insights'] : []),
+  ].join(', and ');
+  if (fixStyle === 'iac') {
+    return advice(`${first ? `First ${first}. Then set` : 'Set'} the cluster's version to ${next}, and apply.`);
+  }
+  const where = ['--region', region, '--name', cluster];
+  const fix = shellCommand(['aws', 'eks', 'update-cluster-version', ...where, '--kubernetes-version', next]);
+  return first ? advice(`First ${first}. Then run: ${fix}`) : { fix, fixKind: 'command' };
+}
+
+function notesOf({ cluster, details }: ClusterSubject, pools: readonly Pool[]): string[] {
+  const automatic = details.autoMode !== undefined || pools.some(({ kind }) => kind === 'karpenter');
+  return [
+    'The control plane moves one minor at a time. After each, update the nodes and add-ons, and scan again.',
+    automatic && 'Karpenter and Auto Mode then replace their nodes unasked, and local data goes with them.',
+    (cluster.fargateProfiles?.items.length ?? 0) > 0 &&
+      'Fargate pods keep their version until they are replaced: restart them before and after.',
+  ].filter((note) => typeof note === 'string');
+}
+
+function judge(subject: ClusterSubject, pools: readonly Pool[], context: Context): Verdict {
+  const support = supportOf(subject, context);
+  if (!support.ok) return { unchecked: support.reason };
+  const version = subject.details.kubernetesVersion;
+  if (!support.value || version === undefined) return {};
+  return {
+    finding: {
+      ...support.value,
+      ...upgradeFix(subject, pools, version, context),
+      current: version,
+      recommended: nextMinor(version),
+      notes: notesOf(subject, pools),
+      links: [clusterLink(subject.location)],
+    },
+  };
+}
+
+export const versionSupport: Check = {
+  id: ID,
+  needs: ['calendar', 'nodegroups', 'instances', 'releases', 'fargate'],
+  step: STEP.controlPlane,
+  docs: {
+    finds: 'Standard support ends within `supportWarnDays`, or has ended',
+    severity: '`warning`; `critical` within 30 days of a forced upgrade',
+    details: `The dates come from \`DescribeClusterVersions\`. What they mean depends on the cluster's upgrade policy.
+
+| Policy | Support | \`deadline\` | What happens then |
+|---|---|---|---|
+| \`STANDARD\` | Standard | The end of standard support | EKS forces an upgrade |
+| \`EXTENDED\` | Standard | The end of standard support | The cluster costs about $365 a month more |
+| \`EXTENDED\` | Extended | The end of extended support | EKS forces an upgrade |
+
+The cost is the list price of $0.60 a cluster-hour in place of $0.10, over 730 hours. A forced upgrade moves no node of
+yours. The fix goes to the next minor only, and names the nodes that must move first. Clusters with the same version,
+deadline and policy are one item, together with their upgrade insights and their AWS Health notice.`,
+  },
+  run(fleet, context) {
+    const pools = groupBy(poolsOf(fleet), ({ location }) => locationId({ ...location, resource: 'cluster' }));
+    return judgeEach(versionSupport, clustersOf(fleet), context, (subject) =>
+      judge(subject, pools.get(locationId(subject.location)) ?? [], context),
+    );
+  },
+};

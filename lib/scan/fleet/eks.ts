@@ -1,0 +1,116 @@
+import {
+  DescribeClusterCommand,
+  DescribeClusterVersionsCommand,
+  DescribeNodegroupCommand,
+  EKSClient,
+  ListClustersCommand,
+  ListFargateProfilesCommand,
+  ListNodegroupsCommand,
+} from '@aws-sdk/client-eks';
+import { readPages } from '../../aws/paging';
+import type { Gateway } from '../../aws/session';
+import { unique } from '../../model/collections';
+import type { ClusterDetails, Issue, Named, Nodegroup, VersionSupport } from '../../model/fleet';
+import { failure, ok, type Listing, type Read } from '../../model/read';
+import { isoDay } from '../../model/time';
+
+export const maxResults = 100;
+
+export function issueOf({ code = 'Unknown', message = '', resourceIds = [] }: Partial<Issue>): Issue {
+  return { code, message, resourceIds };
+}
+
+/** Deleted between its listing and its description. */
+export function isGone({ details }: Named<unknown>): boolean {
+  return !details.ok && details.kind === 'absent';
+}
+
+/** Describes what a listing names, and leaves out what has gone since. */
+export async function describeEach<T>(
+  listing: Listing<string>,
+  describe: (name: string) => Promise<Read<T>>,
+): Promise<Listing<Named<T>>> {
+  const names = unique(listing.items).sort();
+  const items = await Promise.all(names.map(async (name) => ({ name, details: await describe(name) })));
+  return { items: items.filter((item) => !isGone(item)), failure: listing.failure };
+}
+
+export function listClusters(gateway: Gateway): Promise<Listing<string>> {
+  return readPages(gateway, 'eks:ListClusters', async (nextToken, options) => {
+    const page = await gateway.client(EKSClient).send(new ListClustersCommand({ maxResults, nextToken }), options);
+    return [page.clusters, page.nextToken];
+  });
+}
+
+export function describeCluster(gateway: Gateway, name: string): Promise<Read<ClusterDetails>> {
+  return gateway.call('eks:DescribeCluster', async (options) => {
+    const { cluster = {} } = await gateway.client(EKSClient).send(new DescribeClusterCommand({ name }), options);
+    const { arn, status, version, upgradePolicy, computeConfig, tags = {} } = cluster;
+    return {
+      account: arn?.split(':')[4],
+      status,
+      kubernetesVersion: version,
+      upgradePolicy: upgradePolicy?.supportType,
+      autoMode: computeConfig?.enabled ? (computeConfig.nodePools ?? []) : undefined,
+      tags,
+    };
+  });
+}
+
+function describeNodegroup(gateway: Gateway, clusterName: string, nodegroupName: string): Promise<Read<Nodegroup>> {
+  return gateway.call('eks:DescribeNodegroup', async (options) => {
+    const command = new DescribeNodegroupCommand({ clusterName, nodegroupName });
+    const { nodegroup = {} } = await gateway.client(EKSClient).send(command, options);
+    const { id, version } = nodegroup.launchTemplate ?? {};
+    const { ec2SshKey: key, sourceSecurityGroups } = nodegroup.remoteAccess ?? {};
+    return {
+      status: nodegroup.status,
+      kubernetesVersion: nodegroup.version,
+      amiType: nodegroup.amiType,
+      releaseVersion: nodegroup.releaseVersion,
+      launchTemplate: id && version ? { id, version } : undefined,
+      autoScalingGroups: nodegroup.resources?.autoScalingGroups?.flatMap(({ name }) => name ?? []),
+      remoteAccess: key ? { key, open: !sourceSecurityGroups?.length } : undefined,
+      issues: nodegroup.health?.issues?.map(issueOf),
+      nodes: nodegroup.scalingConfig?.desiredSize,
+      tags: nodegroup.tags ?? {},
+    };
+  });
+}
+
+export async function readNodegroups(gateway: Gateway, clusterName: string): Promise<Listing<Named<Nodegroup>>> {
+  const listing = await readPages(gateway, 'eks:ListNodegroups', async (nextToken, options) => {
+    const command = new ListNodegroupsCommand({ clusterName, maxResults, nextToken });
+    const page = await gateway.client(EKSClient).send(command, options);
+    return [page.nodegroups, page.nextToken];
+  });
+  return describeEach(listing, (name) => describeNodegroup(gateway, clusterName, name));
+}
+
+export function listFargateProfiles(gateway: Gateway, clusterName: string): Promise<Listing<string>> {
+  return readPages(gateway, 'eks:ListFargateProfiles', async (nextToken, options) => {
+    const command = new ListFargateProfilesCommand({ clusterName, maxResults, nextToken });
+    const page = await gateway.client(EKSClient).send(command, options);
+    return [page.fargateProfileNames, page.nextToken];
+  });
+}
+
+export async function readCalendar(gateway: Gateway): Promise<Read<VersionSupport[]>> {
+  const action = 'eks:DescribeClusterVersions';
+  const listing = await readPages(gateway, action, async (nextToken, options) => {
+    const command = new DescribeClusterVersionsCommand({ includeAll: true, maxResults, nextToken });
+    const page = await gateway.client(EKSClient).send(command, options);
+    return [page.clusterVersions, page.nextToken];
+  });
+  const versions = listing.items.flatMap(({ clusterVersion: version, versionStatus, ...dates }) =>
+    version
+      ? {
+          version,
+          unsupported: versionStatus === 'UNSUPPORTED',
+          endOfStandardSupport: dates.endOfStandardSupportDate && isoDay(dates.endOfStandardSupportDate),
+          endOfExtendedSupport: dates.endOfExtendedSupportDate && isoDay(dates.endOfExtendedSupportDate),
+        }
+      : [],
+  );
+  return listing.failure ?? (versions.length > 0 ? ok(versions) : failure('absent', `${action} listed no versions`));
+}

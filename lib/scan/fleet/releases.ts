@@ -1,0 +1,70 @@
+import { GetParametersCommand, SSMClient } from '@aws-sdk/client-ssm';
+import { batches } from '../../aws/paging';
+import { openSession, type Gateway } from '../../aws/session';
+import { groupBy, unique } from '../../model/collections';
+import type { Release } from '../../model/fleet';
+import { failure, ok, type Read } from '../../model/read';
+import type { RecommendedRelease, WatchedImage } from '../../model/scan';
+import { lineOf, releaseInParameter, type Line } from '../ami/types';
+
+const NAMES_A_CALL = 10;
+
+/** The value of a parameter that was asked for. */
+export type Parameters = (name: string) => Read<string>;
+
+export async function readParameters(gateway: Gateway, names: readonly string[]): Promise<Parameters> {
+  const values = new Map<string | undefined, Read<string>>();
+  await Promise.all(
+    batches(unique(names), NAMES_A_CALL).map(async (Names) => {
+      const read = await gateway.call('ssm:GetParameters', (options) =>
+        gateway.client(SSMClient).send(new GetParametersCommand({ Names }), options),
+      );
+      if (read.ok) for (const { Name, Value = '' } of read.value.Parameters ?? []) values.set(Name, ok(Value));
+      else for (const name of Names) values.set(name, read);
+    }),
+  );
+  return (name) => values.get(name) ?? failure('absent', `SSM has no parameter ${name}`);
+}
+
+export function recommendedRelease(line: Line, parameters: Parameters): Read<Release> {
+  const value = parameters(line.releaseParameter);
+  if (!value.ok) return value;
+  const release = releaseInParameter(line, value.value);
+  return release ? ok(release) : failure('absent', `SSM parameter ${line.releaseParameter} names no release`);
+}
+
+interface ReleasesRead {
+  releases: RecommendedRelease[];
+  failures: { region: string; reason: string }[];
+}
+
+async function readRegion(gateway: Gateway, images: readonly WatchedImage[]): Promise<ReleasesRead> {
+  const { region } = gateway;
+  const lines = images.flatMap((image) => lineOf(image) ?? []);
+  const names = lines.map((line) => line.releaseParameter);
+  const parameters = await readParameters(gateway, names);
+  const releases: RecommendedRelease[] = [];
+  const reasons = new Set<string>();
+  for (const line of lines) {
+    const read = recommendedRelease(line, parameters);
+    const { amiType, kubernetesVersion, family } = line;
+    if (read.ok) {
+      const { label: release, releaseVersion } = read.value;
+      const notesUrl = family.notesUrl(read.value);
+      releases.push({ region, amiType, kubernetesVersion, family: family.name, release, releaseVersion, notesUrl });
+    } else if (read.kind !== 'absent') reasons.add(read.reason);
+  }
+  return { releases, failures: [...reasons].map((reason) => ({ region, reason })) };
+}
+
+/** What SSM recommends for each line. A line that SSM lacks has nothing to announce, and is no failure. */
+export async function readReleases(images: readonly WatchedImage[]): Promise<ReleasesRead> {
+  const session = openSession();
+  try {
+    const regions = [...groupBy(images, ({ region }) => region)];
+    const reads = await Promise.all(regions.map(([region, some]) => readRegion(session.gateway(region), some)));
+    return { releases: reads.flatMap((read) => read.releases), failures: reads.flatMap((read) => read.failures) };
+  } finally {
+    session.close();
+  }
+}

@@ -1,0 +1,138 @@
+import { createHash } from 'node:crypto';
+import { DescribeUpdateCommand, EKSClient, ListUpdatesCommand, type Update } from '@aws-sdk/client-eks';
+import pLimit from 'p-limit';
+import { readPages } from '../../aws/paging';
+import type { Gateway } from '../../aws/session';
+import { unique } from '../../model/collections';
+import { groupId, type Fleet, type GroupName, type UpdateHistory, type VersionUpdate } from '../../model/fleet';
+import { failure, ok, type Failure, type Read } from '../../model/read';
+import type { GroupMemory, ScanMemory } from '../../model/scan';
+import { DAY, elapsed } from '../../model/time';
+import { plural, truncate } from '../../text/prose';
+import { issueOf, maxResults } from './eks';
+
+/** Few enough that a scan which is cut short has finished most of the groups that it began. */
+const GROUPS_AT_ONCE = 16;
+const UNCHECKED_AFTER = DAY;
+/** How long a group that no scan can see is remembered. */
+const FORGOTTEN_AFTER = 7 * DAY;
+const MOST_ERRORS = 5;
+const MOST_RESOURCES = 20;
+
+const STARVED = failure('stopped', 'no scan has had time to read the update history for 24 hours');
+
+/** Which groups' history is wanted, and which groups surely need none. */
+export type Triage = (fleet: Fleet) => { wanted: readonly GroupName[]; settled: readonly GroupName[] };
+
+export interface HistoryReader {
+  read(gateway: Gateway, fleet: Fleet, onProgress?: (text: string) => void): Promise<Map<string, Read<UpdateHistory>>>;
+  /** What the next scan should know. */
+  memory(): ScanMemory;
+}
+
+/** 48 bits tell one group's updates apart, in a fifth of the space of their ids. */
+function keyOf(id: string): string {
+  return createHash('sha256').update(id).digest('base64url').slice(0, 8);
+}
+
+function versionUpdateOf({ type, status, createdAt, errors = [] }: Update): VersionUpdate | undefined {
+  if (type !== 'VersionUpdate' || !createdAt) return undefined;
+  const issues = errors
+    .slice(0, MOST_ERRORS)
+    .map(({ errorCode: code, errorMessage = '', resourceIds }) =>
+      issueOf({ code, message: truncate(errorMessage, 300), resourceIds: resourceIds?.slice(0, MOST_RESOURCES) }),
+    );
+  return { createdAt: createdAt.toISOString(), errors: status === 'Failed' ? issues : undefined };
+}
+
+function newestOf<T extends VersionUpdate>(updates: readonly (T | undefined)[]): T | undefined {
+  return updates.reduce((a, b) => (b && (!a || b.createdAt > a.createdAt) ? b : a), undefined);
+}
+
+/** ListUpdates has no order, so every update must be described. A finished one never changes, so once is enough. */
+async function readGroup(
+  gateway: Gateway,
+  { cluster: name, name: nodegroupName }: GroupName,
+  before: GroupMemory,
+): Promise<{ known: GroupMemory; running?: VersionUpdate; failure?: Failure }> {
+  const listing = await readPages(gateway, 'eks:ListUpdates', async (nextToken, options) => {
+    const command = new ListUpdatesCommand({ name, nodegroupName, maxResults, nextToken });
+    const page = await gateway.client(EKSClient).send(command, options);
+    return [page.updateIds, page.nextToken];
+  });
+  if (listing.failure?.kind === 'absent') return { known: { ...before, finished: [], newest: undefined } };
+  if (listing.failure) return { known: before, failure: listing.failure };
+
+  const listed = unique(listing.items).map((updateId) => ({ updateId, key: keyOf(updateId) }));
+  // Without its newest update, this is another group of the same name.
+  const same = !before.newest || listed.some(({ key }) => key === before.newest?.key);
+  const finished = new Set(same ? before.finished : []);
+  const ended = [same ? before.newest : undefined];
+  const running: (VersionUpdate | undefined)[] = [];
+  let failed: Failure | undefined;
+  await Promise.all(
+    listed
+      .filter(({ key }) => !finished.has(key))
+      .map(async ({ updateId, key }) => {
+        const read = await gateway.call('eks:DescribeUpdate', async (options) => {
+          const command = new DescribeUpdateCommand({ name, nodegroupName, updateId });
+          return (await gateway.client(EKSClient).send(command, options)).update ?? {};
+        });
+        if (!read.ok) {
+          if (read.kind !== 'absent') failed ??= read;
+          return;
+        }
+        const update = versionUpdateOf(read.value);
+        if (['Successful', 'Failed', 'Cancelled'].includes(read.value.status ?? '')) {
+          finished.add(key);
+          ended.push(update && { ...update, key });
+        } else running.push(update);
+      }),
+  );
+  const known = {
+    since: before.since,
+    complete: same && before.complete,
+    finished: listed.map(({ key }) => key).filter((key) => finished.has(key)),
+    newest: newestOf(ended),
+  };
+  return { known, running: newestOf(running), failure: failed };
+}
+
+/** With a memory, what there is no time for is left to later scans. Without one it is unchecked at once. */
+export function openHistory(triage: Triage, now: Date, memory?: ScanMemory): HistoryReader {
+  const earlier = new Map(Object.entries(memory?.updates ?? {}));
+  const next = new Map([...earlier].filter(([, { since }]) => elapsed(since, now) < FORGOTTEN_AFTER));
+  const blank: GroupMemory = { since: now.toISOString(), complete: false, finished: [] };
+  const total = { wanted: 0, read: 0 };
+
+  async function historyOf(gateway: Gateway, group: GroupName, before: GroupMemory): Promise<Read<UpdateHistory>> {
+    const { known, running, failure } = await readGroup(gateway, group, before);
+    next.set(groupId(group), failure ? known : { ...known, since: blank.since, complete: true });
+    if (!failure) return ok({ newest: newestOf([known.newest, running]) });
+    if (!memory || (failure.kind !== 'stopped' && failure.kind !== 'throttled')) return failure;
+    if (elapsed(known.since, now) >= UNCHECKED_AFTER) return STARVED;
+    return ok({ deferred: true, newest: known.complete ? known.newest : undefined });
+  }
+
+  return {
+    async read(gateway, fleet, onProgress) {
+      const { wanted, settled } = triage(fleet);
+      for (const group of settled) next.delete(groupId(group));
+      total.wanted += wanted.length;
+      // Those that have waited longest go first, and of those the ones that were never read.
+      const queue = wanted
+        .map((group) => ({ group, before: earlier.get(groupId(group)) ?? blank }))
+        .sort(({ before: a }, { before: b }) => elapsed(b.since, a.since) || Number(a.complete) - Number(b.complete));
+      const limit = pLimit(GROUPS_AT_ONCE);
+      const reads = queue.map(({ group, before }) =>
+        limit(async () => {
+          const history = await historyOf(gateway, group, before);
+          onProgress?.(`Read the update history of ${++total.read} of ${plural(total.wanted, 'node group')}`);
+          return [groupId(group), history] as const;
+        }),
+      );
+      return new Map(await Promise.all(reads));
+    },
+    memory: () => ({ version: 1, updates: Object.fromEntries(next) }),
+  };
+}

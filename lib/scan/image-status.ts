@@ -1,0 +1,73 @@
+import type { Image, RegionFleet, Release } from '../model/fleet';
+import { failure, ok, valueOf, type Read } from '../model/read';
+import type { Policy } from '../model/scan';
+import type { Severity } from '../model/severity';
+import { isoDay, wholeDays } from '../model/time';
+import { compareNumbers, numbersOf } from '../model/versions';
+import { compareReleases } from './ami/families';
+import { lagOf, type Lag } from './ami/lag';
+import type { AwsImage, Pool } from './pools';
+
+/** A pool's release against the recommended one. */
+export interface Standing {
+  readonly position: 'behind' | 'current' | 'ahead';
+  readonly target: Release;
+  /** Spelt as the pool's `releaseVersion` is: an image id when a launch template sets the image. */
+  readonly recommended: string;
+  readonly lag: Lag;
+}
+
+export function standingOf(image: AwsImage, now: Date): Read<Standing> {
+  const { release, pinned, history } = image;
+  if (!release.ok) return release;
+  if (!image.recommended.ok) return image.recommended;
+  const { release: target, imageId } = image.recommended.value;
+  const recommended = pinned ? imageId : target.releaseVersion;
+  if (recommended === undefined) {
+    return image.owner.ok ? failure('absent', `SSM has no parameter ${image.line.imageParameter}`) : image.owner;
+  }
+
+  const order = compareReleases(release.value, target);
+  if (order >= 0) return ok({ position: order ? 'ahead' : 'current', target, recommended, lag: { daysBehind: 0 } });
+  const running = { ...release.value, date: release.value.date ?? (pinned && isoDay(pinned.createdAt)) };
+  return ok({ position: 'behind', target, recommended, lag: lagOf(running, target, valueOf(history) ?? [], now) });
+}
+
+/** The recommended release, spelt as the pool's `current` is. */
+export function recommendedFor({ kind }: Pool, { recommended, target }: Standing): string {
+  return kind === 'nodegroup' ? recommended : target.releaseVersion;
+}
+
+export type EndOfLife =
+  { readonly of: 'os'; readonly on: string } | { readonly of: 'kubernetes'; readonly on?: string };
+
+/** Why a pool's images are no longer built, or nothing while they are. */
+export function endOfLifeOf(
+  { line }: AwsImage,
+  calendar: RegionFleet['calendar'],
+  now: Date,
+): Read<EndOfLife | undefined> {
+  const today = isoDay(now);
+  const { endOfLife } = line.family;
+  if (endOfLife !== undefined && endOfLife <= today) return ok({ of: 'os', on: endOfLife });
+  if (!calendar) return ok(undefined);
+  if (!calendar.ok) return calendar;
+
+  const entry = calendar.value.find(({ version }) => version === line.kubernetesVersion);
+  const on = entry?.endOfExtendedSupport;
+  // EKS may leave the oldest versions off its calendar.
+  const ended = entry
+    ? entry.unsupported || (on !== undefined && on < today)
+    : calendar.value.every(({ version }) => compareNumbers(numbersOf(line.kubernetesVersion), numbersOf(version)) < 0);
+  return ok(ended ? { of: 'kubernetes', on } : undefined);
+}
+
+export function ageOf({ createdAt }: Image, now: Date): number {
+  return Math.max(0, wholeDays(createdAt, now));
+}
+
+export function severityAfter(days: number | undefined, { warnAfterDays, criticalAfterDays }: Policy): Severity {
+  if (days === undefined) return 'info';
+  if (days >= criticalAfterDays) return 'critical';
+  return days >= warnAfterDays ? 'warning' : 'info';
+}

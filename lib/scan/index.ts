@@ -1,0 +1,91 @@
+import type { Config } from '../config/config';
+import { policyFor, snoozeFor } from '../config/match';
+import { groupBy } from '../model/collections';
+import { UserError } from '../model/errors';
+import { worstFirst, type Finding, type Unchecked } from '../model/finding';
+import type { Fleet } from '../model/fleet';
+import { NO_MEMORIES, type Scan, type ScanMemory } from '../model/scan';
+import { CHECK_IDS, CHECKS } from './checks';
+import type { Check, Context } from './checks/check';
+import { triageHistory } from './checks/nodegroup-update-failed';
+import { listedOf, unreadOf, watchedImagesOf } from './coverage';
+import { readFleet, type FleetOptions } from './fleet';
+import { openHistory } from './fleet/updates';
+import { inventoryOf } from './inventory';
+
+export interface ScanOptions extends FleetOptions {
+  readonly config: Config;
+  /** @default - those of the configuration, or else all */
+  readonly checks?: readonly string[];
+  readonly now: Date;
+  /** What the last scan returned, or `NO_MEMORIES`. @default - no later scan will follow, so nothing can be left to it */
+  readonly memory?: ScanMemory;
+}
+
+function chooseChecks(ids: readonly string[]): Check[] {
+  const unknown = ids.find((id) => !CHECK_IDS.includes(id));
+  if (unknown !== undefined || ids.length === 0) {
+    const problem = unknown === undefined ? 'No check was chosen' : `There is no check "${unknown}"`;
+    throw new UserError(`${problem}. Choose from ${CHECK_IDS.join(', ')}.`);
+  }
+  return CHECKS.filter(({ id }) => ids.includes(id));
+}
+
+/** A misspelt name must not pass for a healthy fleet. */
+function requireMatch({ regions }: Fleet, cluster: string): void {
+  if (regions.some(({ clusters }) => clusters.failure ?? clusters.items.length > 0)) return;
+  const where = regions.map(({ region }) => region).join(', ');
+  throw new UserError(`No cluster in ${where} matches "${cluster}". Check the name and the region.`);
+}
+
+/** Several checks that stumbled on one thing make one item. */
+function mergeChecks(items: readonly Unchecked[]): Unchecked[] {
+  const same = groupBy(items, (item) =>
+    JSON.stringify([item.region, item.cluster, item.resource, item.reason, item.snoozed]),
+  );
+  return [...same.values()].map(([first, ...rest]) => (rest.length > 0 ? { ...first, check: undefined } : first));
+}
+
+/** Reads what the chosen checks need, then runs them. */
+export async function scan(options: ScanOptions): Promise<Scan> {
+  const { config, now, cluster, memory } = options;
+  const checks = chooseChecks(options.checks ?? config.checks ?? CHECK_IDS);
+  const context: Context = {
+    now,
+    fixStyle: config.fixStyle,
+    checks: checks.map(({ id }) => id),
+    policyFor: (item) => policyFor(config, item),
+  };
+  const needs = new Set(checks.flatMap((check) => check.needs));
+  const history = needs.has('updates') ? openHistory((known) => triageHistory(known, context), now, memory) : undefined;
+  const fleet = await readFleet(options, { needs, history });
+  if (cluster !== undefined) requireMatch(fleet, cluster);
+
+  const results = checks.map((check) => check.run(fleet, context));
+  const snooze = <T extends Finding | Unchecked>(item: T): T => {
+    const snoozed = snoozeFor(config, item, now);
+    return snoozed ? { ...item, snoozed } : item;
+  };
+  const findings = results.flatMap((result) => result.findings);
+  const unchecked = [...unreadOf(fleet), ...results.flatMap((result) => result.unchecked)];
+
+  return {
+    report: {
+      schemaVersion: 1,
+      generatedAt: now.toISOString(),
+      account: fleet.account,
+      accountName: config.accountName,
+      regions: fleet.regions.map(({ region }) => region),
+      clusterPattern: cluster,
+      checks: context.checks,
+      findings: findings.map(snooze).sort(worstFirst),
+      unchecked: mergeChecks(unchecked.map(snooze)),
+      inventory: inventoryOf(fleet, context),
+    },
+    judged: results.flatMap((result) => result.judged),
+    listed: listedOf(fleet, cluster === undefined),
+    flapping: checks.filter(({ flapping }) => flapping).map(({ id }) => id),
+    images: watchedImagesOf(fleet),
+    memory: memory && (history?.memory() ?? NO_MEMORIES),
+  };
+}

@@ -1,0 +1,78 @@
+import { groupBy } from '../model/collections';
+import { locationId, type Tags } from '../model/finding';
+import type { Fleet } from '../model/fleet';
+import { valueOf } from '../model/read';
+import type { InventoryItem, ResourceKind } from '../model/scan';
+import { defaultVersion } from './checks/addon-behind';
+import { amiAge } from './checks/ami-age';
+import { amiBehind } from './checks/ami-behind';
+import type { Context } from './checks/check';
+import { eachCluster } from './coverage';
+import { ageOf, endOfLifeOf, recommendedFor, standingOf } from './image-status';
+import { poolsOf, type Pool } from './pools';
+
+type Facts = Partial<InventoryItem>;
+
+function lagFacts(pool: Pool, now: Date): Pick<InventoryItem, 'recommended' | 'daysBehind'> {
+  const { runs, region } = pool;
+  if (!runs.ok) return {};
+  if (runs.value.builder === 'custom') return { daysBehind: ageOf(runs.value.image, now) };
+  // The last release of a line that has ended is not up to date.
+  if (valueOf(endOfLifeOf(runs.value, region.calendar, now))) return {};
+  const standing = valueOf(standingOf(runs.value, now));
+  return { recommended: standing && recommendedFor(pool, standing), daysBehind: standing?.lag.daysBehind };
+}
+
+/** A pool is as old as its oldest image, and an image of unknown age may be that one. */
+function poolFacts(parts: readonly [Pool, ...Pool[]], { now, policyFor }: Context): Facts {
+  const age = ({ daysBehind = Infinity }: Facts): number => daysBehind;
+  const facts = parts.map((pool): Facts => {
+    const { location, tags, group, kubernetesVersion, current } = pool;
+    const image = valueOf(pool.runs);
+    const check = image?.builder === 'custom' ? amiAge.id : amiBehind.id;
+    return {
+      status: group.status,
+      kubernetesVersion,
+      amiType: group.amiType ?? (image?.builder === 'aws' ? image.line.amiType : undefined),
+      current,
+      ...lagFacts(pool, now),
+      nodes: pool.instances?.images.reduce((sum, { nodes }) => sum + nodes, 0) ?? group.nodes,
+      policy: policyFor({ ...location, check, tags }),
+      tags,
+    };
+  });
+  return facts.reduce((oldest, next) => (age(next) > age(oldest) ? next : oldest));
+}
+
+/** Everything that was listed, described or not. */
+export function inventoryOf(fleet: Fleet, context: Context): InventoryItem[] {
+  const pools = groupBy(poolsOf(fleet), ({ location }) => locationId(location));
+  return eachCluster(fleet, (cluster, place, region) => {
+    const { status, kubernetesVersion, autoMode, tags: clusterTags = {} } = valueOf(cluster.details) ?? {};
+    const item = (kind: ResourceKind, name: string | undefined, facts: Facts, own?: Tags): InventoryItem => {
+      const location = { ...place, resource: name === undefined ? kind : `${kind}/${name}` };
+      const tags = { ...clusterTags, ...own };
+      const parts = pools.get(locationId(location));
+      const policy = context.policyFor({ ...location, tags });
+      return { ...location, kind, ...facts, policy, tags, ...(parts && poolFacts(parts, context)) };
+    };
+    const { endOfStandardSupport, endOfExtendedSupport } =
+      valueOf(region.calendar)?.find(({ version }) => version === kubernetesVersion) ?? {};
+    const dates = { endOfStandardSupport, endOfExtendedSupport };
+    const addons = (cluster.addons?.items ?? []).map(({ name, details }) => {
+      const addon = valueOf(details);
+      const recommended = defaultVersion(valueOf(region.addonVersions?.get(name)) ?? [], kubernetesVersion ?? '');
+      return item('addon', name, { status: addon?.status, current: addon?.version, recommended }, addon?.tags);
+    });
+    // EKS names only the built-in node pools, and Auto Mode may run with none of them.
+    const autoPools = autoMode?.length === 0 ? ['custom'] : (autoMode ?? []);
+    return [
+      item('cluster', undefined, { status, kubernetesVersion, current: kubernetesVersion, ...dates }),
+      ...(cluster.nodegroups?.items ?? []).map(({ name }) => item('nodegroup', name, { patchedBy: 'you' })),
+      ...(cluster.pools?.items ?? []).map(({ kind, name }) => item(kind, name, { patchedBy: 'you' })),
+      ...autoPools.map((name) => item('auto-mode', name, { patchedBy: 'aws' })),
+      ...(cluster.fargateProfiles?.items ?? []).map((name) => item('fargate', name, { patchedBy: 'aws' })),
+      ...addons,
+    ];
+  });
+}

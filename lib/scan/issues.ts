@@ -1,0 +1,39 @@
+import { unique } from '../model/collections';
+import type { Link } from '../model/finding';
+import type { Addon, Issue } from '../model/fleet';
+import { someOf, truncate } from '../text/prose';
+import type { Verdict } from './checks/check';
+import { advice } from './fixes/wording';
+
+const MOST_ISSUES = 5;
+
+/** A line for each issue, in AWS's words. */
+export function issueNotes(issues: readonly Issue[]): string[] {
+  return issues.slice(0, MOST_ISSUES).map(({ code, message, resourceIds }) => {
+    const where = resourceIds.length > 0 ? ` (${someOf(resourceIds)})` : '';
+    return `${code}${message && `: ${truncate(message, 300)}`}${where}`;
+  });
+}
+
+/** A node group and an add-on report their health alike. */
+export function judgeHealth(
+  { status = '', issues = [] }: Partial<Pick<Addon, 'status' | 'issues'>>,
+  fix: string,
+  link: Link,
+): Verdict {
+  const failed = status === 'DEGRADED' || status.endsWith('_FAILED');
+  if (!failed && issues.length === 0) return {};
+  const codes = someOf(unique(issues.map(({ code }) => code)));
+  return {
+    finding: {
+      severity: 'warning',
+      summary: `${failed ? `status is ${status}` : 'unhealthy'}${codes && `: ${codes}`}`,
+      ...advice(fix),
+      notes: issues.length > 0 ? issueNotes(issues) : undefined,
+      links: [link],
+    },
+  };
+}
+
+export const FLAPS =
+  'Such faults come and go, so an alert opens only when two scans in a row agree, and ends likewise.';

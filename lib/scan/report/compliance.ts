@@ -1,0 +1,75 @@
+/** Where each node pool stands against its own patch policy. */
+import { groupBy } from '../../model/collections';
+import { locationId, type Finding, type Unchecked } from '../../model/finding';
+import type { InventoryItem, ScanReport } from '../../model/scan';
+import { plural } from '../../text/prose';
+
+/** Worst first. */
+export const POOL_STATES = ['ended', 'critical', 'warning', 'unchecked', 'snoozed', 'within', 'aws'] as const;
+export type PoolState = (typeof POOL_STATES)[number];
+
+export interface PoolStanding {
+  readonly item: InventoryItem;
+  readonly state: PoolState;
+  /** The worst finding about its image. */
+  readonly finding?: Finding;
+}
+
+function aboutImages({ check }: Finding | Unchecked): boolean {
+  return check === undefined || check.startsWith('ami-');
+}
+
+/** Tells whether any of the gaps covers an item: its own, its listing's, its cluster's or its region's. */
+export function coveredBy(gaps: readonly Unchecked[]): (item: InventoryItem) => boolean {
+  const places = new Set(gaps.map(({ region, cluster = '', resource = '' }) => `${region}/${cluster}/${resource}`));
+  return ({ region, cluster, kind, resource }) =>
+    places.has(`${region}//`) ||
+    ['', `${kind}/*`, resource].some((scope) => places.has(`${region}/${cluster}/${scope}`));
+}
+
+function stateOf(item: InventoryItem, findings: readonly Finding[], judged: boolean): PoolState {
+  if (item.patchedBy === 'aws') return 'aws';
+  const overdue = findings.filter(({ severity }) => severity !== 'info');
+  const open = overdue.find(({ snoozed }) => !snoozed);
+  if (open?.check === 'ami-end-of-life') return 'ended';
+  if (open) return open.severity === 'critical' ? 'critical' : 'warning';
+  if (overdue.length > 0) return 'snoozed';
+  const { daysBehind, policy } = item;
+  return judged && daysBehind !== undefined && daysBehind < policy.warnAfterDays ? 'within' : 'unchecked';
+}
+
+export function standingsOf(report: ScanReport): PoolStanding[] {
+  const findingsAt = groupBy(report.findings.filter(aboutImages), locationId);
+  const blind = coveredBy(report.unchecked.filter(aboutImages));
+  return report.inventory
+    .filter(({ patchedBy }) => patchedBy)
+    .map((item) => {
+      const findings = findingsAt.get(locationId(item)) ?? [];
+      // Only an image of the user's own has no recommended release.
+      const ran = report.checks.includes(item.recommended === undefined ? 'ami-age' : 'ami-behind');
+      return { item, state: stateOf(item, findings, ran && !blind(item)), finding: findings[0] };
+    });
+}
+
+interface Share {
+  /** Rounded down, so that 100 means all. Absent when no pool could be judged. */
+  readonly percent?: number;
+  readonly sentence: string;
+}
+
+/** Of every pool that the user patches, unchecked and snoozed ones included. */
+export function shareOf(pools: readonly PoolStanding[]): Share {
+  const count = (wanted: PoolState): number => pools.filter(({ state }) => state === wanted).length;
+  const within = count('within');
+  const total = pools.length - count('aws');
+  if (total === 0) {
+    const sentence = pools.length > 0 ? 'AWS patches every node pool that was seen.' : 'No node pool was seen.';
+    return { sentence };
+  }
+  const all = plural(total, 'node pool');
+  if (count('unchecked') === total) return { sentence: `${all} could not be judged against policy.` };
+  return {
+    percent: Math.floor((100 * within) / total),
+    sentence: `${within.toLocaleString('en-US')} of ${all} ${within === 1 ? 'is' : 'are'} within patch policy.`,
+  };
+}

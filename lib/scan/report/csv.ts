@@ -1,0 +1,64 @@
+import type { Finding, Unchecked } from '../../model/finding';
+import type { ScanReport } from '../../model/scan';
+import { csvText, type CsvValue } from '../../text/csv';
+import { listed } from './phrases';
+import { nothingSeen } from './summary';
+
+/** A promise: new columns go at the end. */
+const COLUMNS = [
+  'status',
+  'severity',
+  'check',
+  'account',
+  'region',
+  'cluster',
+  'resource',
+  'summary',
+  'current',
+  'recommended',
+  'daysBehind',
+  'releasesBehind',
+  'estimated',
+  'deadline',
+  'fix',
+  'fixKind',
+  'notes',
+  'snoozedUntil',
+  'snoozeReason',
+  'tags',
+  'id',
+  'accountName',
+  'generatedAt',
+] as const;
+
+type Row = Partial<Record<(typeof COLUMNS)[number], CsvValue>>;
+
+function sharedCells({
+  snoozed,
+  tags = {},
+}: Finding | Unchecked): Record<'snoozedUntil' | 'snoozeReason' | 'tags', CsvValue> {
+  return {
+    snoozedUntil: snoozed?.until,
+    snoozeReason: snoozed?.reason,
+    tags: Object.keys(tags).length > 0 ? JSON.stringify(tags) : undefined,
+  };
+}
+
+function findingRow(finding: Finding): Row {
+  const status = finding.snoozed ? 'snoozed' : 'open';
+  return { ...finding, ...sharedCells(finding), status, notes: finding.notes?.join(' ') };
+}
+
+function uncheckedRow(item: Unchecked): Row {
+  return { ...item, ...sharedCells(item), status: 'unchecked', summary: item.reason };
+}
+
+export function renderCsv(report: ScanReport): string {
+  const { account, accountName, generatedAt } = report;
+  const rows = [...listed(report.findings).map(findingRow), ...report.unchecked.map(uncheckedRow)];
+  // A heading with no row under it must mean a healthy fleet, never a scan of the wrong region.
+  const nothing = nothingSeen(report);
+  if (nothing && rows.length === 0) rows.push({ status: 'unchecked', account, summary: nothing });
+  const cellsOf = (row: Row): CsvValue[] => COLUMNS.map((column) => row[column]);
+  return csvText([COLUMNS, ...rows.map((row) => cellsOf({ ...row, accountName, generatedAt }))]);
+}

@@ -1,0 +1,18 @@
+import type { ScanReport } from '../../model/scan';
+import { renderJson } from '../../text/json';
+import type { Screen } from '../../text/terminal';
+import { renderCsv } from './csv';
+import { renderHtml } from './html';
+import { renderMarkdown } from './markdown';
+import { renderTable } from './table';
+
+/** The values of `scan --format`. The first is the default. */
+export const SCAN_FORMATS = {
+  table: renderTable,
+  json: renderJson,
+  html: renderHtml,
+  csv: renderCsv,
+  markdown: renderMarkdown,
+} satisfies Record<string, (report: ScanReport, screen: Screen) => string>;
+
+export type ScanFormat = keyof typeof SCAN_FORMATS;

@@ -1,0 +1,77 @@
+import { createHash } from 'node:crypto';
+import type { ScanReport } from '../../../model/scan';
+import { accountOf } from '../../../text/findings';
+import { markup, type Markup } from '../../../text/html';
+import { standingsOf } from '../compliance';
+import { nothingSeen } from '../summary';
+import { deadlineSection } from './deadlines';
+import { lagSection } from './lag-chart';
+import { SCRIPT } from './script';
+import { STYLE } from './style';
+import { summaryOf } from './summary';
+import { findingSection, inventorySection, uncheckedSection } from './tables';
+
+const CONTENTS = {
+  behind: 'Days behind',
+  deadlines: 'Deadlines',
+  findings: 'Findings',
+  unchecked: 'Not checked',
+  inventory: 'Inventory',
+};
+
+/** Inline styles size the bars; with every source of content refused, a style can fetch nothing. */
+function securityPolicy(): string {
+  const hash = createHash('sha256').update(SCRIPT).digest('base64');
+  return `default-src 'none'; script-src 'sha256-${hash}'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'`;
+}
+
+function footerOf({ checks }: ScanReport): Markup {
+  return markup`<footer>
+    <p><b>Checks run:</b> ${checks.join(', ')}.</p>
+    <p><b>Method:</b> a node pool is within policy when its image was checked, still gets patches, and is fewer days behind than its warning threshold. 
+      Snoozed and unchecked pools count against the share. A figure marked ≤ counts from the running release, and can only overstate.</p>
+    <p>Made by eks-patchwatch from read-only calls to AWS. Dates are in UTC.</p>
+  </footer>`;
+}
+
+/** One page that needs no other file and makes no request. */
+export function renderHtml(report: ScanReport): string {
+  const pools = standingsOf(report);
+  const time = `${report.generatedAt.slice(0, 16).replace('T', ' ')} UTC`;
+  const blind =
+    report.unchecked.length > 0 ||
+    nothingSeen(report) !== undefined ||
+    pools.some(({ state }) => state === 'unchecked');
+  const page = markup`<!doctype html><html lang="en"${blind && markup` class="blind"`}>
+    <head>
+      <meta charset="utf-8">
+      <meta http-equiv="Content-Security-Policy" content="${{ html: securityPolicy() }}">
+      <meta name="referrer" content="no-referrer">
+      <meta name="viewport" content="width=device-width, initial-scale=1">
+      <title>EKS patch report · ${accountOf(report)} · ${time}</title>
+      <style>${{ html: STYLE }}</style>
+      <script>${{ html: SCRIPT }}</script>
+    </head>
+    <body>
+      <header>
+        <div>
+          <p class="brand">patchwatch</p>
+          <h1>EKS patch report</h1>
+          <p><b>${accountOf(report)}</b> · <time datetime="${report.generatedAt}">${time}</time> · ${report.regions.join(', ')}
+            ${report.clusterPattern !== undefined && markup` · <b>only clusters named ${report.clusterPattern}</b>`}</p>
+        </div>
+        <nav aria-label="Sections">${Object.entries(CONTENTS).map(([id, title]) => markup`<a href="#${id}">${title}</a> `)}</nav>
+      </header>
+      <main>
+        ${summaryOf(report, pools)}
+        ${lagSection(pools)}
+        ${deadlineSection(report)}
+        ${findingSection(report)}
+        ${uncheckedSection(report, pools)}
+        ${inventorySection(report, pools)}
+      </main>
+      ${footerOf(report)}
+    </body>
+  </html>`;
+  return `${page.html}\n`;
+}

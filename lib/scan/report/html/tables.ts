@@ -1,0 +1,186 @@
+/** The findings, what was not checked, and the inventory. */
+import { groupBy } from '../../../model/collections';
+import { locationId, type Finding, type Link, type Unchecked } from '../../../model/finding';
+import type { InventoryItem, ScanReport } from '../../../model/scan';
+import { SEVERITIES, worstSeverity } from '../../../model/severity';
+import { snoozeOf } from '../../../text/findings';
+import { markup, type Content, type Markup } from '../../../text/html';
+import { plural } from '../../../text/prose';
+import { coveredBy, POOL_STATES, type PoolStanding } from '../compliance';
+import { changeOf, listed, partsOfFix } from '../phrases';
+import { coverageLine, nothingSeen, verdictOf } from '../summary';
+import { dataTable, type Table } from './data-table';
+import { badge, figure, LABELS, place, section, type State } from './parts';
+
+function link({ label, url }: Link): Content {
+  return url.startsWith('https://') && markup`<a href="${url}">${label}</a> `;
+}
+
+function snoozeNote({ snoozed }: Finding | Unchecked): Content {
+  return snoozed && markup`<p class="snooze">${snoozeOf(snoozed)}</p>`;
+}
+
+/** A line may break between options, but not at the hyphens within one. */
+function unbroken(command: string): Content {
+  return command.split(/ (?=--)/).map((part, i) => markup`${i > 0 && ' '}<span>${part}</span>`);
+}
+
+function wholeDates(text: string): Content {
+  return text.split(/(\b\d{4}-\d\d-\d\d\b)/).map((part, i) => (i % 2 ? markup`<time>${part}</time>` : part));
+}
+
+function withCode(text: string): Content {
+  return text.split(/`([^`]+)`/).map((part, i) => (i % 2 ? markup`<code>${part}</code>` : part));
+}
+
+function findingDetails(finding: Finding): Markup {
+  const { summary, notes = [], links = [] } = finding;
+  const { advice, command } = partsOfFix(finding);
+  const change = changeOf(finding);
+  return markup`<p><b>${wholeDates(summary)}</b> ${change && markup`<code>${change}</code>`}</p>
+    ${notes.map((note) => markup`<p class="note">${note}</p>`)}
+    ${snoozeNote(finding)}
+    ${advice && markup`<p>${withCode(advice)}</p>`}
+    ${command && markup`<div class="command"><code>${unbroken(command)}</code><button type="button" class="copy" aria-live="polite">Copy</button></div>`}
+    ${links.length > 0 && markup`<p class="links">${links.map(link)}</p>`}`;
+}
+
+function days(count: number | undefined, estimated = false): Content {
+  return count !== undefined && markup`${estimated && '≤ '}${figure(count)}<span class="unit"> d</span>`;
+}
+
+const FINDINGS: Table<Finding> = {
+  noun: 'findings',
+  columns: [
+    {
+      title: 'Severity',
+      style: 'state',
+      cell: ({ severity, snoozed }) =>
+        snoozed ? markup`${badge('snoozed')} <small>${severity}</small>` : badge(severity),
+      rank: ({ severity, snoozed }) => (snoozed ? -1 : SEVERITIES.indexOf(severity)),
+    },
+    { title: 'Where', style: 'place', cell: place },
+    { title: 'Check', style: 'word', cell: ({ check }) => check },
+    {
+      title: 'Days',
+      style: 'number',
+      cell: ({ daysBehind, estimated }) => days(daysBehind, estimated),
+      rank: ({ daysBehind }) => daysBehind,
+    },
+    { title: 'Finding and fix', style: 'prose', cell: findingDetails },
+  ],
+  filters: {
+    severity: ({ severity, snoozed }) => LABELS[snoozed ? 'snoozed' : severity],
+    check: ({ check }) => check,
+    region: ({ region }) => region,
+    cluster: ({ cluster }) => cluster,
+  },
+};
+
+export function findingSection(report: ScanReport): Markup {
+  return section('findings', 'Findings', verdictOf(report).text, dataTable(FINDINGS, listed(report.findings)));
+}
+
+const GAPS: Table<Unchecked> = {
+  noun: 'unchecked items',
+  columns: [
+    { title: 'Where', style: 'place', cell: place },
+    { title: 'Check', style: 'word', cell: ({ check }) => check ?? 'all checks' },
+    { title: 'Why', style: 'prose', cell: (item) => markup`<p>${item.reason}</p>${snoozeNote(item)}` },
+  ],
+  filters: { region: ({ region }) => region },
+};
+
+export function uncheckedSection(report: ScanReport, pools: readonly PoolStanding[]): Markup {
+  const { unchecked } = report;
+  const explained = coveredBy(unchecked);
+  const skipped = pools.filter(({ item, state }) => state === 'unchecked' && !explained(item)).length;
+  const skippedNote = skipped > 0 && ` No check that ran judged the image of ${plural(skipped, 'node pool')}.`;
+  const lead =
+    unchecked.length > 0
+      ? `${plural(unchecked.length, 'item')} could not be judged, and may hide findings.`
+      : (nothingSeen(report) ?? 'Every check that ran reached a verdict on all that it covers.');
+  const breadth = ({ cluster, resource }: Unchecked): number => Number(!cluster) + Number(!resource);
+  const widestFirst = unchecked.toSorted((a, b) => breadth(b) - breadth(a));
+  return section('unchecked', 'Not checked', [lead, skippedNote], dataTable(GAPS, widestFirst));
+}
+
+interface Entry {
+  readonly item: InventoryItem;
+  /** Absent for a cluster or an add-on about which nothing was found. */
+  readonly state?: State;
+  readonly estimated?: boolean;
+}
+
+const NO_FINDING = 'No finding';
+const STATE_ORDER: readonly State[] = POOL_STATES.flatMap((state) => (state === 'within' ? ['info', state] : state));
+
+function runs({ item: { kind, current, recommended, amiType, status, nodes, tags } }: Entry): Markup {
+  const facts = [
+    recommended !== undefined &&
+      recommended !== current &&
+      `${kind === 'addon' ? 'default' : 'recommended'} ${recommended}`,
+    amiType,
+    nodes !== undefined && plural(nodes, 'node'),
+    status !== 'ACTIVE' && status,
+    ...Object.entries(tags).map(([key, value]) => `${key}=${value}`),
+  ];
+  return markup`${current && markup`<code>${current}</code> `}<small>${facts.filter(Boolean).join(' · ')}</small>`;
+}
+
+function policyOf({ item: { kind, policy }, state }: Entry): Content {
+  if (kind === 'cluster') return markup`<small>${plural(policy.supportWarnDays, 'day')} of notice</small>`;
+  return (
+    kind !== 'addon' &&
+    state !== 'aws' &&
+    markup`<small>warning ${policy.warnAfterDays}, critical ${policy.criticalAfterDays}</small>`
+  );
+}
+
+const INVENTORY: Table<Entry> = {
+  noun: 'inventory',
+  columns: [
+    {
+      title: 'State',
+      style: 'state',
+      cell: ({ state }) => (state ? badge(state) : markup`<small>${NO_FINDING}</small>`),
+      rank: ({ state }) => state && -STATE_ORDER.indexOf(state),
+    },
+    { title: 'Resource', style: 'place', cell: ({ item }) => place(item) },
+    { title: 'Policy', style: 'word', cell: policyOf },
+    {
+      title: 'Days',
+      style: 'number',
+      cell: ({ item, estimated }) => days(item.daysBehind, estimated),
+      rank: ({ item }) => item.daysBehind,
+    },
+    { title: 'Runs', style: 'prose', cell: runs },
+  ],
+  filters: {
+    state: ({ state }) => (state ? LABELS[state] : NO_FINDING),
+    kind: ({ item }) => item.kind,
+    region: ({ item }) => item.region,
+    cluster: ({ item }) => item.cluster,
+  },
+};
+
+export function inventorySection(report: ScanReport, pools: readonly PoolStanding[]): Markup {
+  const poolEntries = new Map(
+    pools.map(({ item, state, finding }) => [item, { item, state, estimated: finding?.estimated }]),
+  );
+  const findingsAt = groupBy(report.findings, locationId);
+  const blind = coveredBy(report.unchecked);
+  const stateOf = (item: InventoryItem): State | undefined => {
+    const findings = findingsAt.get(locationId(item)) ?? [];
+    const open = findings.filter(({ snoozed }) => !snoozed);
+    if (open.length > 0) return worstSeverity(open.map(({ severity }) => severity));
+    if (blind(item)) return 'unchecked';
+    return findings.length > 0 ? 'snoozed' : undefined;
+  };
+  const entries = report.inventory.map((item) => poolEntries.get(item) ?? { item, state: stateOf(item) });
+  const lead =
+    entries.length > 0
+      ? `Everything that the scan saw, healthy or not. ${coverageLine(report)}.`
+      : 'The scan saw nothing.';
+  return section('inventory', 'Inventory', lead, dataTable(INVENTORY, entries));
+}

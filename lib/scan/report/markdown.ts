@@ -1,0 +1,86 @@
+import { groupBy, unique } from '../../model/collections';
+import type { Finding, Unchecked } from '../../model/finding';
+import type { ScanReport } from '../../model/scan';
+import { placeOf, snoozeOf } from '../../text/findings';
+import { markdownBlock, markdownCodeCell, markdownLink, markdownTable, markdownText } from '../../text/markdown';
+import { plural } from '../../text/prose';
+import { shareOf, standingsOf } from './compliance';
+import { changeOf, listed, partsOfFix } from './phrases';
+import { coverageLine, headingOf, nothingSeen, verdictOf } from './summary';
+
+const MARKS = { critical: '🔴', warning: '🟠', info: '🔵', snoozed: '💤' } as const;
+
+function lines(parts: readonly (string | undefined)[]): string {
+  return parts.filter(Boolean).join('<br>');
+}
+
+function findingRow(finding: Finding): string[] {
+  const { severity, snoozed, summary, notes = [], links = [] } = finding;
+  const change = changeOf(finding);
+  const { advice } = partsOfFix(finding);
+  return [
+    snoozed ? `${MARKS.snoozed} snoozed ${severity}` : `${MARKS[severity]} ${severity}`,
+    lines([markdownCodeCell(placeOf(finding)), markdownText(finding.region)]),
+    markdownText(finding.check),
+    lines([
+      markdownText(summary),
+      change && markdownCodeCell(change),
+      ...notes.map(markdownText),
+      snoozed && markdownText(snoozeOf(snoozed)),
+      advice && `**Fix:** ${markdownText(advice.replace(/run:$/, 'run its command below.'))}`,
+      links.map(({ label, url }) => markdownLink(label, url)).join(' · '),
+    ]),
+  ];
+}
+
+/** A block each: GitHub gives it a copy button, and nobody updates a whole fleet with one paste. */
+function commandBlocks(finding: Finding): string[] {
+  const { advice, command } = partsOfFix(finding);
+  if (command === undefined) return [];
+  const label = [placeOf(finding), finding.region, finding.check, finding.snoozed && 'snoozed'].filter(Boolean);
+  // What must be done first stays with the command.
+  const words = lines([
+    `**${markdownText(label.join(' · '))}**`,
+    ...[...(finding.notes ?? []), advice ?? ''].map(markdownText),
+  ]);
+  return [words, markdownBlock(command, 'sh')];
+}
+
+function uncheckedRow(same: readonly [Unchecked, ...Unchecked[]]): string[] {
+  const [item] = same;
+  return [
+    markdownCodeCell(placeOf(item)),
+    markdownText(item.region),
+    markdownText(unique(same.map(({ check }) => check ?? 'all')).join(', ')),
+    lines([markdownText(item.reason), item.snoozed && markdownText(snoozeOf(item.snoozed))]),
+  ];
+}
+
+function section(title: string, blocks: readonly string[]): string[] {
+  return blocks.length > 0 ? [`## ${title}`, ...blocks] : [];
+}
+
+function table(headings: readonly string[], rows: readonly string[][]): string[] {
+  return rows.length > 0 ? [markdownTable(headings, rows)] : [];
+}
+
+/** What was not checked comes before the findings, so that it survives a comment's length limit. */
+export function renderMarkdown(report: ScanReport): string {
+  const findings = listed(report.findings);
+  const gaps = groupBy(report.unchecked, (item) =>
+    JSON.stringify([item.region, placeOf(item), item.reason, item.snoozed]),
+  );
+  const commands = findings.flatMap(commandBlocks);
+  const facts = nothingSeen(report) ? [] : [shareOf(standingsOf(report)).sentence, `${coverageLine(report)}.`];
+  const blocks = [
+    '# EKS patch report',
+    markdownText(headingOf(report)),
+    [`**${markdownText(verdictOf(report).text)}**`, ...facts.map(markdownText)].join(' '),
+    ...section('Not checked', table(['Where', 'Region', 'Checks', 'Why'], [...gaps.values()].map(uncheckedRow))),
+    ...section('Findings', table(['Severity', 'Where', 'Check', 'Finding'], findings.map(findingRow))),
+    ...(commands.length > 0
+      ? [`<details><summary>${plural(commands.length / 2, 'command')}</summary>`, ...commands, '</details>']
+      : []),
+  ];
+  return `${blocks.join('\n\n')}\n`;
+}

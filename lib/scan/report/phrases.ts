@@ -1,0 +1,54 @@
+/** How a finding is named and ordered, in any format. */
+import { groupBy } from '../../model/collections';
+import { worstFirst, type Finding } from '../../model/finding';
+
+/** Advice may end in a command, which is then set apart so that it can be copied. */
+export function partsOfFix({ fix, fixKind }: Finding): { advice?: string; command?: string } {
+  if (fixKind === 'command') return { command: fix };
+  const at = fix.search(/(?<=run:) (?=aws |patchwatch )/);
+  return at < 0 ? { advice: fix } : { advice: fix.slice(0, at), command: fix.slice(at + 1) };
+}
+
+/** The move from the running version, unless the summary already names it. */
+export function changeOf({ current, recommended, summary }: Finding): string | undefined {
+  return current && recommended && !summary.includes(recommended) ? `${current} → ${recommended}` : undefined;
+}
+
+/** Worst first, with the snoozed last. */
+export function openFirst(a: Finding, b: Finding): number {
+  return Number(!!a.snoozed) - Number(!!b.snoozed) || worstFirst(a, b);
+}
+
+/** For each cluster with an upgrade of several steps: its findings, step by step. */
+export function upgradePlans(findings: readonly Finding[]): [Finding, ...Finding[]][][] {
+  const ordered = findings.filter(({ step, snoozed }) => step !== undefined && !snoozed);
+  return [...groupBy(ordered, ({ region, cluster }) => `${region}/${cluster}`).values()]
+    .filter((own) => own.some(({ check }) => check.startsWith('version-')))
+    .map((own) => [
+      ...groupBy(
+        own.toSorted((a, b) => (a.step ?? 0) - (b.step ?? 0)),
+        ({ step }) => step,
+      ).values(),
+    ])
+    .filter((steps) => steps.length > 1);
+}
+
+/** Worst first is not the order in which an upgrade works, so each fix that is part of one says its turn. By id. */
+export function turnsOf(findings: readonly Finding[]): Map<string, string> {
+  return new Map(
+    upgradePlans(findings).flatMap((steps) =>
+      steps.flatMap((step, i) =>
+        step.map(({ id, cluster }) => [id, `Step ${i + 1} of ${steps.length} in the upgrade of ${cluster}.`] as const),
+      ),
+    ),
+  );
+}
+
+/** The findings as a report lists them, each with its turn as its first note. */
+export function listed(findings: readonly Finding[]): Finding[] {
+  const turns = turnsOf(findings);
+  return findings.toSorted(openFirst).map((finding) => {
+    const turn = turns.get(finding.id);
+    return turn ? { ...finding, notes: [turn, ...(finding.notes ?? [])] } : finding;
+  });
+}

@@ -1,0 +1,66 @@
+/** The sentences that sum a scan up, in any format. */
+import { groupBy, unique } from '../../model/collections';
+import { coverageOf, type ResourceKind, type ScanReport } from '../../model/scan';
+import { worstSeverity } from '../../model/severity';
+import { accountOf, tallyLine } from '../../text/findings';
+import { plural } from '../../text/prose';
+import type { Tone } from '../../text/terminal';
+
+const NOUNS: readonly [ResourceKind, string][] = [
+  ['nodegroup', 'node group'],
+  ['karpenter', 'Karpenter pool'],
+  ['self-managed', 'self-managed group'],
+  ['addon', 'add-on'],
+];
+
+function regionsOf({ regions }: ScanReport): string {
+  return regions.length > 0 && regions.length <= 4 ? regions.join(', ') : plural(regions.length, 'region');
+}
+
+export function headingOf(report: ScanReport): string {
+  const only = report.clusterPattern !== undefined && `only ${report.clusterPattern}`;
+  return [accountOf(report), regionsOf(report), only, `${report.generatedAt.slice(0, 16)}Z`]
+    .filter(Boolean)
+    .join(' · ');
+}
+
+/** Why a scan saw no cluster; nothing if it saw one. */
+export function nothingSeen(report: ScanReport): string | undefined {
+  if (report.inventory.length > 0 || report.findings.length > 0) return undefined;
+  if (report.unchecked.length > 0) return 'Nothing was checked: no cluster could be read.';
+  return `No EKS cluster was found in ${regionsOf(report)}, so nothing was checked. Check the account and the regions.`;
+}
+
+export function unreadRegions({ unchecked }: ScanReport): string[] {
+  return unique(unchecked.flatMap(({ region, cluster }) => (cluster === undefined ? [region] : [])));
+}
+
+export function verdictOf(report: ScanReport): { text: string; tone: Tone } {
+  const nothing = nothingSeen(report);
+  if (nothing) return { text: nothing, tone: 'warning' };
+  const open = report.findings.filter(({ snoozed }) => !snoozed);
+  const blind = report.unchecked.length > 0;
+  if (report.findings.length === 0) {
+    return blind
+      ? { text: 'Incomplete: no findings in what could be checked.', tone: 'warning' }
+      : { text: `No findings from ${report.checks.join(', ')}.`, tone: 'good' };
+  }
+  return {
+    text: `${tallyLine(report.findings)}${blind ? ' The scan is incomplete.' : ''}`,
+    tone: worstSeverity(open.map(({ severity }) => severity)),
+  };
+}
+
+export function coverageLine(report: ScanReport): string {
+  const { clusters, checked } = coverageOf(report);
+  const kinds = groupBy(report.inventory, ({ kind }) => kind);
+  const seen = NOUNS.flatMap(([kind, noun]) => (kinds.has(kind) ? [plural(kinds.get(kind)?.length ?? 0, noun)] : []));
+  const regions = unreadRegions(report);
+  return [
+    `Checked ${checked} of ${plural(clusters, 'cluster')}${checked < clusters ? ' in full' : ''}`,
+    seen.length > 0 && `saw ${seen.join(', ')}`,
+    regions.length > 0 && `${plural(regions.length, 'region')} not checked`,
+  ]
+    .filter(Boolean)
+    .join(' · ');
+}

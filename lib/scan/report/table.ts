@@ -1,0 +1,153 @@
+import { groupBy, unique } from '../../model/collections';
+import type { Finding, Snoozed, Unchecked } from '../../model/finding';
+import type { ScanReport } from '../../model/scan';
+import { placeOf, snoozeOf } from '../../text/findings';
+import { plural, someOf } from '../../text/prose';
+import { alignColumns, commandLine, page, paragraph, type Screen } from '../../text/terminal';
+import { changeOf, openFirst, partsOfFix, upgradePlans } from './phrases';
+import { coverageLine, headingOf, verdictOf } from './summary';
+
+/** Wide enough for the longest label, UNCHECKED. */
+const indent = 10;
+const MOST_NAMED = 4;
+
+type Group = readonly [Finding, ...Finding[]];
+
+function flagOf({ estimated }: Finding): string {
+  return estimated ? 'estimated' : '';
+}
+
+function snoozeNote(snoozed: Snoozed | undefined): string[] {
+  return snoozed ? [snoozeOf(snoozed)] : [];
+}
+
+interface Detail {
+  readonly kind: 'prose' | 'command' | 'aside';
+  readonly text: string;
+}
+
+/** Advice may end in a command, which must not be wrapped either. */
+function fixOf(finding: Finding): Detail[] {
+  const { advice, command } = partsOfFix(finding);
+  return [
+    ...(advice === undefined ? [] : [{ kind: 'prose', text: `Fix: ${advice}` } as const]),
+    ...(command === undefined ? [] : [{ kind: 'command', text: command } as const]),
+  ];
+}
+
+function detailsOf(finding: Finding): Detail[] {
+  const { summary, notes = [], snoozed } = finding;
+  const versions = changeOf(finding) ?? [];
+  return [
+    ...[summary, versions, notes].flat().map((text): Detail => ({ kind: 'prose', text })),
+    ...snoozeNote(snoozed).map((text): Detail => ({ kind: 'aside', text })),
+    ...fixOf(finding),
+  ];
+}
+
+function detailLines(screen: Screen, details: readonly Detail[], indent: number): string[] {
+  return details.flatMap(({ kind, text }) =>
+    kind === 'command'
+      ? commandLine(screen, text, indent)
+      : paragraph(screen, text, { indent, tone: kind === 'aside' ? 'faint' : undefined }),
+  );
+}
+
+/** What all the findings say is said once, and each then gets a row with what is its own. */
+function findingBlock(screen: Screen, findings: Group, leads: boolean): string[] {
+  const [first] = findings;
+  const own = first.snoozed
+    ? ({ text: 'SNOOZED', tone: 'faint' } as const)
+    : { text: first.severity.toUpperCase(), tone: first.severity };
+  const label = leads ? own : ({ text: '  also', tone: first.severity } as const);
+  const title = (...parts: string[]): string[] =>
+    paragraph(screen, [...parts, first.snoozed ? first.severity : ''].filter(Boolean).join(' · '), {
+      indent,
+      label,
+      tone: 'strong',
+    });
+  if (findings.length === 1) {
+    return [
+      ...title(placeOf(first), first.region, first.check, flagOf(first)),
+      ...detailLines(screen, detailsOf(first), indent),
+    ];
+  }
+  const details = findings.map(detailsOf);
+  const shared = detailsOf(first).filter(({ text }) =>
+    details.every((own) => own.some((other) => other.text === text)),
+  );
+  const rows = alignColumns(findings.map((finding) => [placeOf(finding), finding.region, flagOf(finding)]));
+  return [
+    ...title(plural(findings.length, 'resource'), first.check),
+    ...detailLines(screen, shared, indent),
+    ...rows.flatMap((row, i) => {
+      const own = (details[i] ?? []).filter(({ text }) => !shared.some((other) => other.text === text));
+      return [...paragraph(screen, row, { indent, tone: 'strong' }), ...detailLines(screen, own, indent + 2)];
+    }),
+  ];
+}
+
+/** One cause is one item, whichever checks found it. The check that names the deadline leads. */
+function itemBlock(screen: Screen, findings: Group): string[] {
+  const led = findings.toSorted((a, b) => Number(a.deadline === undefined) - Number(b.deadline === undefined));
+  const parts = groupBy(led, ({ check, severity }) => `${check} ${severity}`);
+  return [...parts.values()].flatMap((part, i) => findingBlock(screen, part, i === 0));
+}
+
+/** The list above is worst first, which is not the order in which an upgrade works. */
+function orderBlocks(screen: Screen, findings: readonly Finding[]): string[][] {
+  return upgradePlans(findings).map((steps) => {
+    const { cluster = '', region = '' } = steps[0]?.[0] ?? {};
+    const lines = steps.flatMap((step, i) => {
+      const fixes = [...groupBy(step, ({ check }) => check)].map(
+        ([check, same]) =>
+          `${check} (${someOf(
+            same.map(({ resource }) => resource),
+            MOST_NAMED,
+          )})`,
+      );
+      return paragraph(screen, `${i + 1}. ${fixes.join(', ')}`, { indent });
+    });
+    const label = { text: 'ORDER', tone: 'strong' } as const;
+    return [
+      ...paragraph(screen, `${cluster} · ${region} · apply its fixes in this order`, { indent, label, tone: 'strong' }),
+      ...lines,
+    ];
+  });
+}
+
+function patchedByAws(screen: Screen, { inventory }: ScanReport): string[] {
+  const places = inventory.filter(({ patchedBy }) => patchedBy === 'aws').map(placeOf);
+  const text = `Patched by AWS, and not checked here: ${someOf(places, MOST_NAMED)}`;
+  return places.length > 0 ? paragraph(screen, text, { tone: 'faint' }) : [];
+}
+
+function uncheckedBlock(screen: Screen, items: readonly [Unchecked, ...Unchecked[]]): string[] {
+  const [{ reason, snoozed }] = items;
+  const places = [...groupBy(items, (item) => `${item.region} ${placeOf(item)}`).values()];
+  const rows = places.map((same) => [
+    placeOf(same[0]),
+    same[0].region,
+    unique(same.flatMap(({ check }) => check ?? [])).join(', '),
+  ]);
+  return [
+    ...paragraph(screen, reason, { indent, label: { text: 'UNCHECKED', tone: snoozed ? 'faint' : 'warning' } }),
+    ...snoozeNote(snoozed).flatMap((note) => paragraph(screen, note, { indent, tone: 'faint' })),
+    ...alignColumns(rows).flatMap((row) => paragraph(screen, row, { indent, tone: 'strong' })),
+  ];
+}
+
+export function renderTable(report: ScanReport, screen: Screen): string {
+  const findings = report.findings.toSorted(openFirst);
+  const items = groupBy(findings, ({ id, cause, snoozed }) => (cause === undefined ? id : [cause, !snoozed].join()));
+  const gaps = groupBy(report.unchecked, ({ reason, snoozed }) => [reason, ...snoozeNote(snoozed)].join());
+  const verdict = verdictOf(report);
+  return page([
+    paragraph(screen, headingOf(report), { tone: 'strong' }),
+    ...[...items.values()].map((group) => itemBlock(screen, group)),
+    ...orderBlocks(screen, findings),
+    ...[...gaps.values()].map((group) => uncheckedBlock(screen, group)),
+    patchedByAws(screen, report),
+    [...paragraph(screen, verdict.text, { tone: verdict.tone }), ...paragraph(screen, coverageLine(report))],
+  ]);
+}

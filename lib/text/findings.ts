@@ -1,0 +1,35 @@
+/** How the reports of several commands name a place, an account and a count of findings. */
+import { groupBy } from '../model/collections';
+import type { Finding, Snoozed, Unchecked } from '../model/finding';
+import type { ScanReport } from '../model/scan';
+import { SEVERITIES, type Severity } from '../model/severity';
+import { plural } from './prose';
+
+export function accountOf({ account, accountName }: Pick<ScanReport, 'account' | 'accountName'>): string {
+  return accountName === undefined ? `Account ${account}` : `${accountName} (${account})`;
+}
+
+export function placeOf({ cluster, resource }: Pick<Unchecked, 'cluster' | 'resource'>): string {
+  if (cluster === undefined) return 'every cluster';
+  return resource === undefined || resource === 'cluster' ? cluster : `${cluster} ${resource}`;
+}
+
+export function snoozeOf({ until, reason }: Snoozed): string {
+  return `Snoozed until ${until}: ${reason}`;
+}
+
+type Counted = Pick<Finding, 'severity' | 'snoozed'>;
+
+/** How many findings there are of each severity, worst first, and then how many are snoozed. */
+export function tallyOf(findings: readonly Counted[]): { state: Severity | 'snoozed'; count: number }[] {
+  const states = groupBy(findings, ({ severity, snoozed }) => (snoozed ? 'snoozed' : severity));
+  return [...SEVERITIES.toReversed(), 'snoozed' as const].flatMap((state) => {
+    const count = states.get(state)?.length;
+    return count ? { state, count } : [];
+  });
+}
+
+export function tallyLine(findings: readonly Counted[]): string {
+  const counts = tallyOf(findings).map(({ state, count }) => `${count} ${state}`);
+  return `${plural(findings.length, 'finding')}: ${counts.join(', ')}.`;
+}

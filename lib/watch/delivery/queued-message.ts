@@ -1,0 +1,57 @@
+import * as z from 'zod/mini';
+import { DEFAULT_ROUTE } from '../../config/config';
+import type { Alert } from '../../model/alert';
+import { SEVERITIES } from '../../model/severity';
+import { fingerprint } from '../alerts/decision';
+import type { SlackMessage } from './slack/mrkdwn';
+import { renderAlarm, renderAlert } from './slack/render';
+
+/** A queued message, ready to post. */
+export interface Letter {
+  readonly id: string;
+  readonly route: string;
+  readonly createdAt: string;
+  /** E-mail carries the original, and dead-lettering the copy would raise another alarm. */
+  readonly isAlarmCopy: boolean;
+  readonly message: SlackMessage;
+}
+
+const ALERT = z.looseObject({
+  schemaVersion: z.literal(1),
+  id: z.string().check(z.minLength(1), z.maxLength(200)),
+  route: z.string(),
+  createdAt: z.string(),
+  account: z.string(),
+  severity: z.enum(SEVERITIES),
+  title: z.string(),
+});
+
+const ALARM = z.object({
+  AlarmName: z.string(),
+  AlarmDescription: z.nullish(z.string()),
+  AWSAccountId: z.optional(z.string()),
+  NewStateValue: z.string(),
+  NewStateReason: z.optional(z.string()),
+  StateChangeTime: z.optional(z.string()),
+});
+
+/** Reads an alert or an alarm. Gives undefined for anything else, and for an alert that cannot be drawn. */
+export function openLetter(body: string, accountName: string | undefined): Letter | undefined {
+  try {
+    const json: unknown = JSON.parse(body);
+    const alarm = ALARM.safeParse(json).data;
+    if (alarm) {
+      return {
+        id: fingerprint(body),
+        route: DEFAULT_ROUTE,
+        createdAt: alarm.StateChangeTime ?? '',
+        isAlarmCopy: true,
+        message: renderAlarm(alarm, accountName),
+      };
+    }
+    const { id, route, createdAt } = ALERT.parse(json);
+    return { id, route, createdAt, isAlarmCopy: false, message: renderAlert(json as Alert) };
+  } catch {
+    return undefined;
+  }
+}

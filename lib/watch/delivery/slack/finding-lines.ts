@@ -1,0 +1,106 @@
+import {
+  isResolution,
+  type AlertFinding,
+  type AlertItem,
+  type DrainOutlook,
+  type Resolution,
+} from '../../../model/alert';
+import { groupBy, unique } from '../../../model/collections';
+import { partsOfFix } from '../../../scan/report/phrases';
+import { plural, someOf } from '../../../text/prose';
+import { codeBlock, dotted, ICON, inlineCode, link, literal, prose, SECTION_LIMIT } from './mrkdwn';
+
+/** `prod / web`, `prod / addon/vpc-cni` or `prod`. */
+export function placeName({ cluster, resource }: { cluster?: string; resource?: string }): string {
+  const parts = [cluster, resource === 'cluster' ? undefined : resource?.replace(/^nodegroup\//, '')];
+  return parts.flatMap((part) => (part === undefined ? [] : literal(part, 120))).join(' / ');
+}
+
+function where({ findings, count }: AlertItem, most: number, emphasis = ''): string {
+  const places = [...groupBy(findings, (finding) => `${finding.region}/${placeName(finding)}`).values()];
+  const regions = unique(findings.map(({ region }) => literal(region)));
+  const names = places.map(([finding]) => `${emphasis}${placeName(finding)}${emphasis}`);
+  return dotted(someOf(names, most, places.length + count - findings.length), someOf(regions, 3));
+}
+
+const OUTCOME: Record<Resolution, (days: string) => string> = {
+  patched: (days) => `patched after ${days}`,
+  fixed: () => 'fixed',
+  cleared: () => 'no longer overdue, though not patched: the recommended release or the policy changed',
+  removed: () => 'removed: gone for 48 hours',
+  unwatched: () => 'no longer watched: its region or check left the configuration',
+};
+
+function resolvedLine(item: AlertItem, change: Resolution): string {
+  const [{ daysBehind, daysOpen = 0, resolvedTo, summary }] = item.findings;
+  const days = daysBehind ?? daysOpen;
+  const icon = change === 'patched' || change === 'fixed' ? '✅' : '⚪';
+  return dotted(
+    `${icon} ${where(item, 4)}`,
+    OUTCOME[change](days === 0 ? 'less than a day' : plural(days, 'day')),
+    resolvedTo !== undefined && item.count === 1 && `now ${literal(resolvedTo, 80)}`,
+    change === 'fixed' && `was: ${literal(summary, 120)}`,
+  );
+}
+
+/** An item on one line. */
+export function briefLine(item: AlertItem): string {
+  const [{ change, severity, summary, snoozed }] = item.findings;
+  if (isResolution(change)) return resolvedLine(item, change);
+  return dotted(
+    `${snoozed ? '💤' : ICON[severity]} ${where(item, 4)}`,
+    literal(summary, 160),
+    snoozed && `snoozed until ${literal(snoozed.until)}: ${literal(snoozed.reason, 120)}`,
+  );
+}
+
+function fixLines(lead: AlertFinding, shared: boolean): string[] {
+  const { advice, command } = partsOfFix(lead);
+  return [
+    ...(shared ? [`For ${placeName(lead)}, and likewise for the others:`] : []),
+    ...(advice === undefined ? [] : [prose(advice, 700)]),
+    ...(command === undefined ? [] : [codeBlock(command)]),
+  ];
+}
+
+const DRAIN_ICON: Record<DrainOutlook['verdict'], string> = {
+  blocked: '⚠',
+  'at-risk': '⚠',
+  unknown: '❔',
+  slow: '⏳',
+  clear: '✔',
+};
+
+function drainLines({ drain, fix }: AlertFinding): string[] {
+  if (!drain) return [];
+  const { verdict, summary = '', command } = drain;
+  const outlook = verdict ? [`${DRAIN_ICON[verdict]} ${literal(summary, 300)}`] : [];
+  const label = verdict === undefined || verdict === 'unknown' ? 'Check the drain first' : 'To see how to clear that';
+  return verdict === 'clear' || fix.includes(command) ? outlook : [...outlook, `${label}: ${inlineCode(command)}`];
+}
+
+/** An item in full: what, where, how late, and what to run. */
+export function detailedLines(item: AlertItem, firstOfItsPool: boolean): string {
+  const [lead, ...others] = item.findings;
+  const { current, recommended, links = [], notes = [] } = lead;
+  const otherChecks = unique(others.filter(({ check }) => check !== lead.check).map(({ summary }) => summary));
+  const shared = others.some((other) => other.check === lead.check && other.fix !== lead.fix);
+  const lines = [
+    dotted(
+      `${ICON[lead.severity]} ${where(item, 8, '*')}`,
+      literal(lead.summary),
+      lead.change === 'escalated' && `now ${lead.severity}`,
+    ),
+    dotted(
+      current !== undefined && recommended !== undefined && `${literal(current, 80)} → ${literal(recommended, 80)}`,
+      ...links.slice(0, 3).map(link),
+    ),
+    ...otherChecks.slice(0, 2).map((summary) => `Also: ${literal(summary, 250)}`),
+    ...notes.slice(0, 4).map((note) => prose(note, 300)),
+    ...(firstOfItsPool ? drainLines(lead) : []),
+  ].filter(Boolean);
+  const whole = [...lines, ...fixLines(lead, shared)].join('\n');
+  return whole.length <= SECTION_LIMIT
+    ? whole
+    : `${briefLine(item)}\nThe fix is too long to show: run \`patchwatch scan\`.`;
+}

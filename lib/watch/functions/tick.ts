@@ -1,0 +1,42 @@
+import { Metrics, MetricUnit } from '@aws-lambda-powertools/metrics';
+import { METRIC_NAMESPACE, type Gauges } from '../../model/deployment';
+import { elapsed, SECOND } from '../../model/time';
+import { environment } from '../environment';
+import type { Table } from '../store/table';
+import { reviewNotices } from './notices';
+import { announceReleases } from './releases';
+import type { Source } from './runtime';
+
+const FIRST_TICK = 'first-tick';
+
+/** Stands in for the time of the deploy until a scan completes. */
+async function firstTick(table: Table): Promise<string> {
+  const stored = await table.read<string>(FIRST_TICK);
+  if (stored) return stored.value;
+  const now = new Date().toISOString();
+  await table.write(FIRST_TICK, now, undefined);
+  return now;
+}
+
+async function emitGauges({ store, table }: Source): Promise<void> {
+  const scan = await store.read('scan');
+  const since = scan?.finishedAt ?? (await firstTick(table));
+  const gauges: Partial<Gauges> = {
+    ...scan?.gauges,
+    SecondsSinceScan: Math.round(elapsed(since, new Date()) / SECOND),
+  };
+  const metrics = new Metrics({ namespace: METRIC_NAMESPACE, serviceName: environment('deployment') });
+  for (const [name, value] of Object.entries(gauges)) metrics.addMetric(name, MetricUnit.NoUnit, value);
+  metrics.publishStoredMetrics();
+}
+
+/** The 15-minute round. Each job runs even when another fails, and any failure fails the invocation. */
+export async function tick(source: Source, account: string): Promise<void> {
+  const results = await Promise.allSettled([
+    emitGauges(source),
+    source.store.flush('scan'),
+    reviewNotices(source, account),
+    announceReleases(source, account),
+  ]);
+  for (const result of results) if (result.status === 'rejected') throw result.reason;
+}

@@ -1,0 +1,25 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { InvokeCommand, LambdaClient } from '@aws-sdk/client-lambda';
+import { messageOf } from '../../model/errors';
+import { SECOND } from '../../model/time';
+import type { Resource } from './resource';
+
+const id = 'first-scan';
+
+/** Starts a scan and does not wait for it. It never fails the deploy: the schedule runs a scan anyway. */
+export const firstScan: Resource = async (event, signal) => {
+  if (event.RequestType === 'Delete') return { id: event.PhysicalResourceId };
+  const client = new LambdaClient();
+  const FunctionName = String(event.ResourceProperties.FunctionArn);
+  const command = new InvokeCommand({ FunctionName, InvocationType: 'Event', Payload: '{}' });
+  for (;;) {
+    try {
+      await client.send(command, { abortSignal: signal });
+      return { id };
+    } catch (error) {
+      // The grant is seconds old, and IAM may not have spread it yet.
+      const again = await sleep(SECOND, true, { signal }).catch(() => false);
+      if (!again) return { id, warning: `Could not start the first scan: ${messageOf(error)}` };
+    }
+  }
+};

@@ -1,0 +1,189 @@
+import fc from 'fast-check';
+import { withDefaults } from '../../../lib/config/config';
+import { DAY, MINUTE } from '../../../lib/model/time';
+import { decideHealth, openNotices } from '../../../lib/watch/alerts/health';
+import { parseHealthEvent } from '../../../lib/watch/alerts/health-event';
+import mock from '../../data/health/health-eks-mock-detail.json';
+import resolvedMock from '../../data/health/health-eks-mock-resolved-detail.json';
+import { ACCOUNT, START } from './timeline';
+
+const entity = (name, status = 'PENDING') => ({
+  entityValue: `arn:aws:eks:eu-west-1:${ACCOUNT}:cluster/${name}`,
+  status,
+});
+const event = (clusters, detail = {}, envelope = {}) => ({
+  account: ACCOUNT,
+  region: 'eu-west-1',
+  detail: {
+    eventArn: 'arn:aws:health:eu-west-1::event/EKS/AWS_EKS_PLANNED_LIFECYCLE_EVENT/1',
+    eventTypeCode: 'AWS_EKS_PLANNED_LIFECYCLE_EVENT',
+    communicationId: `first-${detail.page ?? 1}`,
+    startTime: 'Wed, 2 Dec 2026 00:00:00 GMT',
+    lastUpdatedTime: 'Mon, 20 Jul 2026 10:00:00 GMT',
+    statusCode: 'upcoming',
+    eventRegion: 'eu-west-1',
+    affectedAccount: ACCOUNT,
+    affectedEntities: clusters.map((name) => (typeof name === 'string' ? entity(name) : name)),
+    page: '1',
+    totalPages: '1',
+    ...detail,
+  },
+  ...envelope,
+});
+const later = (page = 1) => ({ communicationId: `second-${page}`, lastUpdatedTime: 'Mon, 27 Jul 2026 10:00:00 GMT' });
+const paged = (page) => ({ page: String(page), totalPages: '2' });
+const names = ({ notice }) => notice.clusters.map(({ cluster }) => cluster).join();
+
+function inbox(settings = {}, clusterTags = {}) {
+  const box = {
+    now: START,
+    state: undefined,
+    settings,
+    clusterTags,
+    /** With no event, the 15-minute tick. */
+    take(received = undefined) {
+      const situation = {
+        config: withDefaults(box.settings),
+        account: ACCOUNT,
+        now: box.now,
+        clusterTags: box.clusterTags,
+      };
+      const decision = decideHealth(box.state, received && parseHealthEvent(received, ACCOUNT), situation);
+      const { state, alerts } = JSON.parse(JSON.stringify(decision));
+      box.state = state;
+      return alerts;
+    },
+    after(time) {
+      box.now = new Date(box.now.getTime() + time);
+      return box;
+    },
+  };
+  return box;
+}
+
+test('a notice says which clusters, which deadline and how many days are left', () => {
+  expect(inbox().take(event(['b', 'a', entity('done', 'RESOLVED')]))).toMatchObject([
+    {
+      title: 'AWS Health: EKS deadline in 135 days for 2 clusters',
+      severity: 'warning',
+      notice: { deadline: '2026-12-02', daysLeft: 135, clusters: [{ cluster: 'a' }, { cluster: 'b' }] },
+    },
+  ]);
+});
+
+test('N2: twice, from a backup region, in pages in any order and as a reminder is one message', () => {
+  const pages = [event(['a'], paged(1)), event(['b'], paged(2))];
+  const backups = [1, 2].map((n) => ({ ...pages[n - 1], region: 'us-west-2' }));
+  const reminder = [event(['b'], { ...paged(1), ...later(1) }), event(['a'], { ...paged(2), ...later(2) })];
+  const all = [...pages, ...pages, ...backups, ...reminder];
+  fc.assert(
+    fc.property(fc.shuffledSubarray(all, { minLength: all.length }), (events) => {
+      const box = inbox();
+      const alerts = [...events.flatMap((item) => box.take(item)), ...box.after(DAY).take()];
+      expect(alerts.map((alert) => [names(alert), alert.notice.region])).toEqual([['a,b', 'eu-west-1']]);
+    }),
+  );
+});
+
+test('N2: one event ARN in two accounts is two notices', () => {
+  const box = inbox();
+  box.take(event(['a']));
+  expect(box.take(event(['a'], { affectedAccount: '444455556666' }))).toMatchObject([
+    { notice: { account: '444455556666' } },
+  ]);
+});
+
+test.each([
+  ['deadline', event(['a', 'b'], { ...later(), startTime: 'Mon, 4 Jan 2027 00:00:00 GMT' }), 'updated'],
+  ['status', event(['a', 'b'], { ...later(), statusCode: 'open' }), 'updated'],
+  ['clusters, by one more', event(['a', 'b', 'c'], later()), 'updated'],
+  ['clusters, by one fewer', event(['a', entity('b', 'RESOLVED')], later()), 'updated'],
+  ['clusters, to none', event([entity('a', 'RESOLVED'), entity('b', 'RESOLVED')], later()), 'resolved'],
+  ['status, to closed', event(['a', 'b'], { ...later(), statusCode: 'closed' }), 'resolved'],
+])('a change of %s posts once, and a late copy of the old notice does not undo it', (_, changed, change) => {
+  const box = inbox();
+  const [first] = box.take(event(['a', 'b']));
+  const alerts = [changed, event(['a', 'b']), changed].flatMap((item) => box.take(item));
+  expect(alerts).toMatchObject([{ change }]);
+  expect(alerts[0].id).not.toBe(first.id);
+});
+
+test('a page that never comes does not hold back the rest, and is still welcome later', () => {
+  const box = inbox();
+  expect(box.take(event(['b'], paged(2)))).toEqual([]);
+  expect(box.after(15 * MINUTE).take()).toMatchObject([{ notice: { incomplete: true, clusterCount: 1 } }]);
+  expect(box.take(event(['b'], paged(2)))).toEqual([]);
+  expect(box.take(event(['a'], paged(1))).map(names)).toEqual(['a,b']);
+});
+
+test('a reminder that lacks a page resolves none of its clusters', () => {
+  const box = inbox();
+  box.take(event(['a', 'b']));
+  box.take(event(['a'], { ...paged(1), ...later() }));
+  expect(box.after(DAY).take()).toEqual([]);
+});
+
+test('a lifecycle notice that is over before we hear of it posts nothing', () => {
+  expect(inbox().take(event(['a'], { statusCode: 'closed' }))).toEqual([]);
+});
+
+test.each([
+  ['SECURITY', 'warning'],
+  ['OPERATIONAL', 'info'],
+])('a %s notification is passed on once, with no deadline, even closed and naming no cluster', (kind, severity) => {
+  const box = inbox();
+  const notification = event([{ entityValue: 'AWS_ACCOUNT' }], {
+    eventTypeCode: `AWS_EKS_${kind}_NOTIFICATION`,
+    statusCode: 'closed',
+  });
+  const alerts = [notification, notification].flatMap((item) => box.take(item));
+  expect(alerts).toMatchObject([{ severity, change: 'opened', title: `AWS Health: EKS ${kind.toLowerCase()} notice` }]);
+  expect(alerts[0].notice.deadline).toBeUndefined();
+});
+
+test("AWS's own mock, which departs from the schema, opens and resolves", () => {
+  const box = inbox();
+  const [opened] = box.take({ detail: mock });
+  expect([names(opened), opened.notice.versions]).toEqual(['example3', 'Kubernetes 1.2x in EKS']);
+  expect(box.take({ detail: resolvedMock })).toMatchObject([{ change: 'resolved' }]);
+});
+
+test('clusters are routed by the tags that the last scan saw, and a change of tags is no resolution', () => {
+  const slack = { routes: [{ name: 'pay', match: { tags: { team: 'pay' } }, webhookParameter: '/pay' }] };
+  const box = inbox({ slack }, { 'eu-west-1/cards': { team: 'pay' } });
+  expect(box.take(event(['cards', 'web'])).map((alert) => [alert.route, names(alert)])).toEqual([
+    ['pay', 'cards'],
+    ['default', 'web'],
+  ]);
+  box.clusterTags = {};
+  expect(box.take()).toEqual([]);
+});
+
+test('a snoozed cluster leaves quietly and returns when the snooze ends', () => {
+  const box = inbox();
+  box.take(event(['a']));
+  box.settings = { snoozes: [{ match: { check: 'aws-health' }, until: '2026-08-01', reason: 'Planned' }] };
+  expect(box.take()).toEqual([]);
+  expect(
+    box
+      .after(12 * DAY)
+      .take()
+      .map(names),
+  ).toEqual(['a']);
+});
+
+test('digests recall a notice until its deadline', () => {
+  const box = inbox();
+  box.take(event(['a']));
+  expect(openNotices(box.state, 'default', new Date('2026-12-01'))).toMatchObject([{ daysLeft: 1 }]);
+  expect(openNotices(box.state, 'default', new Date('2026-12-03'))).toEqual([]);
+});
+
+test.each([
+  [null, 'the event itself'],
+  [{ detail: 'text' }, 'detail'],
+  [{ detail: { eventTypeCode: 'X' } }, 'detail.eventArn'],
+  [event(['a'], { page: 'one' }), 'detail.page'],
+])('a malformed event is refused by naming its fault: %#', (malformed, field) => {
+  expect(() => parseHealthEvent(malformed, ACCOUNT)).toThrow(`Missing or of the wrong type: ${field}`);
+});

@@ -1,0 +1,112 @@
+import { withDefaults } from '../../../lib/config/config';
+import { snoozeFor } from '../../../lib/config/match';
+import { findingId, worstFirst } from '../../../lib/model/finding';
+import { HOUR } from '../../../lib/model/time';
+import { decideScan } from '../../../lib/watch/alerts/scan';
+
+export const ACCOUNT = '111122223333';
+export const START = new Date('2026-07-20T12:00:00Z');
+const CHECKS = ['ami-behind', 'ami-end-of-life', 'nodegroup-health', 'version-support', 'insight', 'addon-behind'];
+
+/** A node group as one scan sees it. `findings` maps a check to a severity, or to the finding's fields. */
+export function group(name, findings = {}, fields = {}) {
+  const place = { account: ACCOUNT, region: 'eu-west-1', cluster: 'prod', resource: `nodegroup/${name}` };
+  return { ...place, status: 'ACTIVE', current: '1.35.3-20260415', tags: {}, findings, ...fields };
+}
+
+export const overdue = (name, fields = {}) => group(name, { 'ami-behind': 'warning' }, fields);
+export const gap = (fields = {}) => ({ account: ACCOUNT, region: 'eu-west-1', reason: 'Access denied', ...fields });
+
+/** What a scan of those resources would give. Whatever a gap covers is neither judged nor listed. */
+function scanOf(resources, unchecked, config, now) {
+  const regions = config.regions ?? ['eu-west-1'];
+  const checks = config.checks ?? CHECKS;
+  const hidden = (item) =>
+    unchecked.some((u) => ['region', 'cluster', 'resource', 'check'].every((key) => !u[key] || u[key] === item[key]));
+  const places = [{ region: 'eu-west-1', cluster: 'prod' }, ...resources];
+  const clusters = [...new Map(places.map((p) => [`${p.region}/${p.cluster}`, p])).values()]
+    .filter(({ region }) => regions.includes(region) && !hidden({ region }))
+    .map(({ region, cluster }) => group('', {}, { region, cluster, resource: 'cluster', kind: 'cluster' }));
+  const seen = resources.filter(({ region, cluster }) => regions.includes(region) && !hidden({ region, cluster }));
+  const snoozed = (item) => ({ ...item, snoozed: snoozeFor(config, item, now) });
+  const findings = seen.flatMap(({ findings, ...resource }) =>
+    Object.entries(findings)
+      .filter(([check]) => checks.includes(check))
+      .map(([check, fields]) =>
+        snoozed({
+          ...resource,
+          id: findingId(resource, check),
+          check,
+          summary: '40 days, 3 releases behind',
+          fix: `aws eks update-nodegroup-version --cluster-name ${resource.cluster}`,
+          fixKind: 'command',
+          ...(typeof fields === 'string' ? { severity: fields } : fields),
+        }),
+      ),
+  );
+  return {
+    report: {
+      schemaVersion: 1,
+      generatedAt: now.toISOString(),
+      account: ACCOUNT,
+      regions,
+      checks,
+      findings: findings.sort(worstFirst),
+      unchecked: unchecked.map(snoozed),
+      inventory: [...clusters, ...seen.filter(({ resource }) => resource !== 'cluster')],
+    },
+    judged: seen.flatMap((r) => checks.filter((check) => !hidden({ ...r, check })).map((check) => findingId(r, check))),
+    listed: [
+      ...regions.filter((region) => !hidden({ region })),
+      ...clusters
+        .filter(({ region, cluster }) => !hidden({ region, cluster }))
+        .map((c) => `${c.region}/${c.cluster}/nodegroup`),
+    ],
+    flapping: ['nodegroup-health'],
+    images: [],
+  };
+}
+
+/** A deployment's scans, one after another, with its state stored as JSON in between. */
+export function timeline(settings = {}) {
+  const line = {
+    now: new Date(START.getTime() - 6 * HOUR),
+    settings,
+    state: undefined,
+    notices: [],
+    scan(resources = [], { unchecked = [], hours = 6, startedAt = undefined } = {}) {
+      line.now = new Date(line.now.getTime() + hours * HOUR);
+      const config = withDefaults(line.settings);
+      const situation = {
+        config,
+        account: ACCOUNT,
+        now: line.now,
+        amiTopic: 'unavailable',
+        noticesFor: () => line.notices,
+      };
+      const decision = decideScan(line.state, scanOf(resources, unchecked, config, startedAt ?? line.now), situation);
+      const { state, alerts } = JSON.parse(JSON.stringify(decision));
+      line.state = state;
+      return alerts;
+    },
+    /** The next scan's alerts, as `change name` for each finding and gap. */
+    news(resources = [], options = {}) {
+      return line
+        .scan(resources, options)
+        .flatMap(({ items, coverage }) => [
+          ...items.flatMap(({ findings }) => findings).map((f) => `${f.change} ${f.resource.split('/').at(-1)}`),
+          ...coverage.items.flatMap(({ change, unchecked }) =>
+            unchecked.map((u) => `${change} ${u.cluster ?? u.region}`),
+          ),
+        ]);
+    },
+  };
+  return line;
+}
+
+/** A timeline whose first digest, about those resources, is behind it. */
+export function deployed(resources = [], settings = {}) {
+  const line = timeline(settings);
+  line.scan(resources);
+  return line;
+}
