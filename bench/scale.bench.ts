@@ -1,4 +1,4 @@
-/** Every check on 300 clusters and 3,000 groups in three regions, against a tenth of that. */
+/** Every check on 300 clusters and 3,000 groups in three regions, with answers of real size, against a tenth of that. */
 import { join } from 'node:path';
 import { groupBy } from '../lib/model/collections';
 import { MINUTE } from '../lib/model/time';
@@ -9,6 +9,7 @@ import type { Server } from '../test/sandbox/server';
 import { fullFleetOf, GROUPS_A_CLUSTER, REGIONS, serveFleet } from './fleets';
 import { figure, median } from './measure';
 import { runNode, runScan, seconds } from './process';
+import { realSize } from './real-size';
 
 const [SMALL, LARGE] = [30, 300];
 const UPDATES_A_GROUP = 1;
@@ -20,7 +21,7 @@ const SHARED_READS = [
 ];
 
 async function scanFleet(clusters: number) {
-  const server = await serveFleet(fullFleetOf(clusters, UPDATES_A_GROUP));
+  const server = await serveFleet(fullFleetOf(clusters, UPDATES_A_GROUP), realSize);
   const asked: string[] = [];
   server.hooks.push(({ action }, { region, url, body }, next) => {
     if (SHARED_READS.includes(action)) asked.push(`${region} ${url} ${body}`);
@@ -46,13 +47,14 @@ function sharedReads(calls: Server['calls']) {
 async function runComparator(clusters: number) {
   const sandbox = await deploy({ account: new Account(), settings: { regions: REGIONS } });
   fullFleetOf(clusters, UPDATES_A_GROUP, sandbox.account);
+  sandbox.server.hooks.push(realSize);
   const { arn, attributes, props } = sandbox.function('comparator');
   const context = `{ invokedFunctionArn: '${arn}', getRemainingTimeInMillis: () => ${15 * MINUTE} }`;
   const invoke = `require(process.argv[1]).handler({}, ${context}).then(() => process.exit())`;
   const env = { ...loopbackEnv(sandbox.server.url), ...props.Environment.Variables };
   const run = await runNode(['-e', invoke, join(attributes.directory, 'index.js')], env);
   if (run.code !== 0 || !run.stdout.includes('"unchecked":0')) throw new Error(`The comparator failed: ${run.stdout}`);
-  return run;
+  return { ...run, deployedWith: props.MemorySize as number };
 }
 
 async function main() {
@@ -78,9 +80,10 @@ async function main() {
   );
 
   const comparator = await runComparator(LARGE);
+  const half = comparator.deployedWith / 2;
   for (const [name, { megabytes, cpu }] of Object.entries({ CLI: large, comparator })) {
     const result = `${megabytes.toFixed(0)} MB (${seconds(cpu)} of CPU)`;
-    figure(`Peak memory of the ${name} for ${LARGE} clusters`, result, 'under 256 MB', megabytes < 256);
+    figure(`Peak memory of the ${name} for ${LARGE} clusters`, result, `under ${half} MB`, megabytes < half);
   }
 }
 

@@ -4,7 +4,6 @@ import pLimit from 'p-limit';
 import { ok, type Failure, type Read } from '../model/read';
 import { SECOND } from '../model/time';
 import { failureOf, STOPPED } from './failures';
-import { keepHeapSmall } from './heap';
 import { openPacer, type Pacer } from './pacer';
 
 const MAX_IN_FLIGHT = 32;
@@ -112,7 +111,6 @@ export function openSession(signal?: AbortSignal): Session {
   const gateways = new Map<string, Gateway>();
   const opened: Client[] = [];
   let graceTimer: NodeJS.Timeout | undefined;
-  let calls = 0;
   let worked = false;
   let credentialFailure: Failure | undefined;
 
@@ -141,7 +139,6 @@ export function openSession(signal?: AbortSignal): Session {
         return clients.get(type) as C;
       },
       async call(action, send) {
-        keepHeapSmall(++calls);
         const service = action.slice(0, action.indexOf(':'));
         const deadline = (service === 'ssm' || service === 'ec2' ? late : soon).signal;
         const pacer = pacers.get(service) ?? openPacer(MAX_IN_FLIGHT, deadline);

@@ -68,7 +68,7 @@ export function addPipeline(scope: Construct, { config, storage, deployment, set
     description: 'PatchWatch: scans the fleet',
     config,
     timeout: Duration.minutes(15),
-    memorySize: 512,
+    memorySize: 1024,
     environment: {
       ...publisherEnv,
       [ENV.deployment]: deployment,

@@ -1,4 +1,4 @@
-/** Reads a saved scan back. Kept apart from writing one, so that the comparator loads no validator. */
+/** Reads a saved scan back. */
 import { gunzipSync } from 'node:zlib';
 import * as z from 'zod/mini';
 import { SEVERITIES } from '../../model/severity';

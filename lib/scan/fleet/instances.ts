@@ -6,6 +6,8 @@ import type { Tags } from '../../model/finding';
 import type { Cluster, InstancePool } from '../../model/fleet';
 import { valueOf, type Listing } from '../../model/read';
 
+/** The SDK parses a page whole, and a real instance is about 10 KB of XML. Larger pages only raise the peak of memory. */
+const INSTANCES_A_PAGE = 200;
 const CLUSTER_TAGS = ['aws:eks:cluster-name', 'eks:eks-cluster-name'];
 const OWNER_TAG = 'kubernetes.io/cluster/';
 const SYSTEM_TAG = /^(aws:|eks:|karpenter\.|kubernetes\.io\/|k8s\.io\/)/;
@@ -45,7 +47,7 @@ export function listNodes(gateway: Gateway): Promise<Listing<Node>> {
     { Name: 'instance-state-name', Values: ['pending', 'running'] },
   ];
   return readPages(gateway, 'ec2:DescribeInstances', async (NextToken, options) => {
-    const command = new DescribeInstancesCommand({ Filters, MaxResults: 1000, NextToken });
+    const command = new DescribeInstancesCommand({ Filters, MaxResults: INSTANCES_A_PAGE, NextToken });
     const page = await gateway.client(EC2Client).send(command, options);
     const instances = page.Reservations?.flatMap(({ Instances = [] }) => Instances);
     return [instances?.flatMap((instance) => nodeOf(instance) ?? []), page.NextToken];

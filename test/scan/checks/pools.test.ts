@@ -101,7 +101,7 @@ test('no instance of a managed group counts twice, even without its tag', async 
 
 test('a pool is whole across pages of instances', async () => {
   const { cluster, image, scan, count } = await startWithCluster();
-  cluster.addNodegroup('web', { releaseVersion: NEWEST, nodes: 999 });
+  cluster.addNodegroup('web', { releaseVersion: NEWEST, nodes: 199 });
   for (const release of [NEWEST, OLD]) cluster.addKarpenterNode('spot', image(release));
   expect((await scan()).inventory[2]).toMatchObject({ nodes: 2, daysBehind: 88 });
   expect(count('ec2:DescribeInstances')).toBe(2);
@@ -122,7 +122,7 @@ test('Auto Mode and Fargate are in the inventory, patched by AWS, and are no poo
 
 test('a later page that fails judges no pool by half of its instances', async () => {
   const { cluster, image, server, scan } = await startWithCluster();
-  cluster.addNodegroup('web', { releaseVersion: NEWEST, nodes: 999 });
+  cluster.addNodegroup('web', { releaseVersion: NEWEST, nodes: 199 });
   for (const release of [NEWEST, OLD]) cluster.addKarpenterNode('spot', image(release));
   server.hooks.push(deny({ action: 'ec2:DescribeInstances', when: (_, { body }) => body.includes('NextToken') }));
   const result = await scan();
