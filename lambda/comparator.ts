@@ -1,9 +1,9 @@
 import type { Context } from 'aws-lambda';
 import { compare } from '../lib/watch/functions/compare';
-import { deployedSource } from '../lib/watch/functions/runtime';
+import { deployedRuntime } from '../lib/watch/functions/runtime';
 
-const source = deployedSource();
+const runtime = deployedRuntime();
 
 export function handler(_event: unknown, context: Context): Promise<void> {
-  return compare(source, context);
+  return compare(runtime, context);
 }

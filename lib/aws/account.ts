@@ -21,9 +21,9 @@ async function askAnywhere<T>(region: string, ask: (region: string) => Promise<R
 
 export function readAccountId(session: Session, nearRegion: string): Promise<Read<string | undefined>> {
   return askAnywhere(nearRegion, (region) => {
-    const gateway = session.gateway(region);
-    return gateway.call('sts:GetCallerIdentity', async (options) => {
-      const identity = await gateway.client(STSClient).send(new GetCallerIdentityCommand({}), options);
+    const api = session.inRegion(region);
+    return api.call('sts:GetCallerIdentity', async (options) => {
+      const identity = await api.client(STSClient).send(new GetCallerIdentityCommand({}), options);
       return identity.Account;
     });
   });
@@ -31,9 +31,9 @@ export function readAccountId(session: Session, nearRegion: string): Promise<Rea
 
 export async function readEnabledRegions(session: Session, nearRegion: string): Promise<string[]> {
   const read = await askAnywhere(nearRegion, (region) => {
-    const gateway = session.gateway(region);
-    return gateway.call('ec2:DescribeRegions', (options) =>
-      gateway.client(EC2Client).send(new DescribeRegionsCommand({}), options),
+    const api = session.inRegion(region);
+    return api.call('ec2:DescribeRegions', (options) =>
+      api.client(EC2Client).send(new DescribeRegionsCommand({}), options),
     );
   });
   if (!read.ok) throw cannotScan(read, 'Scanning all regions needs that call; otherwise list the regions by name.');

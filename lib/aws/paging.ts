@@ -1,16 +1,16 @@
 import type { Listing } from '../model/read';
-import type { Gateway } from './session';
+import type { RegionApi } from './session';
 
 /** Reads every page of a listing, and keeps the earlier pages when one fails. */
 export async function readPages<T>(
-  gateway: Gateway,
+  api: RegionApi,
   action: string,
   page: (token: string | undefined, options: { abortSignal: AbortSignal }) => Promise<[T[] | undefined, string?]>,
 ): Promise<Listing<T>> {
   const items: T[] = [];
   let token: string | undefined;
   do {
-    const read = await gateway.call(action, (options) => page(token, options));
+    const read = await api.call(action, (options) => page(token, options));
     if (!read.ok) return { items, failure: read };
     items.push(...(read.value[0] ?? []));
     token = read.value[1];

@@ -42,7 +42,7 @@ type ClientClass<C> = new (config: {
 type Send<T> = (options: { abortSignal: AbortSignal }) => Promise<T>;
 
 /** The way to one region. Every call passes through it, so it alone paces, retries and stops them. */
-export interface Gateway {
+export interface RegionApi {
   readonly region: string;
   client<C extends Client>(type: ClientClass<C>): C;
   /** `action` is the IAM action, which a failure names. */
@@ -50,7 +50,7 @@ export interface Gateway {
 }
 
 export interface Session {
-  gateway(region: string): Gateway;
+  inRegion(region: string): RegionApi;
   /** What is wrong with the credentials, if they have not worked once. */
   badCredentials(): Failure | undefined;
   close(): void;
@@ -108,7 +108,7 @@ async function withRetries<T>(
 export function openSession(signal?: AbortSignal): Session {
   const [soon, late] = [new AbortController(), new AbortController()];
   setMaxListeners(0, soon.signal, late.signal);
-  const gateways = new Map<string, Gateway>();
+  const regions = new Map<string, RegionApi>();
   const opened: Client[] = [];
   let graceTimer: NodeJS.Timeout | undefined;
   let worked = false;
@@ -123,7 +123,7 @@ export function openSession(signal?: AbortSignal): Session {
   if (signal?.aborted) stop();
   signal?.addEventListener('abort', stop);
 
-  function openGateway(region: string): Gateway {
+  function openRegion(region: string): RegionApi {
     const limit = pLimit(MAX_IN_FLIGHT);
     const clients = new Map<unknown, Client>();
     const pacers = new Map<string, Pacer>();
@@ -153,10 +153,10 @@ export function openSession(signal?: AbortSignal): Session {
   }
 
   return {
-    gateway(region) {
-      const gateway = gateways.get(region) ?? openGateway(region);
-      gateways.set(region, gateway);
-      return gateway;
+    inRegion(region) {
+      const api = regions.get(region) ?? openRegion(region);
+      regions.set(region, api);
+      return api;
     },
     badCredentials: () => (worked ? undefined : credentialFailure),
     close() {

@@ -1,21 +1,21 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
 import { messageOf, UserError } from '../model/errors';
-import { doctorCommand } from './doctor/flags';
-import { drainCommand } from './drain/flags';
+import { addDoctorCommand } from './doctor/flags';
+import { addDrainCommand } from './drain/flags';
 import { EXIT, EXIT_HELP } from './exit';
-import { historyCommand } from './history/flags';
-import { pinsCommand } from './pins/flags';
-import { scanCommand } from './scan/flags';
+import { addHistoryCommand } from './history/flags';
+import { addPinsCommand } from './pins/flags';
+import { addScanCommand } from './scan/flags';
 import { guardStreams, printError } from './terminal';
 
 /** Each adds its command to the program, and imports its work only when it runs, so that `--help` stays instant. */
 const COMMANDS: readonly ((program: Command) => void)[] = [
-  scanCommand,
-  drainCommand,
-  pinsCommand,
-  doctorCommand,
-  historyCommand,
+  addScanCommand,
+  addDrainCommand,
+  addPinsCommand,
+  addDoctorCommand,
+  addHistoryCommand,
 ];
 
 function buildProgram(): Command {

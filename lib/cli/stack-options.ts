@@ -1,7 +1,7 @@
 /** Options of the commands that look at a deployment. */
 import { Option } from 'commander';
 
-export interface StackOptions {
+export interface StackFlags {
   readonly stack?: string;
   readonly region?: string;
   readonly profile?: string;

@@ -2,11 +2,11 @@ import { currentRegion, useProfile } from '../aws/profile';
 import { openSession, type Session } from '../aws/session';
 import { oneRegionFix } from '../config/names';
 import { refuseBad } from './refuse';
-import type { StackOptions } from './stack-options';
+import type { StackFlags } from './stack-options';
 
 /** Runs work with the profile and the region of the options, which become those of every AWS client. */
 export async function withSession<T>(
-  { profile, region: given }: StackOptions,
+  { profile, region: given }: StackFlags,
   work: (session: Session, region: string) => Promise<T>,
 ): Promise<T> {
   refuseBad('--region', given, oneRegionFix);

@@ -11,7 +11,7 @@ import type {
 
 export const DEFAULT_ROUTE = 'default';
 
-export interface WebhookSource {
+export interface WebhookLocation {
   readonly store: 'parameter' | 'secret';
   readonly name: string;
 }
@@ -19,7 +19,7 @@ export interface WebhookSource {
 interface Route {
   readonly name: string;
   readonly match: Match;
-  readonly webhook: WebhookSource;
+  readonly webhook: WebhookLocation;
 }
 
 /** Valid settings with their defaults filled in. Plain JSON, so that it can travel beside a bundle. */
@@ -47,7 +47,7 @@ export interface Config {
   readonly feeds: Required<FeedSettings>;
 }
 
-function webhookSource({ webhookParameter, webhookSecret }: WebhookSettings): WebhookSource {
+function webhookLocation({ webhookParameter, webhookSecret }: WebhookSettings): WebhookLocation {
   return webhookSecret === undefined
     ? { store: 'parameter', name: webhookParameter ?? '/patchwatch/slack-webhook' }
     : { store: 'secret', name: webhookSecret };
@@ -59,7 +59,7 @@ export function withDefaults(settings: Settings = {}): Config {
   const routes = [...(slack.routes ?? []), { ...slack, name: DEFAULT_ROUTE, match: {} }];
   return {
     regions: settings.regions,
-    routes: routes.map((route) => ({ name: route.name, match: route.match, webhook: webhookSource(route) })),
+    routes: routes.map((route) => ({ name: route.name, match: route.match, webhook: webhookLocation(route) })),
     accountName: settings.accountName,
     alarmEmail: settings.alarmEmail,
     fixStyle: settings.fixStyle ?? 'cli',

@@ -3,7 +3,7 @@ import type { Document, ErrorCode, YAMLError } from 'yaml';
 import { messageOf } from '../model/errors';
 import type { Path, Problem } from './problems';
 
-export interface Written {
+export interface ParsedYaml {
   /** Every scalar is the text that was typed, or null. */
   readonly value: unknown;
   readonly problems: readonly Problem[];
@@ -50,7 +50,7 @@ function offsetOf(document: Document, path: Path): number {
 const isEmpty = ({ contents, errors }: Document): boolean =>
   errors.length === 0 && (contents === null || (isScalar(contents) && contents.value === null));
 
-export function readYaml(text: string): Written {
+export function readYaml(text: string): ParsedYaml {
   const lineCounter = new LineCounter();
   const lineAt = (offset = 0): number => Math.max(1, lineCounter.linePos(offset).line);
   const at = (offset: number | undefined, text: string): Problem => ({ path: [], line: lineAt(offset), text });

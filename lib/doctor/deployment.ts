@@ -1,6 +1,6 @@
 import { CloudFormationClient, DescribeStacksCommand, type Stack } from '@aws-sdk/client-cloudformation';
 import { readPages } from '../aws/paging';
-import type { Gateway } from '../aws/session';
+import type { RegionApi } from '../aws/session';
 import { OUTPUTS, type DeploymentSummary } from '../model/deployment';
 import { UserError } from '../model/errors';
 import type { Failure } from '../model/read';
@@ -49,15 +49,15 @@ function deploymentOf(found: Stack): Deployment {
 
 /** Goes by the outputs' descriptions, since the construct may be in a stack of any name. */
 export async function findDeployment(
-  gateway: Gateway,
+  api: RegionApi,
   StackName: string | undefined,
   ifNone: string,
 ): Promise<Deployment> {
-  const { region } = gateway;
+  const { region } = api;
   if (StackName?.trim() === '') throw new UserError("--stack is empty. Give a stack's name, or leave the option out.");
-  const { items, failure } = await readPages(gateway, 'cloudformation:DescribeStacks', async (NextToken, options) => {
+  const { items, failure } = await readPages(api, 'cloudformation:DescribeStacks', async (NextToken, options) => {
     const command = new DescribeStacksCommand({ StackName, NextToken });
-    const page = await gateway.client(CloudFormationClient).send(command, options);
+    const page = await api.client(CloudFormationClient).send(command, options);
     return [page.Stacks, page.NextToken];
   });
   if (StackName !== undefined && failure?.reason.includes('ValidationError')) {

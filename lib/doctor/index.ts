@@ -1,16 +1,16 @@
 import { checkAlarms } from './probes/alarms';
 import { deliveryProbes } from './probes/delivery';
-import { good, runProbes, type Patient } from './probes/probe';
+import { passed, runProbes, type LiveDeployment } from './probes/probe';
 import { scanProbes } from './probes/scans';
 import { signalProbes } from './probes/signals';
-import type { Result, Verdict } from './result';
+import type { DiagnosisItem, ProbeResult } from './result';
 
-function stackStatus({ status }: Patient): Verdict {
+function stackStatus({ status }: LiveDeployment): ProbeResult {
   if (/FAILED|ROLLBACK|DELETE/.test(status)) {
     const fix = "Read the stack's events in the CloudFormation console, mend the cause and deploy again.";
     return { status: 'warning', summary: `${status}: your last change may not be in force.`, fix };
   }
-  if (status.endsWith('_COMPLETE')) return good(status);
+  if (status.endsWith('_COMPLETE')) return passed(status);
   return {
     status: 'info',
     summary: `${status}: the other results may change.`,
@@ -19,12 +19,12 @@ function stackStatus({ status }: Patient): Verdict {
 }
 
 /** Every check that only reads. */
-export function examine(patient: Patient): Promise<Result[]> {
+export function examine(deployment: LiveDeployment): Promise<DiagnosisItem[]> {
   return runProbes([
-    { check: 'stack', run: () => stackStatus(patient) },
-    ...signalProbes(patient),
-    ...scanProbes(patient),
-    ...deliveryProbes(patient),
-    { check: 'alarms', run: () => checkAlarms(patient) },
+    { check: 'stack', run: () => stackStatus(deployment) },
+    ...signalProbes(deployment),
+    ...scanProbes(deployment),
+    ...deliveryProbes(deployment),
+    { check: 'alarms', run: () => checkAlarms(deployment) },
   ]);
 }

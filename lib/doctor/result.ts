@@ -1,6 +1,6 @@
 import type { Severity } from '../model/severity';
 
-export interface Verdict {
+export interface ProbeResult {
   readonly status: 'ok' | 'unchecked' | Severity;
   readonly summary: string;
   /** What to do, in prose. */
@@ -9,7 +9,7 @@ export interface Verdict {
   readonly command?: string;
 }
 
-export interface Result extends Verdict {
+export interface DiagnosisItem extends ProbeResult {
   readonly check: string;
   /** The route, region or other part that it is about, where a check has several. */
   readonly subject?: string;
@@ -23,5 +23,5 @@ export interface Diagnosis {
   readonly accountName?: string;
   readonly region: string;
   readonly stack: string;
-  readonly results: readonly Result[];
+  readonly results: readonly DiagnosisItem[];
 }

@@ -15,7 +15,7 @@ import {
 } from './causes/pods';
 import { volumeCauses } from './causes/volumes';
 import { isFinished, type ClusterIndex, type LinkedPod } from './cluster-index';
-import { missingData, type Context } from './context';
+import { missingData, type DrainContext } from './context';
 import { DISRUPTED, selectNodes, type Selection } from './nodes';
 import { notesFor } from './notes';
 import {
@@ -47,11 +47,11 @@ function worstFirst(a: Cause, b: Cause): number {
   return RANKS.indexOf(a.cause) - RANKS.indexOf(b.cause);
 }
 
-function lacksBudgets({ index }: Context, pod: LinkedPod): boolean {
+function lacksBudgets({ index }: DrainContext, pod: LinkedPod): boolean {
   return 'poddisruptionbudgets' in index.cluster.missing && !skipsBudgets(pod);
 }
 
-function evictionOf(context: Context, pod: LinkedPod): Eviction {
+function evictionOf(context: DrainContext, pod: LinkedPod): Eviction {
   if (namespaceCauses(context, pod.namespace).length > 0) return 'refused';
   const [budget, second] = pod.budgets;
   if (budget && !skipsBudgets(pod) && (second || answerOf(context, budget, pod) === 'refused')) return 'refused';
@@ -59,13 +59,13 @@ function evictionOf(context: Context, pod: LinkedPod): Eviction {
 }
 
 /** Whether the drainer asks this pod to leave, and waits until it has. */
-function isEvicted({ by, now }: Context, pod: LinkedPod): boolean {
+function isEvicted({ by, now }: DrainContext, pod: LinkedPod): boolean {
   if (pod.mirror) return false;
   if (by !== 'karpenter') return !isDaemon(pod);
   return !isFinished(pod) && !tolerates(pod, DISRUPTED) && now - (pod.deleted ?? now) <= MINUTE;
 }
 
-function causesOf(context: Context, pod: LinkedPod, evicted: boolean): Cause[] {
+function causesOf(context: DrainContext, pod: LinkedPod, evicted: boolean): Cause[] {
   const causes = [...filterCauses(context, pod), ...doNotDisrupt(context, pod)];
   if (evicted) causes.push(...stuckTerminating(context, pod));
   if (isFinished(pod)) return causes;
@@ -81,7 +81,7 @@ function causesOf(context: Context, pod: LinkedPod, evicted: boolean): Cause[] {
   return causes.length > 1 ? unique(causes).sort(worstFirst) : causes;
 }
 
-function judge(context: Context, pod: LinkedPod): PodResult {
+function judge(context: DrainContext, pod: LinkedPod): PodResult {
   const { namespace, name, uid, node = '', workload } = pod;
   const evicted = isEvicted(context, pod);
   const causes = causesOf(context, pod, evicted);
@@ -138,7 +138,7 @@ function groupByWorkload(results: readonly PodResult[]): WorkloadResult[] {
 /** Judges exactly these nodes, which may be none. */
 export function analyseNodes(index: ClusterIndex, nodes: readonly string[], options: DrainOptions): DrainReport {
   const { by = 'eks', now, kubectlFlags = [], cordonedSince = new Map<string, number>() } = options;
-  const context: Context = { index, by, now: now.getTime(), chosen: new Set(nodes), kubectlFlags, cordonedSince };
+  const context: DrainContext = { index, by, now: now.getTime(), chosen: new Set(nodes), kubectlFlags, cordonedSince };
   const pods = nodes.flatMap((node) => index.podsOn.get(node) ?? []);
   const byVerdict = groupBy(
     pods.map((pod) => judge(context, pod)),

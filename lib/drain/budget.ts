@@ -2,7 +2,7 @@
 import { groupBy } from '../model/collections';
 import { MINUTE } from '../model/time';
 import { isActive, type LinkedBudget, type LinkedPod, type Workload } from './cluster-index';
-import { once, type Context } from './context';
+import { once, type DrainContext } from './context';
 import type { Amount, Budget } from './kube/objects';
 
 /** A Deployment's default progress deadline. */
@@ -11,7 +11,7 @@ const CRASHES = 3;
 /** The API server refuses every eviction past this many that are granted and not yet begun. */
 const MOST_DISRUPTED = 2000;
 
-export interface Standing {
+export interface BudgetStatus {
   readonly allowed: number;
   readonly healthy: number;
   readonly desired: number;
@@ -53,7 +53,7 @@ export function ruleOf({ minAvailable, maxUnavailable }: Budget): string {
 
 export const activeCount = once((_, workload: Workload) => workload.pods.filter(isActive).length);
 
-function isStarting({ now }: Context, pod: LinkedPod): boolean {
+function isStarting({ now }: DrainContext, pod: LinkedPod): boolean {
   if (/BackOff|Err|Invalid/.test(pod.waiting ?? '') || pod.restarts >= CRASHES) return false;
   if (pod.workload.controller?.rolling) return true;
   // A kubelet dates the Ready condition of every pod that it runs.
@@ -61,7 +61,7 @@ function isStarting({ now }: Context, pod: LinkedPod): boolean {
   return now - (pod.created ?? pod.readyChanged ?? 0) < STARTUP;
 }
 
-export const standingOf = once((context, budget: LinkedBudget): Standing => {
+export const budgetStatusOf = once((context, budget: LinkedBudget): BudgetStatus => {
   const active = budget.pods.filter(isActive);
   const shares = [...groupBy(budget.pods, (pod) => pod.workload)].map(([workload, pods]) => {
     const covered = pods.filter(isActive).length;
@@ -114,10 +114,10 @@ export function skipsBudgets(pod: LinkedPod): boolean {
 }
 
 /** The API server's answer for a pod, were this its only budget: to let it go for nothing, to spend one, or no. */
-export function answerOf(context: Context, budget: LinkedBudget, pod: LinkedPod): 'free' | 'spends' | 'refused' {
-  const standing = standingOf(context, budget);
-  const healthy = budget.healthy ?? standing.healthy;
-  const desired = budget.desired ?? standing.desired;
+export function answerOf(context: DrainContext, budget: LinkedBudget, pod: LinkedPod): 'free' | 'spends' | 'refused' {
+  const status = budgetStatusOf(context, budget);
+  const healthy = budget.healthy ?? status.healthy;
+  const desired = budget.desired ?? status.desired;
   if (!pod.ready && (budget.alwaysAllow || (healthy >= desired && desired > 0))) return 'free';
-  return budget.stale || budget.disrupted > MOST_DISRUPTED || standing.allowed <= 0 ? 'refused' : 'spends';
+  return budget.stale || budget.disrupted > MOST_DISRUPTED || status.allowed <= 0 ? 'refused' : 'spends';
 }

@@ -4,10 +4,10 @@ import type {
   Autoscaler,
   Budget,
   Claim,
-  Cluster,
+  KubeCluster,
   Controller,
   Lifetime,
-  Named,
+  KubeObject,
   Namespace,
   Node,
   Pod,
@@ -18,7 +18,7 @@ import type {
 import { indexLabels, matches, type LabelIndex } from './selectors';
 
 /** What a person would name as the owner of some pods: a Deployment rather than its ReplicaSets. */
-export interface Workload extends Named {
+export interface Workload extends KubeObject {
   readonly kind: string;
   /** Absent for a kind that is not read. */
   readonly controller?: Controller;
@@ -38,13 +38,13 @@ export interface LinkedBudget extends Budget {
 }
 
 export interface ClusterIndex {
-  readonly cluster: Cluster;
+  readonly cluster: KubeCluster;
   readonly nodes: ReadonlyMap<string, Node>;
   readonly namespaces: ReadonlyMap<string, Namespace>;
   readonly volumes: ReadonlyMap<string, Volume>;
   /** These two are by `keyOf`. */
   readonly claims: ReadonlyMap<string, Claim>;
-  readonly daemonSets: ReadonlyMap<string, Named>;
+  readonly daemonSets: ReadonlyMap<string, KubeObject>;
   readonly podsOn: ReadonlyMap<string | undefined, readonly LinkedPod[]>;
   readonly webhooks: readonly Webhook[];
   readonly nodeCandidates: LabelIndex<Node>;
@@ -68,13 +68,13 @@ export function isActive(pod: Pod): boolean {
   return !isFinished(pod) && pod.deleted === undefined;
 }
 
-function byName<T extends Named>(objects: readonly T[]): Map<string, T> {
+function byName<T extends KubeObject>(objects: readonly T[]): Map<string, T> {
   return new Map(
     objects.map((object) => [object.namespace ? keyOf(object.namespace, object.name) : object.name, object]),
   );
 }
 
-function linkPods(cluster: Cluster): LinkedPod[] {
+function linkPods(cluster: KubeCluster): LinkedPod[] {
   const replicaSets = byName(cluster.replicasets);
   const controllers = new Map([
     ['Deployment', byName(cluster.deployments)],
@@ -110,7 +110,7 @@ function linkPods(cluster: Cluster): LinkedPod[] {
   });
 }
 
-export function indexCluster(cluster: Cluster): ClusterIndex {
+export function indexCluster(cluster: KubeCluster): ClusterIndex {
   const pods = linkPods(cluster);
   const byNamespace = new Map(
     [...groupBy(pods, (pod) => pod.namespace)].map(([name, own]) => [name, indexLabels(own)]),

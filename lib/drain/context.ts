@@ -1,10 +1,10 @@
 import { shellCommand } from '../text/shell';
 import type { ClusterIndex } from './cluster-index';
-import type { Named, Resource } from './kube/objects';
+import type { KubeObject, KubeResource } from './kube/objects';
 import type { Cause, Drainer } from './result';
 
 /** One analysis: a cluster, a drainer, some nodes and a moment. */
-export interface Context {
+export interface DrainContext {
   readonly index: ClusterIndex;
   readonly by: Drainer;
   readonly now: number;
@@ -14,8 +14,8 @@ export interface Context {
 }
 
 /** Works a thing out once an analysis, however many pods ask for it. */
-export function once<K, V>(work: (context: Context, key: K) => V): (context: Context, key: K) => V {
-  const caches = new WeakMap<Context, Map<K, V>>();
+export function once<K, V>(work: (context: DrainContext, key: K) => V): (context: DrainContext, key: K) => V {
+  const caches = new WeakMap<DrainContext, Map<K, V>>();
   return (context, key) => {
     let cache = caches.get(context);
     if (!cache) caches.set(context, (cache = new Map<K, V>()));
@@ -24,15 +24,20 @@ export function once<K, V>(work: (context: Context, key: K) => V): (context: Con
   };
 }
 
-export function kubectl({ kubectlFlags }: Context, namespace: string, ...words: string[]): string {
+export function kubectl({ kubectlFlags }: DrainContext, namespace: string, ...words: string[]): string {
   return shellCommand(['kubectl', ...kubectlFlags, ...(namespace ? ['-n', namespace] : []), ...words]);
 }
 
-export function patch(context: Context, resource: string, { namespace, name }: Named, change: object): string {
+export function patch(
+  context: DrainContext,
+  resource: string,
+  { namespace, name }: KubeObject,
+  change: object,
+): string {
   return kubectl(context, namespace, 'patch', resource, name, '--type', 'merge', '-p', JSON.stringify(change));
 }
 
-export const missingData = once(({ index }, resource: Resource): Cause => {
+export const missingData = once(({ index }, resource: KubeResource): Cause => {
   const reason = index.cluster.missing[resource] ?? 'some are not in the dump';
   const text = reason.includes('dump')
     ? `Add all ${resource} to the dump, or pass --assume-complete if there are none.`

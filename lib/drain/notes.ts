@@ -6,26 +6,26 @@ import { activeCount } from './budget';
 import { isDaemon } from './causes/pods';
 import { volumeOf } from './causes/volumes';
 import { isActive, keyOf, type LinkedPod, type Workload } from './cluster-index';
-import type { Context } from './context';
-import type { Resource } from './kube/objects';
+import type { DrainContext } from './context';
+import type { KubeResource } from './kube/objects';
 import { CORDON, DISRUPTED, expiryOf } from './nodes';
 import type { Note, PodResult } from './result';
 import { tolerates } from './selectors';
 
-const UNSEEN: Partial<Record<Resource, string>> = {
+const UNSEEN: Partial<Record<KubeResource, string>> = {
   horizontalpodautoscalers: "a budget that blocks at an autoscaler's floor",
   validatingwebhookconfigurations: 'a webhook that denies evictions',
   mutatingwebhookconfigurations: 'a webhook that denies evictions',
 };
 
-function usesHostPath(context: Context, pod: LinkedPod): boolean {
+function usesHostPath(context: DrainContext, pod: LinkedPod): boolean {
   const volumes = pod.claims.map((claim) => volumeOf(context, pod, claim));
   return (
     pod.hostPaths.length > 0 || volumes.some((one) => typeof one === 'object' && one.hostPath && !one.nodeAffinity)
   );
 }
 
-function workloadNotes(context: Context, workload: Workload, pods: readonly [LinkedPod, ...LinkedPod[]]): Note[] {
+function workloadNotes(context: DrainContext, workload: Workload, pods: readonly [LinkedPod, ...LinkedPod[]]): Note[] {
   const { by, index } = context;
   const [first] = pods;
   const notes: Note[] = [];
@@ -58,7 +58,7 @@ function workloadNotes(context: Context, workload: Workload, pods: readonly [Lin
   return notes;
 }
 
-function karpenterNotes({ index, now, chosen }: Context, results: readonly PodResult[]): Note[] {
+function karpenterNotes({ index, now, chosen }: DrainContext, results: readonly PodResult[]): Note[] {
   const held = groupBy(
     results.filter(({ eviction, verdict, awaited }) => verdict === 'blocked' || (awaited && eviction !== 'allowed')),
     (pod) => pod.node,
@@ -86,7 +86,7 @@ function karpenterNotes({ index, now, chosen }: Context, results: readonly PodRe
   });
 }
 
-export function notesFor(context: Context, pods: readonly LinkedPod[], results: readonly PodResult[]): Note[] {
+export function notesFor(context: DrainContext, pods: readonly LinkedPod[], results: readonly PodResult[]): Note[] {
   const { by, index } = context;
   const active = pods.filter((pod) => isActive(pod) && !pod.mirror);
   const movers = groupBy(
@@ -100,7 +100,7 @@ export function notesFor(context: Context, pods: readonly LinkedPod[], results: 
   return [
     ...(by === 'karpenter' ? karpenterNotes(context, results) : []),
     ...Object.entries(unseen).flatMap(([subject, what]): Note[] => {
-      const reason = index.cluster.missing[subject as Resource];
+      const reason = index.cluster.missing[subject as KubeResource];
       return reason
         ? [{ note: 'not-read', subject, summary: `Not read (${reason}), so ${what} would go unseen.` }]
         : [];

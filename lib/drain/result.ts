@@ -3,7 +3,7 @@ export type Drainer = (typeof DRAINERS)[number];
 
 /** Worst first. */
 export const VERDICTS = ['blocked', 'at-risk', 'unknown', 'slow', 'clear'] as const;
-export type Verdict = (typeof VERDICTS)[number];
+export type DrainVerdict = (typeof VERDICTS)[number];
 
 export const CAUSES = {
   'pdb-overlap': 'blocked',
@@ -25,9 +25,9 @@ export const CAUSES = {
   'pdb-budget-spent': 'slow',
   'pdb-serialises': 'slow',
   'namespace-terminating': 'slow',
-} as const satisfies Record<string, Verdict>;
+} as const satisfies Record<string, DrainVerdict>;
 
-export interface Fix {
+export interface DrainFix {
   readonly text: string;
   readonly command?: string;
 }
@@ -38,7 +38,7 @@ export interface Cause {
   readonly brief: string;
   readonly summary: string;
   /** Alternatives, best first. */
-  readonly fixes: readonly Fix[];
+  readonly fixes: readonly DrainFix[];
 }
 
 export type Eviction = 'allowed' | 'refused' | 'unknown';
@@ -51,7 +51,7 @@ export interface PodResult {
   /** Such as `Deployment/api`. */
   readonly workload: string;
   readonly eviction: Eviction;
-  readonly verdict: Verdict;
+  readonly verdict: DrainVerdict;
   /** Worst first. */
   readonly causes: readonly Cause[];
   /** The drain is not over until this pod has left. */
@@ -63,7 +63,7 @@ export interface WorkloadResult {
   readonly namespace: string;
   readonly kind: string;
   readonly name: string;
-  readonly verdict: Verdict;
+  readonly verdict: DrainVerdict;
   /** Those of its pods on the chosen nodes that are not clear. */
   readonly pods: readonly PodResult[];
   /** Worst first, each once. */
@@ -90,7 +90,7 @@ export interface Note {
 
 export interface DrainReport {
   readonly by: Drainer;
-  readonly verdict: Verdict;
+  readonly verdict: DrainVerdict;
   readonly nodes: readonly string[];
   /** Every pod on those nodes, worst first. */
   readonly pods: readonly PodResult[];
@@ -99,6 +99,6 @@ export interface DrainReport {
   readonly notes: readonly Note[];
 }
 
-export function compareVerdicts(a: Verdict, b: Verdict): number {
+export function compareVerdicts(a: DrainVerdict, b: DrainVerdict): number {
   return VERDICTS.indexOf(a) - VERDICTS.indexOf(b);
 }

@@ -5,7 +5,7 @@ import { isFinished, type ClusterIndex } from './cluster-index';
 import { cordonedAt, expiryOf, findNodes, isCordoned } from './nodes';
 import type { PodResult } from './result';
 
-export interface Holdout {
+export interface WaitingPod {
   /** As last seen, but with the causes that it had before it began to stop, if it has none now. */
   readonly pod: PodResult;
   /** When its node was cordoned or expired, or else when the watch first saw the pod there. Epoch milliseconds. */
@@ -20,19 +20,19 @@ export interface WatchedNode {
   readonly cordoned: boolean;
   /** How it stands past its Karpenter `expireAfter`, and what holds it. */
   readonly expired?: string;
-  readonly pods: readonly Holdout[];
+  readonly pods: readonly WaitingPod[];
 }
 
 export interface Watch {
   readonly nodes: readonly WatchedNode[];
   /** Every pod that the drain has waited for. */
-  readonly holdouts: ReadonlyMap<string, Holdout>;
+  readonly awaited: ReadonlyMap<string, WaitingPod>;
   readonly cordonedSince: ReadonlyMap<string, number>;
   /** Some node has been seen cordoned or expired. */
   readonly begun: boolean;
 }
 
-export const NOT_BEGUN: Watch = { nodes: [], holdouts: new Map(), cordonedSince: new Map(), begun: false };
+export const NOT_BEGUN: Watch = { nodes: [], awaited: new Map(), cordonedSince: new Map(), begun: false };
 
 const LONGEST = 10;
 
@@ -41,7 +41,7 @@ function idOf({ namespace, name, uid = '' }: Pick<PodResult, 'namespace' | 'name
   return `${namespace}/${name}/${uid}`;
 }
 
-function fateOf(index: ClusterIndex, { pod }: Holdout): Holdout['state'] {
+function fateOf(index: ClusterIndex, { pod }: WaitingPod): WaitingPod['state'] {
   const node = index.nodes.get(pod.node);
   if (!node || isCordoned(node)) return 'left';
   const running = index.podsOn.get(pod.node)?.find((other) => other.name === pod.name && idOf(other) === idOf(pod));
@@ -62,9 +62,9 @@ export function advance(before: Watch, index: ClusterIndex, options: DrainOption
   const report = analyseNodes(index, [...starts.keys()], { ...options, cordonedSince });
 
   const followed = new Set(before.nodes.map(({ name }) => name));
-  const waiting = new Map<string, Holdout>();
-  for (const pod of report.pods.filter(({ awaited }) => awaited)) {
-    const known = before.holdouts.get(idOf(pod));
+  const waiting = new Map<string, WaitingPod>();
+  for (const pod of report.pods.filter((result) => result.awaited)) {
+    const known = before.awaited.get(idOf(pod));
     const newcomer = !known && followed.has(pod.node);
     // kubectl waits only for the pods that it listed at the start.
     if (newcomer && (report.by === 'kubectl' || report.by === 'suc')) continue;
@@ -72,11 +72,11 @@ export function advance(before: Watch, index: ClusterIndex, options: DrainOption
     const causes = pod.terminating && pod.causes.length === 0 ? (known?.pod.causes ?? []) : pod.causes;
     waiting.set(idOf(pod), { pod: { ...pod, causes }, since, until: now, state: 'waiting' });
   }
-  const holdouts = new Map([...before.holdouts, ...waiting]);
-  for (const [id, holdout] of holdouts) {
-    if (holdout.state === 'left' || waiting.has(id)) continue;
-    const until = holdout.state === 'waiting' ? now : holdout.until;
-    holdouts.set(id, { ...holdout, until, state: fateOf(index, holdout) });
+  const awaited = new Map([...before.awaited, ...waiting]);
+  for (const [id, entry] of awaited) {
+    if (entry.state === 'left' || waiting.has(id)) continue;
+    const until = entry.state === 'waiting' ? now : entry.until;
+    awaited.set(id, { ...entry, until, state: fateOf(index, entry) });
   }
 
   const podsOn = groupBy(waiting.values(), ({ pod }) => pod.node);
@@ -89,7 +89,7 @@ export function advance(before: Watch, index: ClusterIndex, options: DrainOption
     expired: expired.get(name),
     pods: podsOn.get(name) ?? [],
   }));
-  return { nodes, holdouts, cordonedSince, begun: before.begun || nodes.length > 0 };
+  return { nodes, awaited, cordonedSince, begun: before.begun || nodes.length > 0 };
 }
 
 export function isDrained({ begun, nodes }: Watch): boolean {
@@ -97,12 +97,12 @@ export function isDrained({ begun, nodes }: Watch): boolean {
 }
 
 /** The pods that the drain has not moved. */
-export function remaining({ holdouts }: Watch): Holdout[] {
-  return [...holdouts.values()].filter(({ state }) => state !== 'left');
+export function remaining({ awaited }: Watch): WaitingPod[] {
+  return [...awaited.values()].filter(({ state }) => state !== 'left');
 }
 
-export function longest({ holdouts }: Watch): Holdout[] {
-  return [...holdouts.values()].sort((a, b) => b.until - b.since - (a.until - a.since)).slice(0, LONGEST);
+export function longest({ awaited }: Watch): WaitingPod[] {
+  return [...awaited.values()].sort((a, b) => b.until - b.since - (a.until - a.since)).slice(0, LONGEST);
 }
 
 /** `abandoned` is a drain whose nodes were uncordoned with pods still on them; `lost`, a cluster that stopped answering. */

@@ -10,14 +10,14 @@ interface Days {
   readonly reason: string;
 }
 
-export interface Unreadable {
+export interface UnreadableScan {
   readonly kind: 'unreadable';
   readonly key: string;
   readonly reason: string;
 }
 
 /** What the record cannot vouch for. */
-export type RecordGap = Days | Unreadable;
+export type RecordGap = Days | UnreadableScan;
 
 export function dayAfter(day: string, days = 1): string {
   return isoDay(new Date(Date.parse(day) + days * DAY));

@@ -6,7 +6,7 @@ import { RuleLog, type RuleInForce } from './rules';
 import { timeToPatch, type TimeToPatch } from './time-to-patch';
 
 /** What both of the command's answers hold. */
-export interface Answer {
+export interface RecordReport {
   readonly schemaVersion: 1;
   readonly generatedAt: string;
   readonly source: string;
@@ -21,21 +21,21 @@ export interface Answer {
 }
 
 /** What `patchwatch history --format json` prints. */
-export interface History extends Answer {
+export interface History extends RecordReport {
   readonly since?: string;
   readonly timeToPatch: TimeToPatch;
   readonly episodes: readonly Episode[];
 }
 
 export function headOf(
-  { source, account, accountName }: RecordReader,
+  { store, account, accountName }: RecordReader,
   times: readonly string[],
   now: Date,
-): Omit<Answer, 'policies' | 'exceptions' | 'unchecked'> {
+): Omit<RecordReport, 'policies' | 'exceptions' | 'unchecked'> {
   return {
     schemaVersion: 1,
     generatedAt: now.toISOString(),
-    source: source.name,
+    source: store.name,
     account,
     accountName,
     scans: { count: times.length, first: times[0], last: times.at(-1) },

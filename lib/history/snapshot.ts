@@ -4,12 +4,12 @@ import { locationId, type Finding } from '../model/finding';
 import type { InventoryItem, ScanReport } from '../model/scan';
 import { isoDay } from '../model/time';
 import { dayAfter, DayLog } from './gaps';
-import { headOf, type Answer } from './history';
-import type { Dated, RecordReader } from './record/reader';
+import { headOf, type RecordReport } from './history';
+import type { DatedKey, RecordReader } from './record/reader';
 import { RuleLog } from './rules';
 
-/** A resource on one version. One that was updated during the day has a sighting for each. */
-export interface Sighting extends InventoryItem {
+/** A resource on one version. One that was updated during the day appears once for each. */
+export interface SeenResource extends InventoryItem {
   readonly firstSeenAt: string;
   readonly lastSeenAt: string;
   /** At `lastSeenAt`, worst first. */
@@ -17,21 +17,21 @@ export interface Sighting extends InventoryItem {
 }
 
 /** What `patchwatch history --at DATE --format json` prints. */
-export interface Snapshot extends Answer {
+export interface Snapshot extends RecordReport {
   readonly at: string;
   /** The day of the scans: before `at` when that day has none. */
   readonly scannedOn?: string;
-  readonly inventory: readonly Sighting[];
+  readonly inventory: readonly SeenResource[];
 }
 
-function addSightings(sightings: Map<string, Sighting>, { generatedAt, inventory, findings }: ScanReport): void {
+function addResources(seen: Map<string, SeenResource>, { generatedAt, inventory, findings }: ScanReport): void {
   const byResource = groupBy(findings, locationId);
   for (const item of inventory) {
     const place = locationId(item);
     const key = JSON.stringify([place, item.kubernetesVersion, item.current]);
-    sightings.set(key, {
+    seen.set(key, {
       ...item,
-      firstSeenAt: sightings.get(key)?.firstSeenAt ?? generatedAt,
+      firstSeenAt: seen.get(key)?.firstSeenAt ?? generatedAt,
       lastSeenAt: generatedAt,
       findings: (byResource.get(place) ?? []).map(({ check, severity, summary, snoozed }) => ({
         check,
@@ -44,8 +44,8 @@ function addSightings(sightings: Map<string, Sighting>, { generatedAt, inventory
 }
 
 /** A scan that could not read a resource adds nothing to one that could. */
-function inventoryOf(sightings: Map<string, Sighting>): Sighting[] {
-  return [...groupBy(sightings.values(), locationId)]
+function inventoryOf(seen: Map<string, SeenResource>): SeenResource[] {
+  return [...groupBy(seen.values(), locationId)]
     .sort(([a], [b]) => a.localeCompare(b, 'en'))
     .flatMap(([, same]) => {
       const known = same.filter(({ current, kubernetesVersion }) => current ?? kubernetesVersion);
@@ -62,12 +62,12 @@ export async function readSnapshot(reader: RecordReader, now: Date, at: string):
       `The record begins on ${first}, so it cannot say what ran on ${at}. Give that day or a later one.`,
     );
   }
-  const [sightings, ruleLog, dayLog] = [new Map<string, Sighting>(), new RuleLog(), new DayLog()];
+  const [seen, ruleLog, dayLog] = [new Map<string, SeenResource>(), new RuleLog(), new DayLog()];
   const times: string[] = [];
-  const days: Dated[][] = [...groupBy(earlier, (scan) => isoDay(scan.at)).values()];
+  const days: DatedKey[][] = [...groupBy(earlier, (scan) => isoDay(scan.at)).values()];
   while (times.length === 0 && days.length > 0) {
     for await (const saved of reader.scans(days.pop() ?? [])) {
-      addSightings(sightings, saved.report);
+      addResources(seen, saved.report);
       ruleLog.add(saved);
       dayLog.add(saved.report);
       times.push(saved.report.generatedAt);
@@ -78,7 +78,7 @@ export async function readSnapshot(reader: RecordReader, now: Date, at: string):
     ...headOf(reader, times, now),
     at,
     scannedOn,
-    inventory: inventoryOf(sightings),
+    inventory: inventoryOf(seen),
     ...ruleLog.rules(),
     unchecked: [...dayLog.gaps(scannedOn ?? at, dayAfter(at)), ...reader.unreadable],
   };

@@ -3,23 +3,23 @@ import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import type { IKey } from 'aws-cdk-lib/aws-kms';
 import type { IFunction } from 'aws-cdk-lib/aws-lambda';
 import type { IConstruct } from 'constructs';
-import type { Config, WebhookSource } from '../config/config';
+import type { Config, WebhookLocation } from '../config/config';
 import { unique } from '../model/collections';
 import { KEY_USE, type Storage } from './storage';
 
-interface Read {
+interface ReadGrant {
   readonly actions: readonly string[];
   /** Absent for actions that IAM cannot limit to a resource. */
   readonly on?: { readonly service: string; readonly resource: string; readonly account?: '' };
 }
 
-export const PUBLIC_PARAMETERS: Read = {
+export const PUBLIC_PARAMETERS: ReadGrant = {
   actions: ['ssm:GetParameters'],
   on: { service: 'ssm', account: '', resource: 'parameter/aws/service/*' },
 };
 
 /** All that a scan reads. A check that makes a new call adds it here, and to docs/permissions.md. */
-export const SCAN_READS: readonly Read[] = [
+export const SCAN_READS: readonly ReadGrant[] = [
   { actions: ['eks:ListClusters', 'eks:DescribeClusterVersions', 'eks:DescribeAddonVersions'] },
   {
     actions: [
@@ -74,7 +74,7 @@ function roleOf(fn: IFunction): IConstruct {
   return fn.role ?? fn;
 }
 
-export function grantReads(fn: IFunction, reads: readonly Read[], { regions }: Config): void {
+export function grantReads(fn: IFunction, reads: readonly ReadGrant[], { regions }: Config): void {
   const stack = Stack.of(fn);
   const watched = regions === 'all' ? ['*'] : (regions ?? [stack.region]);
   for (const { actions, on } of reads) {
@@ -122,7 +122,7 @@ const WEBHOOK_STORES = {
   secret: { service: 'secretsmanager', action: 'secretsmanager:GetSecretValue', context: 'SecretARN' },
 } as const;
 
-function webhookArns(stack: Stack, { store, name }: WebhookSource): string[] {
+function webhookArns(stack: Stack, { store, name }: WebhookLocation): string[] {
   const isArn = name.startsWith('arn:');
   if (store === 'parameter') {
     return [isArn ? name : stack.formatArn({ service: 'ssm', resource: `parameter/${name.replace(/^\//, '')}` })];

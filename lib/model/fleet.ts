@@ -53,7 +53,7 @@ export interface InstancePool {
   readonly name: string;
   readonly images: readonly { readonly id: string; readonly nodes: number }[];
   /** What sets the image: the EC2NodeClass, or the launch template's id. */
-  readonly source?: string;
+  readonly imageSetBy?: string;
   /** One instance in no Auto Scaling group, named by its id. */
   readonly standalone: boolean;
   readonly sshKey?: string;

@@ -69,7 +69,7 @@ export interface RecommendedRelease extends WatchedImage {
 }
 
 /** What is known of one node group's update history. */
-export interface GroupMemory {
+export interface CachedUpdates {
   /** When it was last read to its end, or else when it was first wanted. */
   readonly since: string;
   /** It has been read to its end. */
@@ -81,26 +81,26 @@ export interface GroupMemory {
 }
 
 /** What one scan hands to the next. Plain JSON. Losing it costs calls, and nothing else. */
-export interface ScanMemory {
+export interface UpdateCache {
   readonly version: 1;
   /** By `groupId`. */
-  readonly updates: Readonly<Record<string, GroupMemory>>;
+  readonly updates: Readonly<Record<string, CachedUpdates>>;
 }
 
-export const NO_MEMORIES: ScanMemory = { version: 1, updates: {} };
+export const EMPTY_UPDATE_CACHE: UpdateCache = { version: 1, updates: {} };
 
 /** A report, and the proof of what the scan really saw. Only that proof can resolve a finding. */
 export interface Scan {
   readonly report: ScanReport;
-  /** Ids of the findings, present or not, on which a check reached a firm verdict. */
+  /** Ids of the findings, present or not, on which a check reached a firm result. */
   readonly judged: readonly string[];
   /** Listings that were read to their end, as `listingId` spells them. What they lack is really absent. */
   readonly listed: readonly string[];
   /** Checks whose findings come and go, and so count only when two scans in a row agree. */
   readonly flapping: readonly string[];
   readonly images: readonly WatchedImage[];
-  /** For the next scan. Present when this one was given a memory. */
-  readonly memory?: ScanMemory;
+  /** For the next scan. Present when this one was given a cache. */
+  readonly updateCache?: UpdateCache;
 }
 
 /** Names the list of a region's clusters, or the list of one kind of resource in a cluster. */

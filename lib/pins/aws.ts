@@ -1,5 +1,5 @@
 import { readAccountId } from '../aws/account';
-import { openSession, type Gateway } from '../aws/session';
+import { openSession, type RegionApi } from '../aws/session';
 import { groupBy } from '../model/collections';
 import type { ImageLine, Releases } from '../model/fleet';
 import { failure, ok, valueOf, type Read } from '../model/read';
@@ -16,14 +16,14 @@ function withNextMinors(lines: readonly Partial<ImageLine>[]): Partial<ImageLine
   }));
 }
 
-async function readReleases(gateway: Gateway, questions: readonly AwsQuestion[], minor: boolean): Promise<Releases> {
+async function readReleases(api: RegionApi, questions: readonly AwsQuestion[], minor: boolean): Promise<Releases> {
   const running = questions.flatMap(({ runs }) => runs ?? []);
-  const releases = await readRegionReleases(gateway, running);
+  const releases = await readRegionReleases(api, running);
   if (!minor) return releases;
   const ofImages = [...releases.images.values()].flatMap(
     (image) => identifyImage(valueOf(image)?.name ?? '')?.line ?? [],
   );
-  const next = await readRegionReleases(gateway, withNextMinors([...running, ...ofImages]));
+  const next = await readRegionReleases(api, withNextMinors([...running, ...ofImages]));
   return { images: releases.images, lines: new Map([...next.lines, ...releases.lines]) };
 }
 
@@ -42,11 +42,11 @@ export async function readAws(questions: readonly AwsQuestion[], minor: boolean)
               identity.kind === 'rejected' ? failure('rejected', 'the AWS credentials are not valid') : identity,
             ];
           }
-          const gateway = session.gateway(region);
+          const api = session.inRegion(region);
           const [releases, addonVersions] = await Promise.all([
-            readReleases(gateway, own, minor),
+            readReleases(api, own, minor),
             readAddonVersions(
-              gateway,
+              api,
               own.flatMap(({ addon }) => addon ?? []),
             ),
           ]);

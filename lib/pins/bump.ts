@@ -4,7 +4,7 @@ import { failure, ok, valueOf, type Read } from '../model/read';
 import { compareAddonVersions, minorsBetween, nextMinor } from '../model/versions';
 import { followedMinor, matchable, type Facts } from './facts';
 import type { Search } from './find';
-import { literalId, type Anchor, type Use } from './found';
+import { literalId, type BumpBlocker, type Use } from './found';
 import { addonTarget, imageTarget, versionTarget, type Target } from './targets';
 import { whyInvalid } from './validity';
 import { minorOf, PLATFORMS, tagOf } from './versions';
@@ -12,7 +12,7 @@ import { minorOf, PLATFORMS, tagOf } from './versions';
 /** The uses of one literal. */
 export type Uses = readonly [Use, ...Use[]];
 
-export interface Decision {
+export interface BumpDecision {
   readonly uses: Uses;
   /** A failure holds the pin back. */
   readonly target: Read<Target | undefined>;
@@ -22,7 +22,7 @@ export interface Decision {
 interface Planner {
   readonly facts: Facts;
   readonly chosen: ReadonlySet<string>;
-  readonly anchors: ReadonlyMap<string, readonly Anchor[]>;
+  readonly blockers: ReadonlyMap<string, readonly BumpBlocker[]>;
   readonly minor: boolean;
 }
 
@@ -36,7 +36,7 @@ function checkOf(use: Use, moves: boolean): string {
   return use.kind === 'eks-addon' ? 'addon-behind' : 'ami-behind';
 }
 
-function wishOf(use: Use, { facts, minor }: Planner, next: string | undefined): Decision['target'] {
+function targetOf(use: Use, { facts, minor }: Planner, next: string | undefined): BumpDecision['target'] {
   const platform = PLATFORMS[use.kind];
   if (whyInvalid(use)) return next ? hold('the pin is invalid') : ok(undefined);
   if (platform) return versionTarget(use, platform, facts, next);
@@ -44,15 +44,15 @@ function wishOf(use: Use, { facts, minor }: Planner, next: string | undefined): 
 }
 
 /** One value must suit every use. An add-on takes the lowest that is asked for. */
-function agreed([{ kind }]: Uses, wishes: readonly (Target | undefined)[]): Decision['target'] {
-  if (unique(wishes.map((wish) => wish?.to)).length === 1) return ok(wishes[0]);
+function agreed([{ kind }]: Uses, targets: readonly (Target | undefined)[]): BumpDecision['target'] {
+  if (unique(targets.map((wish) => wish?.to)).length === 1) return ok(targets[0]);
   if (kind !== 'eks-addon')
     return hold('the resources that share it need different values: give each a pin of its own');
-  const asked = wishes.filter((wish) => wish !== undefined).sort((a, b) => compareAddonVersions(a.to, b.to));
-  return ok(asked.length === wishes.length ? asked[0] : undefined);
+  const asked = targets.filter((wish) => wish !== undefined).sort((a, b) => compareAddonVersions(a.to, b.to));
+  return ok(asked.length === targets.length ? asked[0] : undefined);
 }
 
-function whyFixed(uses: Uses, { facts, chosen, anchors }: Planner, next: string | undefined): string | undefined {
+function whyFixed(uses: Uses, { facts, chosen, blockers }: Planner, next: string | undefined): string | undefined {
   const [{ literal }] = uses;
   if (literal.start === undefined) return 'it is put together from parts, so change it by hand';
   if (!chosen.has(literal.at.file)) return 'its file is not under the paths given';
@@ -62,23 +62,23 @@ function whyFixed(uses: Uses, { facts, chosen, anchors }: Planner, next: string 
   if (snoozed) return `it is snoozed until ${snoozed.until}`;
   const isOrphan = (use: Use): boolean => isVersion(use) && use.resource !== 'cluster' && !use.follows;
   if (next && uses.every(isOrphan)) return "its control plane's version cannot be resolved";
-  return anchors
+  return blockers
     .get(literalId(literal))
     ?.find(({ patches, lastMinor }) => patches ?? (next && (!lastMinor || minorsBetween(lastMinor, next) > 0)))?.reason;
 }
 
 /** `from` is the minor that is being left, if any. */
-function decide(uses: Uses, planner: Planner, from?: string): Decision {
+function decide(uses: Uses, planner: Planner, from?: string): BumpDecision {
   const nexts = uses.map((use) => (from && minorOfUse(use) === from ? nextMinor(from) : undefined));
   const next = nexts.find(Boolean);
-  const wishes = uses.map((use, i) => wishOf(use, planner, nexts[i]));
-  const target = wishes.find((wish) => !wish.ok) ?? agreed(uses, wishes.map(valueOf));
+  const targets = uses.map((use, i) => targetOf(use, planner, nexts[i]));
+  const target = targets.find((wish) => !wish.ok) ?? agreed(uses, targets.map(valueOf));
   const fixed = valueOf(target) && whyFixed(uses, planner, next);
   return { uses, target: fixed ? hold(fixed) : target, minor: next !== undefined };
 }
 
 /** Server and agent Plans end on the same version, or none of them moves. */
-function inStep(decisions: readonly Decision[]): readonly Decision[] {
+function inStep(decisions: readonly BumpDecision[]): readonly BumpDecision[] {
   const ends = decisions.map(({ uses, target }) => tagOf(valueOf(target)?.to ?? uses[0].literal.text));
   if (decisions[0]?.uses[0].kind !== 'k3s-version' || unique(ends).length === 1) return decisions;
   const target = hold('the server and agent Plans would not end on the same version');
@@ -86,7 +86,7 @@ function inStep(decisions: readonly Decision[]): readonly Decision[] {
 }
 
 /** The pins on a family's oldest minor move to the next, together or not at all. So nodes catch up first. */
-function decideFamily(family: readonly Use[], planner: Planner): Decision[] {
+function decideFamily(family: readonly Use[], planner: Planner): BumpDecision[] {
   const pins = [
     ...groupBy(
       family.filter(({ ineffective }) => !ineffective),
@@ -115,7 +115,7 @@ function decideFamily(family: readonly Use[], planner: Planner): Decision[] {
   return [...(blocker ? patches : moves), ...held];
 }
 
-export function decideBumps({ families, anchors, chosen }: Search, facts: Facts, minor: boolean): Decision[] {
-  const planner = { facts, chosen, minor, anchors: groupBy(anchors, ({ literal }) => literalId(literal)) };
+export function decideBumps({ families, blockers, chosen }: Search, facts: Facts, minor: boolean): BumpDecision[] {
+  const planner = { facts, chosen, minor, blockers: groupBy(blockers, ({ literal }) => literalId(literal)) };
   return families.flatMap((family) => decideFamily(family, planner));
 }

@@ -4,7 +4,7 @@ import ignore, { type Ignore } from 'ignore';
 import { messageOf, UserError } from '../model/errors';
 import { decodeText } from '../text/decode';
 import type { PinUnchecked } from './result';
-import { MAX_BYTES, sourceOf, Unreadable, type Source } from './source';
+import { MAX_BYTES, sourceFileOf, UnreadableFile, type SourceFile } from './source';
 
 export type FileType = 'config' | 'variables' | 'manifest';
 
@@ -62,7 +62,7 @@ function isIgnored(rules: readonly Rules[], path: string, isFolder: boolean): bo
 
 /** The files of one run. Paths are absolute, with the links in their folders resolved. */
 export class Files {
-  readonly sources = new Map<string, Source>();
+  readonly sources = new Map<string, SourceFile>();
   readonly unchecked: PinUnchecked[] = [];
   readonly cwd: string;
   private readonly excluded: Rules;
@@ -101,28 +101,28 @@ export class Files {
   }
 
   /** Parses a file. One that cannot be read or parsed is unchecked, and gives nothing. */
-  parse<T>(path: string, parser: (source: Source) => T): T | undefined {
+  parse<T>(path: string, parser: (source: SourceFile) => T): T | undefined {
     const file = this.targetOf(path);
     try {
       return parser(this.sources.get(file) ?? this.read(path, file));
     } catch (error) {
-      if (!(error instanceof Unreadable)) throw error;
+      if (!(error instanceof UnreadableFile)) throw error;
       this.unchecked.push({ file, line: error.line, reason: error.message });
       return undefined;
     }
   }
 
-  private read(path: string, file: string): Source {
+  private read(path: string, file: string): SourceFile {
     let bytes: Buffer | undefined;
     try {
       const stats = statSync(path);
       if (!stats.isFile()) throw new Error('it is not a regular file');
       if (stats.size <= MAX_BYTES) bytes = readFileSync(path);
     } catch (error) {
-      throw new Unreadable(`the file cannot be read: ${reasonOf(error)}`);
+      throw new UnreadableFile(`the file cannot be read: ${reasonOf(error)}`);
     }
-    if (!bytes) throw new Unreadable(`the file is larger than ${MAX_BYTES / 2 ** 20} MiB`);
-    const source = sourceOf(file, bytes);
+    if (!bytes) throw new UnreadableFile(`the file is larger than ${MAX_BYTES / 2 ** 20} MiB`);
+    const source = sourceFileOf(file, bytes);
     this.sources.set(file, source);
     return source;
   }

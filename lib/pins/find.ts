@@ -6,7 +6,7 @@ import { MANIFEST_HINT, Manifests } from './readers/manifests';
 import { readDocuments } from './readers/yaml';
 import type { Text } from './value';
 
-export interface Search extends Pick<Found, 'findings' | 'gaps' | 'anchors'> {
+export interface Search extends Pick<Found, 'findings' | 'gaps' | 'blockers'> {
   /** Uses that must stay consistent with each other: those of one cluster, and of clusters that share a literal. */
   readonly families: readonly (readonly Use[])[];
   /** The files under the paths given, which alone may be edited. */
@@ -97,7 +97,7 @@ export async function findPins(files: Files, typed: readonly string[]): Promise<
     ),
     findings: found.findings.filter(({ finding }) => counts(finding)),
     gaps: found.gaps.filter(({ at, site }) => counts(at) || counts(site.at)),
-    anchors: found.anchors,
+    blockers: found.blockers,
     chosen,
   };
 }

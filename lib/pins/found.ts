@@ -1,6 +1,6 @@
 import type { Tags } from '../model/finding';
 import type { PinFinding, PinKind, Place } from './result';
-import { asText, isBlank, isOpaque, placeOf, type Text, type Value } from './value';
+import { asText, isBlank, isOpaque, writtenAt, type Text, type Value } from './value';
 
 /** A resource in a file, and what overrides and snoozes can match it by. */
 export interface Site {
@@ -31,7 +31,7 @@ export interface Use extends Site {
 export type Details = Omit<Use, keyof Site | 'kind' | 'literal'>;
 
 /** What stops a version from moving. */
-export interface Anchor {
+export interface BumpBlocker {
   readonly literal: Text;
   readonly reason: string;
   /** Only the minors after this one are barred. By default any other minor is. */
@@ -45,7 +45,7 @@ export class Found {
   readonly uses: Use[] = [];
   readonly findings: { readonly site: Site; readonly finding: PinFinding }[] = [];
   readonly gaps: { readonly site: Site; readonly at: Place; readonly reason: string }[] = [];
-  readonly anchors: Anchor[] = [];
+  readonly blockers: BumpBlocker[] = [];
 
   /** Records a value as a pin if it is a literal, and as a gap if it cannot be resolved. */
   pin(kind: PinKind, value: Value, site: Site, details: Details = {}): Text | undefined {
@@ -54,7 +54,7 @@ export class Found {
     else if (!isBlank(value) && !details.ineffective) {
       const missed = this.unresolved(value, site, NOUNS[kind]);
       if (missed && details.follows && kind === 'eks-ami-release') {
-        this.anchors.push({ literal: details.follows, reason: `the release of ${site.address} cannot be resolved` });
+        this.blockers.push({ literal: details.follows, reason: `the release of ${site.address} cannot be resolved` });
       }
     }
     return literal;
@@ -64,7 +64,7 @@ export class Found {
   unresolved(value: Value, site: Site, what: string): boolean {
     if ((value.type === 'fault' && value.assumed) || (value.type === 'unknown' && value.floats)) return false;
     const why = isOpaque(value) ? value.reason : `it is a ${value.type}`;
-    this.gap(site, `${what} of ${site.address} cannot be resolved: ${why}`, placeOf(value));
+    this.gap(site, `${what} of ${site.address} cannot be resolved: ${why}`, writtenAt(value));
     return true;
   }
 

@@ -1,12 +1,12 @@
 import { policyFor } from '../config/match';
 import type { Finding } from '../model/finding';
 import { nextMinor } from '../model/versions';
-import { addonVerdict } from '../scan/checks/addon-behind';
+import { addonUpdateOf } from '../scan/checks/addon-behind';
 import { amiAge } from '../scan/checks/ami-age';
 import { amiAhead } from '../scan/checks/ami-ahead';
 import { amiBehind } from '../scan/checks/ami-behind';
 import { amiEndOfLife } from '../scan/checks/ami-end-of-life';
-import type { Context } from '../scan/checks/check';
+import type { CheckContext } from '../scan/checks/check';
 import {
   addonFactsOf,
   fleetOf,
@@ -25,22 +25,22 @@ import { whyInvalid } from './validity';
 import { compareBuilds, isBuild, minorOf, PLATFORMS, spelledLike, type Platform } from './versions';
 
 /** A finding, or the reason why a check could reach none. */
-export type Outcome = Omit<PinFinding, keyof Place> | { readonly check?: string; readonly reason: string };
+export type PinOutcome = Omit<PinFinding, keyof Place> | { readonly check?: string; readonly reason: string };
 
 const WRITE = '`patchwatch pins --write`';
 
-function judgeSupport(use: Use, platform: Platform, minor: string, facts: Facts): Outcome[] {
+function judgeSupport(use: Use, platform: Platform, minor: string, facts: Facts): PinOutcome[] {
   const check = 'version-support';
   if (use.follows && literalId(use.follows) === literalId(use.literal)) return [];
-  const verdict = supportOf(use, platform, minor, policyFor(facts.config, matchable(use, check, facts)), facts);
-  if (!verdict.ok) return [{ check, reason: verdict.reason }];
-  if (!verdict.value) return [];
+  const result = supportOf(use, platform, minor, policyFor(facts.config, matchable(use, check, facts)), facts);
+  if (!result.ok) return [{ check, reason: result.reason }];
+  if (!result.value) return [];
   const recommended = nextMinor(minor);
   const fix = `Move to ${recommended}, one minor at a time, with \`patchwatch pins --write --minor\`.`;
-  return [{ check, ...verdict.value, fix, current: use.literal.text, recommended }];
+  return [{ check, ...result.value, fix, current: use.literal.text, recommended }];
 }
 
-function judgePatch(use: Use, platform: Platform, minor: string, facts: Facts): Outcome[] {
+function judgePatch(use: Use, platform: Platform, minor: string, facts: Facts): PinOutcome[] {
   const [check, current] = ['patch-behind', use.literal.text];
   if (!isBuild(current)) return [];
   const newest = newestBuild(use, minor, facts);
@@ -64,10 +64,10 @@ function imageFix({ check, cause, fix }: Finding, recommended: string | undefine
     : 'Move the nodes to a supported version, one minor at a time.';
 }
 
-function judgeImage(use: Use, facts: Facts): Outcome[] {
+function judgeImage(use: Use, facts: Facts): PinOutcome[] {
   const runs = runsOf(use, facts);
   if (!runs.ok) return [{ reason: `the release of ${use.address} cannot be judged: ${runs.reason}` }];
-  const context: Context = {
+  const context: CheckContext = {
     now: facts.now,
     fixStyle: 'iac',
     checks: IMAGE_CHECKS.map(({ id }) => id),
@@ -77,7 +77,7 @@ function judgeImage(use: Use, facts: Facts): Outcome[] {
   const results = IMAGE_CHECKS.map((check) => check.run(fleet, context));
   const findings = results
     .flatMap((result) => result.findings)
-    .map((finding): Outcome => {
+    .map((finding): PinOutcome => {
       const { check, severity, summary, daysBehind, releasesBehind, estimated, notes } = finding;
       const target = check === amiBehind.id ? imageTarget(use, facts) : undefined;
       const recommended = target?.ok ? target.value?.to : undefined;
@@ -104,19 +104,19 @@ function judgeImage(use: Use, facts: Facts): Outcome[] {
   return gap ? [...findings, { check: gap.check, reason: gap.reason }] : findings;
 }
 
-function judgeAddon(use: Use, facts: Facts): Outcome[] {
+function judgeAddon(use: Use, facts: Facts): PinOutcome[] {
   const [check, minor, known] = ['addon-behind', followedMinor(use), addonFactsOf(use, facts)];
   if (!known.ok) return [{ check, reason: known.reason }];
   if (!minor) return [{ check, reason: `the version of the cluster of ${use.address} cannot be resolved` }];
-  const verdict = addonVerdict(use.addon ?? '', known.value.running, known.value.versions, minor);
-  if (!verdict.ok) return [{ check, reason: verdict.reason }];
-  if (!verdict.value) return [];
-  const { severity, summary, recommended, next } = verdict.value;
+  const result = addonUpdateOf(use.addon ?? '', known.value.running, known.value.versions, minor);
+  if (!result.ok) return [{ check, reason: result.reason }];
+  if (!result.value) return [];
+  const { severity, summary, recommended, next } = result.value;
   const fix = next === recommended ? `Pin it with ${WRITE}.` : `It moves one minor at a time: pin ${next} first.`;
   return [{ check, severity, summary, fix, current: use.literal.text, recommended }];
 }
 
-export function judge(use: Use, facts: Facts): Outcome[] {
+export function judge(use: Use, facts: Facts): PinOutcome[] {
   const current = use.literal.text;
   if (use.ineffective) return [{ check: 'pin-ineffective', severity: 'warning', ...use.ineffective, current }];
   const invalid = whyInvalid(use);

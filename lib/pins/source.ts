@@ -5,7 +5,7 @@ export const MAX_BYTES = 2 * 1024 * 1024;
 export const MAX_NESTING = 100;
 export const TOO_DEEP = `the file is nested more than ${MAX_NESTING} levels deep`;
 
-export interface Source {
+export interface SourceFile {
   /** As reports name it. A symbolic link is named by its target. */
   readonly file: string;
   readonly bytes: Buffer;
@@ -15,7 +15,7 @@ export interface Source {
 }
 
 /** A file that cannot be understood. It is reported as unchecked. */
-export class Unreadable extends Error {
+export class UnreadableFile extends Error {
   constructor(
     reason: string,
     readonly line?: number,
@@ -24,7 +24,7 @@ export class Unreadable extends Error {
   }
 }
 
-export function sourceOf(file: string, bytes: Buffer): Source {
+export function sourceFileOf(file: string, bytes: Buffer): SourceFile {
   // Old line ends and pasted no-break spaces are swapped one for one, so that no offset moves.
   const text = decodeText(bytes)
     .replace(/\r(?!\n)/g, '\n')

@@ -1,7 +1,7 @@
 import { failure, ok, valueOf, type Read } from '../model/read';
 import type { Policy } from '../model/scan';
 import { daysLeft } from '../model/time';
-import { calendarEntry, supportVerdict, type SupportVerdict } from '../scan/calendar';
+import { calendarEntry, supportWarning, type SupportWarning } from '../scan/calendar';
 import { plural } from '../text/prose';
 import type { Facts } from './facts';
 import type { Use } from './found';
@@ -14,14 +14,14 @@ export function supportOf(
   minor: string,
   policy: Policy,
   { feeds, now }: Facts,
-): Read<SupportVerdict | undefined> {
+): Read<SupportWarning | undefined> {
   const calendar = feeds.calendars.get(product);
   const minors = calendar?.minors ?? [];
   const entry = minors.find(({ version }) => version === minor) ?? valueOf(calendarEntry(minors, minor));
   if (!entry?.unsupported && !entry?.endOfStandardSupport) {
     return failure('absent', `${calendar?.name ?? ''} has no support dates for ${name} ${minor}`);
   }
-  if (kind === 'eks-version') return ok(supportVerdict(entry, supportType, policy, now));
+  if (kind === 'eks-version') return ok(supportWarning(entry, supportType, policy, now));
 
   const longTerm = supportType === 'AKSLongTermSupport' ? entry.endOfExtendedSupport : undefined;
   const deadline = longTerm ?? entry.endOfStandardSupport;

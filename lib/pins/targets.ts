@@ -4,8 +4,8 @@ import { lineId } from '../model/fleet';
 import { failure, ok, valueOf, type Read } from '../model/read';
 import { isoDay } from '../model/time';
 import { compareReleases } from '../scan/ami/families';
-import { addonVerdict } from '../scan/checks/addon-behind';
-import { endOfLifeOf, standingOf } from '../scan/image-status';
+import { addonUpdateOf } from '../scan/checks/addon-behind';
+import { endOfLifeOf, compareWithRecommended } from '../scan/image-status';
 import { addonFactsOf, fleetOf, followedMinor, newestBuild, regionFactsOf, runsOf, type Facts } from './facts';
 import type { Use } from './found';
 import { compareBuilds, isBuild, minorOf, spelledLike, type Platform } from './versions';
@@ -15,15 +15,15 @@ export interface Target {
   readonly links: readonly Link[];
 }
 
-type Wish = Read<Target | undefined>;
+type TargetRead = Read<Target | undefined>;
 
 const notes = (url: string): Link[] => [{ label: 'release notes', url }];
 
 /** `next` is the minor to move to, if any. */
-export function versionTarget(use: Use, platform: Platform, facts: Facts, next?: string): Wish {
+export function versionTarget(use: Use, platform: Platform, facts: Facts, next?: string): TargetRead {
   const { text, bare } = use.literal;
   const calendar = facts.feeds.calendars.get(platform.product);
-  const target = (to: string): Wish => ok({ to, links: notes(platform.notesUrl(to)) });
+  const target = (to: string): TargetRead => ok({ to, links: notes(platform.notesUrl(to)) });
   if (isBuild(text)) {
     const newest = newestBuild(use, next ?? minorOf(text) ?? '', facts);
     if (!newest.ok) return newest;
@@ -44,7 +44,7 @@ export function versionTarget(use: Use, platform: Platform, facts: Facts, next?:
   return target(text.endsWith('.') ? `${next}.` : next);
 }
 
-export function imageTarget(use: Use, facts: Facts, next?: string): Wish {
+export function imageTarget(use: Use, facts: Facts, next?: string): TargetRead {
   const [runs, known] = [runsOf(use, facts), regionFactsOf(use, facts)];
   if (!runs.ok) return runs;
   if (!known.ok) return failure(known.kind, `AMI releases come from AWS, and ${known.reason}`);
@@ -56,9 +56,10 @@ export function imageTarget(use: Use, facts: Facts, next?: string): Wish {
   const { family, amiType } = image.line;
 
   if (next === undefined) {
-    const standing = standingOf(image, facts.now);
-    if (!standing.ok) return valueOf(endOfLifeOf(image, pool.region.calendar, facts.now)) ? ok(undefined) : standing;
-    const { position, recommended, target } = standing.value;
+    const comparison = compareWithRecommended(image, facts.now);
+    if (!comparison.ok)
+      return valueOf(endOfLifeOf(image, pool.region.calendar, facts.now)) ? ok(undefined) : comparison;
+    const { position, recommended, target } = comparison.value;
     if (position !== 'behind') return ok(undefined);
     const to = use.alias ? use.literal.text.replace(/(?<=@v?)\d.*/, target.label) : recommended;
     return ok({ to, links: notes(family.notesUrl(target)) });
@@ -78,15 +79,15 @@ export function imageTarget(use: Use, facts: Facts, next?: string): Wish {
 }
 
 /** An add-on that must not skip a minor of its own takes such a step only when `mayStep`. */
-export function addonTarget(use: Use, facts: Facts, mayStep: boolean, next?: string): Wish {
+export function addonTarget(use: Use, facts: Facts, mayStep: boolean, next?: string): TargetRead {
   const [known, minor] = [addonFactsOf(use, facts), next ?? followedMinor(use)];
   if (!known.ok) return known;
   if (minor === undefined) return failure('other', "its cluster's version cannot be resolved");
   const { running, versions } = known.value;
-  const verdict = addonVerdict(use.addon ?? '', running, versions, minor);
-  if (!verdict.ok) return verdict;
-  if (!verdict.value) return ok(undefined);
-  const { next: to, recommended } = verdict.value;
+  const update = addonUpdateOf(use.addon ?? '', running, versions, minor);
+  if (!update.ok) return update;
+  if (!update.value) return ok(undefined);
+  const { next: to, recommended } = update.value;
   if (to !== recommended && !mayStep)
     return failure('other', `it moves one minor at a time: --minor takes it to ${to}`);
   return ok({

@@ -10,7 +10,7 @@ export interface Text {
   readonly start?: number;
   /** Written as a number. */
   readonly bare?: boolean;
-  readonly owner?: Owner;
+  readonly owner?: OwnerBlock;
 }
 
 export interface Unknown {
@@ -23,7 +23,7 @@ export interface Unknown {
   readonly floats?: boolean;
   /** For a condition: takes a side, consistently with the sides taken so far. */
   readonly decide?: () => boolean;
-  readonly owner?: Owner;
+  readonly owner?: OwnerBlock;
 }
 
 /** Terraform would fail here, unless `try` catches it. */
@@ -45,7 +45,7 @@ export interface Dictionary {
 }
 
 /** The block from which a name or an id was read: this is how a node group finds its cluster. */
-export interface Owner {
+export interface OwnerBlock {
   readonly type: string;
   readonly args: Dictionary;
 }
@@ -127,7 +127,7 @@ export function itemsOf(value: Value): Value[] {
   return value.type === 'list' ? value.items.map((item) => item()) : [];
 }
 
-export function placeOf(value: Value): Place | undefined {
+export function writtenAt(value: Value): Place | undefined {
   return 'at' in value ? value.at : undefined;
 }
 

@@ -10,7 +10,7 @@ const CRITICAL_DAYS = 30;
 /** $0.60 a cluster-hour in place of $0.10, over 730 hours. */
 const EXTRA_COST = 'about $365 a month more';
 
-export interface SupportVerdict {
+export interface SupportWarning {
   readonly severity: Severity;
   readonly summary: string;
   readonly deadline?: string;
@@ -26,16 +26,16 @@ export function calendarEntry(calendar: readonly VersionSupport[], version: stri
 }
 
 /** What a Kubernetes version's dates mean under an upgrade policy (by default `EXTENDED`); nothing while they are far off. */
-export function supportVerdict(
+export function supportWarning(
   { version, unsupported, endOfStandardSupport: standard, endOfExtendedSupport: extended }: VersionSupport,
   upgradePolicy: string | undefined,
   { supportWarnDays }: Pick<Policy, 'supportWarnDays'>,
   now: Date,
-): SupportVerdict | undefined {
+): SupportWarning | undefined {
   const name = `Kubernetes ${version}`;
   const left = (day: string): number => daysLeft(day, now);
   const ahead = (day: string): string => `${day}, in ${plural(left(day), 'day')}`;
-  const forced = (deadline: string, summary: string): SupportVerdict => {
+  const forced = (deadline: string, summary: string): SupportWarning => {
     return { severity: left(deadline) <= CRITICAL_DAYS ? 'critical' : 'warning', summary, deadline };
   };
   const anyTime = 'EKS may force an upgrade at any time';

@@ -9,7 +9,7 @@ import { lagOf, type Lag } from './ami/lag';
 import type { AwsImage, Pool } from './pools';
 
 /** A pool's release against the recommended one. */
-export interface Standing {
+export interface ReleaseComparison {
   readonly position: 'behind' | 'current' | 'ahead';
   readonly target: Release;
   /** Spelt as the pool's `releaseVersion` is: an image id when a launch template sets the image. */
@@ -17,7 +17,7 @@ export interface Standing {
   readonly lag: Lag;
 }
 
-export function standingOf(image: AwsImage, now: Date): Read<Standing> {
+export function compareWithRecommended(image: AwsImage, now: Date): Read<ReleaseComparison> {
   const { release, pinned, history } = image;
   if (!release.ok) return release;
   if (!image.recommended.ok) return image.recommended;
@@ -34,7 +34,7 @@ export function standingOf(image: AwsImage, now: Date): Read<Standing> {
 }
 
 /** The recommended release, spelt as the pool's `current` is. */
-export function recommendedFor({ kind }: Pool, { recommended, target }: Standing): string {
+export function recommendedFor({ kind }: Pool, { recommended, target }: ReleaseComparison): string {
   return kind === 'nodegroup' ? recommended : target.releaseVersion;
 }
 

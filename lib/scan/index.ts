@@ -4,13 +4,13 @@ import { groupBy } from '../model/collections';
 import { UserError } from '../model/errors';
 import { worstFirst, type Finding, type Unchecked } from '../model/finding';
 import type { Fleet } from '../model/fleet';
-import { NO_MEMORIES, type Scan, type ScanMemory } from '../model/scan';
+import { EMPTY_UPDATE_CACHE, type Scan, type UpdateCache } from '../model/scan';
 import { CHECK_IDS, CHECKS } from './checks';
-import type { Check, Context } from './checks/check';
+import type { Check, CheckContext } from './checks/check';
 import { triageHistory } from './checks/nodegroup-update-failed';
 import { listedOf, unreadOf, watchedImagesOf } from './coverage';
 import { readFleet, type FleetOptions } from './fleet';
-import { openHistory } from './fleet/updates';
+import { openUpdateReader } from './fleet/updates';
 import { inventoryOf } from './inventory';
 
 export interface ScanOptions extends FleetOptions {
@@ -18,8 +18,8 @@ export interface ScanOptions extends FleetOptions {
   /** @default - those of the configuration, or else all */
   readonly checks?: readonly string[];
   readonly now: Date;
-  /** What the last scan returned, or `NO_MEMORIES`. @default - no later scan will follow, so nothing can be left to it */
-  readonly memory?: ScanMemory;
+  /** What the last scan returned, or `EMPTY_UPDATE_CACHE`. @default - no later scan will follow, so nothing can be left to it */
+  readonly updateCache?: UpdateCache;
 }
 
 function chooseChecks(ids: readonly string[]): Check[] {
@@ -48,16 +48,18 @@ function mergeChecks(items: readonly Unchecked[]): Unchecked[] {
 
 /** Reads what the chosen checks need, then runs them. */
 export async function scan(options: ScanOptions): Promise<Scan> {
-  const { config, now, cluster, memory } = options;
+  const { config, now, cluster, updateCache } = options;
   const checks = chooseChecks(options.checks ?? config.checks ?? CHECK_IDS);
-  const context: Context = {
+  const context: CheckContext = {
     now,
     fixStyle: config.fixStyle,
     checks: checks.map(({ id }) => id),
     policyFor: (item) => policyFor(config, item),
   };
   const needs = new Set(checks.flatMap((check) => check.needs));
-  const history = needs.has('updates') ? openHistory((known) => triageHistory(known, context), now, memory) : undefined;
+  const history = needs.has('updates')
+    ? openUpdateReader((known) => triageHistory(known, context), now, updateCache)
+    : undefined;
   const fleet = await readFleet(options, { needs, history });
   if (cluster !== undefined) requireMatch(fleet, cluster);
 
@@ -86,6 +88,6 @@ export async function scan(options: ScanOptions): Promise<Scan> {
     listed: listedOf(fleet, cluster === undefined),
     flapping: checks.filter(({ flapping }) => flapping).map(({ id }) => id),
     images: watchedImagesOf(fleet),
-    memory: memory && (history?.memory() ?? NO_MEMORIES),
+    updateCache: updateCache && (history?.cache() ?? EMPTY_UPDATE_CACHE),
   };
 }

@@ -6,9 +6,9 @@ import type { InventoryItem, ResourceKind } from '../model/scan';
 import { defaultVersion } from './checks/addon-behind';
 import { amiAge } from './checks/ami-age';
 import { amiBehind } from './checks/ami-behind';
-import type { Context } from './checks/check';
+import type { CheckContext } from './checks/check';
 import { eachCluster } from './coverage';
-import { ageOf, endOfLifeOf, recommendedFor, standingOf } from './image-status';
+import { ageOf, endOfLifeOf, recommendedFor, compareWithRecommended } from './image-status';
 import { poolsOf, type Pool } from './pools';
 
 type Facts = Partial<InventoryItem>;
@@ -19,12 +19,12 @@ function lagFacts(pool: Pool, now: Date): Pick<InventoryItem, 'recommended' | 'd
   if (runs.value.builder === 'custom') return { daysBehind: ageOf(runs.value.image, now) };
   // The last release of a line that has ended is not up to date.
   if (valueOf(endOfLifeOf(runs.value, region.calendar, now))) return {};
-  const standing = valueOf(standingOf(runs.value, now));
-  return { recommended: standing && recommendedFor(pool, standing), daysBehind: standing?.lag.daysBehind };
+  const comparison = valueOf(compareWithRecommended(runs.value, now));
+  return { recommended: comparison && recommendedFor(pool, comparison), daysBehind: comparison?.lag.daysBehind };
 }
 
 /** A pool is as old as its oldest image, and an image of unknown age may be that one. */
-function poolFacts(parts: readonly [Pool, ...Pool[]], { now, policyFor }: Context): Facts {
+function poolFacts(parts: readonly [Pool, ...Pool[]], { now, policyFor }: CheckContext): Facts {
   const age = ({ daysBehind = Infinity }: Facts): number => daysBehind;
   const facts = parts.map((pool): Facts => {
     const { location, tags, group, kubernetesVersion, current } = pool;
@@ -45,7 +45,7 @@ function poolFacts(parts: readonly [Pool, ...Pool[]], { now, policyFor }: Contex
 }
 
 /** Everything that was listed, described or not. */
-export function inventoryOf(fleet: Fleet, context: Context): InventoryItem[] {
+export function inventoryOf(fleet: Fleet, context: CheckContext): InventoryItem[] {
   const pools = groupBy(poolsOf(fleet), ({ location }) => locationId(location));
   return eachCluster(fleet, (cluster, place, region) => {
     const { status, kubernetesVersion, autoMode, tags: clusterTags = {} } = valueOf(cluster.details) ?? {};

@@ -2,7 +2,7 @@ import { unique } from '../model/collections';
 import type { Link } from '../model/finding';
 import type { Addon, Issue } from '../model/fleet';
 import { someOf, truncate } from '../text/prose';
-import type { Verdict } from './checks/check';
+import type { Judgement } from './checks/check';
 import { advice } from './fixes/wording';
 
 const MOST_ISSUES = 5;
@@ -20,7 +20,7 @@ export function judgeHealth(
   { status = '', issues = [] }: Partial<Pick<Addon, 'status' | 'issues'>>,
   fix: string,
   link: Link,
-): Verdict {
+): Judgement {
   const failed = status === 'DEGRADED' || status.endsWith('_FAILED');
   if (!failed && issues.length === 0) return {};
   const codes = someOf(unique(issues.map(({ code }) => code)));

@@ -13,13 +13,13 @@ import {
 } from '../model/fleet';
 import { failure, isLasting, ok, valueOf, type Read } from '../model/read';
 import { minorsBetween } from '../model/versions';
-import { CUSTOM, identifyImage, isImageId, lineOf, type Line } from './ami/types';
+import { CUSTOM, identifyImage, isImageId, lineOf, type AmiLine } from './ami/types';
 import type { Subject } from './checks/check';
 
 /** An image that AWS builds, which has releases to compare. */
 export interface AwsImage extends LineReleases {
   readonly builder: 'aws';
-  readonly line: Line;
+  readonly line: AmiLine;
   readonly release: Read<Release>;
   /** Present when the image is known by its id: a launch template sets it, or EC2 lists it. */
   readonly pinned?: Image;
@@ -49,7 +49,7 @@ export interface Pool extends Subject {
 
 const NOT_READ = failure('other', 'the releases were not read');
 
-function releasesOf(line: Line, { releases }: RegionFleet): LineReleases {
+function releasesOf(line: AmiLine, { releases }: RegionFleet): LineReleases {
   return releases?.lines.get(lineId(line)) ?? { recommended: NOT_READ, owner: NOT_READ, history: NOT_READ };
 }
 

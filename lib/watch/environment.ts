@@ -18,7 +18,7 @@ export function deployedConfig(): Config {
   return JSON.parse(readFileSync(join(__dirname, CONFIG_FILE), 'utf8')) as Config;
 }
 
-export function placeOf({ invokedFunctionArn }: Context): { account: string; region: string } {
+export function invokedIn({ invokedFunctionArn }: Context): { account: string; region: string } {
   const [, , , region = '', account = ''] = invokedFunctionArn.split(':');
   return { account, region };
 }

@@ -43,7 +43,7 @@ function start() {
   const session = openSession(stop.signal);
   async function ask(count: number, send: () => Promise<unknown>, action = DESCRIBE, region = 'eu-west-1') {
     const began = performance.now();
-    const reads = await Promise.all(Array.from({ length: count }, () => session.gateway(region).call(action, send)));
+    const reads = await Promise.all(Array.from({ length: count }, () => session.inRegion(region).call(action, send)));
     return { took: performance.now() - began, failures: reads.flatMap((read) => (read.ok ? [] : read.kind)) };
   }
   return { ask, stop };

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import { failOnOption, formatOption, profileOption } from '../options';
 import { regionOption, stackOption } from '../stack-options';
-import type { DoctorOptions } from './run';
+import type { DoctorFlags } from './run';
 
-export function doctorCommand(program: Command): void {
+export function addDoctorCommand(program: Command): void {
   program
     .command('doctor')
     .description('check a deployment from end to end')
@@ -14,7 +14,7 @@ export function doctorCommand(program: Command): void {
     .addOption(formatOption(['table', 'json']))
     .addOption(failOnOption())
     .addOption(profileOption())
-    .action(async (options: DoctorOptions) => {
+    .action(async (options: DoctorFlags) => {
       const { runDoctor } = await import('./run');
       process.exitCode = await runDoctor(options);
     });

@@ -1,41 +1,41 @@
 import { examine } from '../../doctor';
 import { findDeployment } from '../../doctor/deployment';
-import { runProbes, type Patient } from '../../doctor/probes/probe';
+import { runProbes, type LiveDeployment } from '../../doctor/probes/probe';
 import { testProbes } from '../../doctor/probes/send-test';
 import { doctorTable } from '../../doctor/report/table';
 import type { Diagnosis } from '../../doctor/result';
 import { UserError } from '../../model/errors';
 import { renderJson } from '../../text/json';
 import { exitCodeFor, type FailOn } from '../exit';
-import type { StackOptions } from '../stack-options';
+import type { StackFlags } from '../stack-options';
 import { withSession } from '../stack-session';
 import { print, screenOf, showProgress } from '../terminal';
 
-export interface DoctorOptions extends StackOptions {
+export interface DoctorFlags extends StackFlags {
   readonly sendTest?: boolean;
   readonly wait: string;
   readonly format: 'table' | 'json';
   readonly failOn: FailOn;
 }
 
-async function diagnose(patient: Patient, { sendTest, wait }: DoctorOptions): Promise<Diagnosis> {
-  const { account, region, stack, summary } = patient;
+async function diagnose(deployment: LiveDeployment, { sendTest, wait }: DoctorFlags): Promise<Diagnosis> {
+  const { account, region, stack, summary } = deployment;
   const generatedAt = new Date().toISOString();
   showProgress(`Checking ${stack}…`);
-  const results = await examine(patient);
+  const results = await examine(deployment);
   // Afterwards, so that the tests' own traces are not reported as faults.
   if (sendTest) {
     showProgress('Waiting for the tests to arrive…');
-    results.push(...(await runProbes(testProbes(patient, Number(wait)))));
+    results.push(...(await runProbes(testProbes(deployment, Number(wait)))));
   }
   return { schemaVersion: 1, generatedAt, account, accountName: summary.accountName, region, stack, results };
 }
 
-export async function runDoctor(options: DoctorOptions): Promise<number> {
+export async function runDoctor(options: DoctorFlags): Promise<number> {
   const { wait, stack, profile, format, failOn } = options;
   if (!/^[1-9]\d{0,3}$/.test(wait)) throw new UserError(`--wait is "${wait}". Give whole seconds, from 1 to 9999.`);
   const diagnosis = await withSession(options, async (session, region) => {
-    const home = session.gateway(region);
+    const home = session.inRegion(region);
     showProgress('Finding the stack…');
     const deployment = await findDeployment(home, stack, 'To deploy one, run `npx cdk deploy --all`.');
     return diagnose({ ...deployment, session, home, profile }, options);

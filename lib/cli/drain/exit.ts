@@ -1,9 +1,9 @@
-import { CAUSES, type PodResult, type Verdict } from '../../drain/result';
+import { CAUSES, type PodResult, type DrainVerdict } from '../../drain/result';
 import { unique } from '../../model/collections';
 import type { Severity } from '../../model/severity';
 import { exitCodeFor, type FailOn } from '../exit';
 
-const SEVERITY: Partial<Record<Verdict, Severity>> = { blocked: 'critical', 'at-risk': 'warning', slow: 'info' };
+const SEVERITY: Partial<Record<DrainVerdict, Severity>> = { blocked: 'critical', 'at-risk': 'warning', slow: 'info' };
 
 /** Every cause counts, so that a risk below `--fail-on` cannot hide what is unknown about the same pod. */
 export function drainExitCode(pods: readonly Pick<PodResult, 'causes'>[], failOn: FailOn): number {

@@ -9,7 +9,7 @@ function seconds(value: string): number {
   throw new InvalidArgumentError('Use a number of seconds from 0.1 to 3600.');
 }
 
-export function drainCommand(program: Command): void {
+export function addDrainCommand(program: Command): void {
   program
     .command('drain')
     .description('show what would stop a drain, or is stopping one')

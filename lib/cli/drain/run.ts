@@ -4,7 +4,7 @@ import { connect } from '../../drain/kube/connect';
 import { readDumps } from '../../drain/kube/dump';
 import { loadDump } from '../../drain/kube/dump-file';
 import { findContext } from '../../drain/kube/kubeconfig';
-import type { Cluster } from '../../drain/kube/objects';
+import type { KubeCluster } from '../../drain/kube/objects';
 import { drainJson } from '../../drain/report/json';
 import { drainTable } from '../../drain/report/table';
 import type { Drainer } from '../../drain/result';
@@ -29,7 +29,7 @@ export interface DrainFlags {
   readonly failOn: FailOn;
 }
 
-function report(cluster: Cluster, source: string, options: Omit<DrainOptions, 'now'>, flags: DrainFlags): number {
+function report(cluster: KubeCluster, source: string, options: Omit<DrainOptions, 'now'>, flags: DrainFlags): number {
   const now = new Date();
   const result = analyse(indexCluster(cluster), { ...options, now });
   print(flags.format === 'json' ? drainJson(result, now) : drainTable(result, source, screenOf()));

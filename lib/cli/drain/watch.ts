@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { DrainOptions } from '../../drain/analyse';
 import { indexCluster } from '../../drain/cluster-index';
-import type { Reader } from '../../drain/kube/connect';
-import type { Cluster } from '../../drain/kube/objects';
+import type { ClusterReader } from '../../drain/kube/connect';
+import type { KubeCluster } from '../../drain/kube/objects';
 import { selectNodes } from '../../drain/nodes';
 import { statusLine, WATCH_FORMATS } from '../../drain/report/watch';
 import { advance, isDrained, NOT_BEGUN, remaining, type Ending, type Watch } from '../../drain/watch';
@@ -21,7 +21,7 @@ const QUIET_LOOKS = 3;
 type Options = Omit<DrainOptions, 'now'>;
 
 /** Without its nodes a cluster would look drained, and without its budgets a held pod would look free. */
-function refuseGaps({ missing }: Cluster, first: boolean): void {
+function refuseGaps({ missing }: KubeCluster, first: boolean): void {
   const gap = Object.entries(missing).find(
     ([kind, why]) => kind === 'nodes' || (!first && why !== 'denied' && kind === 'poddisruptionbudgets'),
   );
@@ -29,7 +29,7 @@ function refuseGaps({ missing }: Cluster, first: boolean): void {
 }
 
 async function follow(
-  read: Reader,
+  read: ClusterReader,
   options: Options,
   flags: DrainFlags,
   signal: AbortSignal,
@@ -70,7 +70,7 @@ async function follow(
   return [watch, 'interrupted'];
 }
 
-export async function watchDrain(read: Reader, options: Options, flags: DrainFlags): Promise<number> {
+export async function watchDrain(read: ClusterReader, options: Options, flags: DrainFlags): Promise<number> {
   const unread = new AbortController();
   process.stdout.once('error', () => {
     unread.abort();

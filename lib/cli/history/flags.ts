@@ -1,9 +1,9 @@
 import { Option, type Command } from 'commander';
 import { failOnOption, formatOption, profileOption } from '../options';
 import { regionOption, stackOption } from '../stack-options';
-import type { HistoryOptions } from './run';
+import type { HistoryFlags } from './run';
 
-export function historyCommand(program: Command): void {
+export function addHistoryCommand(program: Command): void {
   program
     .command('history')
     .description('from the saved scans: how long patching takes, or what ran on a day')
@@ -17,7 +17,7 @@ export function historyCommand(program: Command): void {
     .option('--no-header', "leave out the CSV's first line, to append to another account's")
     .addOption(failOnOption())
     .addOption(profileOption())
-    .action(async (folder: string | undefined, options: HistoryOptions) => {
+    .action(async (folder: string | undefined, options: HistoryFlags) => {
       const { runHistory } = await import('./run');
       process.exitCode = await runHistory(folder, options);
     });

@@ -1,8 +1,8 @@
-import type { Gateway } from '../../aws/session';
+import type { RegionApi } from '../../aws/session';
 import { cannot, findDeployment } from '../../doctor/deployment';
-import { readHistory, type Answer } from '../../history/history';
+import { readHistory, type RecordReport } from '../../history/history';
 import { RecordReader } from '../../history/record/reader';
-import { bucketSource, folderSource, listScans, type RecordSource } from '../../history/record/stores';
+import { bucketStore, folderStore, listScans, type RecordStore } from '../../history/record/stores';
 import { historyCsv, snapshotCsv } from '../../history/report/csv';
 import { historyTable, snapshotTable, staleness } from '../../history/report/table';
 import { readSnapshot } from '../../history/snapshot';
@@ -12,11 +12,11 @@ import { renderJson } from '../../text/json';
 import { plural } from '../../text/prose';
 import type { Screen } from '../../text/terminal';
 import { exitCodeFor, type FailOn } from '../exit';
-import type { StackOptions } from '../stack-options';
+import type { StackFlags } from '../stack-options';
 import { withSession } from '../stack-session';
 import { print, printNotice, screenOf, showProgress } from '../terminal';
 
-export interface HistoryOptions extends StackOptions {
+export interface HistoryFlags extends StackFlags {
   readonly since?: string;
   readonly at?: string;
   readonly bucket?: string;
@@ -35,10 +35,10 @@ function checkDay(flag: string, day: string | undefined): void {
   if (day > today) throw new UserError(`${flag} is ${day}, which is in the future. Today is ${today} in UTC.`);
 }
 
-async function bucketName(gateway: Gateway, { bucket, stack }: HistoryOptions): Promise<string> {
+async function bucketName(api: RegionApi, { bucket, stack }: HistoryFlags): Promise<string> {
   if (bucket === undefined) {
     const otherwise = 'If the stack is gone, name its bucket with --bucket.';
-    return (await findDeployment(gateway, stack, otherwise)).outputs.RecordBucket;
+    return (await findDeployment(api, stack, otherwise)).outputs.RecordBucket;
   }
   const name = /^(?:s3:\/\/|arn:[\w-]+:s3:::)?([a-z\d][a-z\d.-]{1,61}[a-z\d])(?:\/|\/scans\/?)?$/.exec(bucket)?.[1];
   if (name === undefined)
@@ -46,17 +46,17 @@ async function bucketName(gateway: Gateway, { bucket, stack }: HistoryOptions): 
   return name;
 }
 
-async function openBucket(gateway: Gateway, options: HistoryOptions): Promise<RecordSource> {
-  const name = await bucketName(gateway, options);
-  const { items, failure } = await listScans(gateway, name);
+async function openBucket(api: RegionApi, options: HistoryFlags): Promise<RecordStore> {
+  const name = await bucketName(api, options);
+  const { items, failure } = await listScans(api, name);
   if (failure)
     throw cannot(`list the bucket ${name}`, failure, 'Check its name, and the permissions in docs/record.md.');
-  return bucketSource(gateway, name, items);
+  return bucketStore(api, name, items);
 }
 
-function show<T extends Answer>(
+function show<T extends RecordReport>(
   answer: T,
-  { format, header }: HistoryOptions,
+  { format, header }: HistoryFlags,
   table: (answer: T, screen: Screen) => string,
   csv: (answer: T, header: boolean) => string,
 ): void {
@@ -67,9 +67,9 @@ function show<T extends Answer>(
   }
 }
 
-async function answerFrom(source: RecordSource, options: HistoryOptions): Promise<number> {
+async function answerFrom(store: RecordStore, options: HistoryFlags): Promise<number> {
   const { since, at, format, failOn } = options;
-  const reader = new RecordReader(source, showProgress);
+  const reader = new RecordReader(store, showProgress);
   if (at === undefined) {
     const history = await readHistory(reader, new Date(), since);
     show(history, options, historyTable, historyCsv);
@@ -86,18 +86,18 @@ async function answerFrom(source: RecordSource, options: HistoryOptions): Promis
   );
 }
 
-export async function runHistory(folder: string | undefined, options: HistoryOptions): Promise<number> {
+export async function runHistory(folder: string | undefined, options: HistoryFlags): Promise<number> {
   checkDay('--since', options.since);
   checkDay('--at', options.at);
   if (!options.header && options.format !== 'csv') throw new UserError('--no-header is for CSV. Add --format csv.');
   if (folder === undefined) {
     return withSession(options, async (session, region) => {
       showProgress('Finding the record…');
-      return answerFrom(await openBucket(session.gateway(region), options), options);
+      return answerFrom(await openBucket(session.inRegion(region), options), options);
     });
   }
   if (options.bucket !== undefined || options.stack !== undefined) {
     throw new UserError(`The folder "${folder}" is one record, and --bucket or --stack names another. Give one.`);
   }
-  return answerFrom(await folderSource(folder), options);
+  return answerFrom(await folderStore(folder), options);
 }

@@ -4,7 +4,7 @@ import type { PinsFlags } from './run';
 
 const FORMATS: readonly PinsFlags['format'][] = ['table', 'json', 'markdown', 'github'];
 
-export function pinsCommand(program: Command): void {
+export function addPinsCommand(program: Command): void {
   program
     .command('pins')
     .description('check the versions pinned in Terraform and YAML files, and bump them')

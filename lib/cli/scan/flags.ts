@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import { SCAN_FORMATS } from '../../scan/report/formats';
 import { configOption, failOnOption, formatOption, listOption, profileOption } from '../options';
-import type { ScanOptions } from './run';
+import type { ScanFlags } from './run';
 
-export function scanCommand(program: Command): void {
+export function addScanCommand(program: Command): void {
   program
     .command('scan')
     .description('check every EKS cluster now, with nothing deployed')
@@ -19,7 +19,7 @@ export function scanCommand(program: Command): void {
     .addOption(failOnOption())
     .addOption(configOption())
     .addOption(profileOption())
-    .action(async (options: ScanOptions) => {
+    .action(async (options: ScanFlags) => {
       const { runScan } = await import('./run');
       process.exitCode = await runScan(options);
     });

@@ -11,7 +11,7 @@ import { exitCodeFor, type FailOn } from '../exit';
 import { refuseBad } from '../refuse';
 import { interruptible, print, printNotice, screenOf, showProgress } from '../terminal';
 
-export interface ScanOptions {
+export interface ScanFlags {
   readonly region?: readonly string[];
   readonly cluster?: string;
   readonly checks?: readonly string[];
@@ -21,14 +21,14 @@ export interface ScanOptions {
   readonly profile?: string;
 }
 
-async function regionsFor({ region }: ScanOptions, config: Config): Promise<readonly string[] | 'all'> {
+async function regionsFor({ region }: ScanFlags, config: Config): Promise<readonly string[] | 'all'> {
   if (region === undefined) return config.regions ?? [await currentRegion()];
   if (region.join() === 'all') return 'all';
   refuseBad('--region', region, regionFix);
   return region;
 }
 
-export async function runScan(options: ScanOptions): Promise<number> {
+export async function runScan(options: ScanFlags): Promise<number> {
   const { cluster, checks, format } = options;
   refuseBad('--checks', checks, (id) => checkFix(id, CHECK_IDS));
   refuseBad(

@@ -3,12 +3,12 @@ import { CloudWatchClient, DescribeAlarmsCommand, type MetricAlarm } from '@aws-
 import { batches, readPages } from '../../aws/paging';
 import { RUNBOOK_LINK } from '../../model/deployment';
 import { plural } from '../../text/prose';
-import type { Verdict } from '../result';
-import { awsCommand, good, need, needAll, RECREATE, type Patient } from './probe';
+import type { ProbeResult } from '../result';
+import { awsCommand, passed, need, needAll, RECREATE, type LiveDeployment } from './probe';
 
 const MaxRecords = 100;
 
-async function alarmNames({ home, stack, outputs }: Patient): Promise<string[]> {
+async function alarmNames({ home, stack, outputs }: LiveDeployment): Promise<string[]> {
   const resources = await readPages(home, 'cloudformation:ListStackResources', async (NextToken, options) => {
     const command = new ListStackResourcesCommand({ StackName: stack, NextToken });
     const page = await home.client(CloudFormationClient).send(command, options);
@@ -23,7 +23,7 @@ async function alarmNames({ home, stack, outputs }: Patient): Promise<string[]> 
   );
 }
 
-async function describeAlarms({ home }: Patient, names: readonly string[]): Promise<MetricAlarm[]> {
+async function describeAlarms({ home }: LiveDeployment, names: readonly string[]): Promise<MetricAlarm[]> {
   const pages = batches(names, MaxRecords).map((AlarmNames) =>
     home.call('cloudwatch:DescribeAlarms', (options) =>
       home.client(CloudWatchClient).send(new DescribeAlarmsCommand({ AlarmNames, MaxRecords }), options),
@@ -32,11 +32,11 @@ async function describeAlarms({ home }: Patient, names: readonly string[]): Prom
   return (await Promise.all(pages)).flatMap((page) => need(page).MetricAlarms ?? []);
 }
 
-function troubleWith(patient: Patient, alarm: MetricAlarm): Verdict[] {
+function troubleWith(deployment: LiveDeployment, alarm: MetricAlarm): ProbeResult[] {
   const { AlarmName: name = '', AlarmDescription = '', StateValue, ActionsEnabled, AlarmActions = [] } = alarm;
   const [says = '', entry = ''] = AlarmDescription.split(RUNBOOK_LINK);
-  const trouble: Verdict[] = [];
-  if (StateValue === 'ALARM' && name !== patient.outputs.TestAlarmName) {
+  const trouble: ProbeResult[] = [];
+  if (StateValue === 'ALARM' && name !== deployment.outputs.TestAlarmName) {
     trouble.push({
       status: 'warning',
       summary: `${name} is firing. ${says.trim()}`,
@@ -44,27 +44,27 @@ function troubleWith(patient: Patient, alarm: MetricAlarm): Verdict[] {
     });
   }
   if (ActionsEnabled === false) {
-    const command = awsCommand(patient, ['cloudwatch', 'enable-alarm-actions', '--alarm-names', name]);
+    const command = awsCommand(deployment, ['cloudwatch', 'enable-alarm-actions', '--alarm-names', name]);
     trouble.push({ status: 'critical', summary: `${name} has its actions disabled, so it tells nobody.`, command });
   }
-  if (!AlarmActions.includes(patient.outputs.AlarmsTopicArn)) {
-    const fix = `In the CloudWatch console, make it notify ${patient.outputs.AlarmsTopicArn}.`;
+  if (!AlarmActions.includes(deployment.outputs.AlarmsTopicArn)) {
+    const fix = `In the CloudWatch console, make it notify ${deployment.outputs.AlarmsTopicArn}.`;
     trouble.push({ status: 'critical', summary: `${name} does not notify the alarms topic.`, fix });
   }
   return trouble;
 }
 
-export async function checkAlarms(patient: Patient): Promise<Verdict[]> {
-  const names = await alarmNames(patient);
-  const found = await describeAlarms(patient, names);
+export async function checkAlarms(deployment: LiveDeployment): Promise<ProbeResult[]> {
+  const names = await alarmNames(deployment);
+  const found = await describeAlarms(deployment, names);
   const own = found.filter(({ AlarmDescription }) => AlarmDescription?.includes(RUNBOOK_LINK));
   const trouble = [
     ...names
       .filter((name) => !found.some(({ AlarmName }) => AlarmName === name))
-      .map((name): Verdict => ({ status: 'critical', summary: `${name} has been deleted.`, fix: RECREATE })),
-    ...own.flatMap((alarm) => troubleWith(patient, alarm)),
+      .map((name): ProbeResult => ({ status: 'critical', summary: `${name} has been deleted.`, fix: RECREATE })),
+    ...own.flatMap((alarm) => troubleWith(deployment, alarm)),
   ];
   if (trouble.length > 0) return trouble;
   if (own.length === 0) return [{ status: 'critical', summary: 'The stack has none of its alarms.', fix: RECREATE }];
-  return [good(`None of ${plural(own.length, 'alarm')} is firing, and each notifies the topic.`)];
+  return [passed(`None of ${plural(own.length, 'alarm')} is firing, and each notifies the topic.`)];
 }

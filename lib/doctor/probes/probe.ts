@@ -1,22 +1,22 @@
 import { failureOf } from '../../aws/failures';
-import type { Gateway, Session } from '../../aws/session';
+import type { RegionApi, Session } from '../../aws/session';
 import { messageOf } from '../../model/errors';
 import type { Failure, Listing, Read } from '../../model/read';
 import { shellCommand } from '../../text/shell';
 import type { Deployment } from '../deployment';
-import type { Result, Verdict } from '../result';
+import type { DiagnosisItem, ProbeResult } from '../result';
 
 /** One look at a deployment. Whatever it throws makes it unchecked, and touches no other. */
 export interface Probe {
   readonly check: string;
   readonly subject?: string;
-  run(): Verdict | Verdict[] | Promise<Verdict | Verdict[]>;
+  run(): ProbeResult | ProbeResult[] | Promise<ProbeResult | ProbeResult[]>;
 }
 
-export interface Patient extends Deployment {
+export interface LiveDeployment extends Deployment {
   readonly session: Session;
   /** To the stack's own region. */
-  readonly home: Gateway;
+  readonly home: RegionApi;
   readonly profile?: string;
 }
 
@@ -44,11 +44,11 @@ export function calling<T>(action: string, work: Promise<T>): Promise<T> {
   });
 }
 
-export function good(summary: string): Verdict {
+export function passed(summary: string): ProbeResult {
   return { status: 'ok', summary };
 }
 
-export function awsCommand({ profile, region: home }: Patient, words: readonly string[], region = home): string {
+export function awsCommand({ profile, region: home }: LiveDeployment, words: readonly string[], region = home): string {
   return shellCommand(['aws', ...words, '--region', region, ...(profile === undefined ? [] : ['--profile', profile])]);
 }
 
@@ -56,7 +56,7 @@ export const RECREATE =
   'A deploy does not restore what was deleted by hand. Redrive any dead letters and replay any failed events, then ' +
   'destroy the stack and deploy it again, with recordBucket set to carry on the record.';
 
-function verdictOn(error: unknown): Verdict {
+function resultOfError(error: unknown): ProbeResult {
   const { kind, reason } = error instanceof NotRead ? error.failure : { kind: 'other', reason: messageOf(error) };
   if (kind === 'absent' || /\((NotFound|QueueDoesNotExist)\w*\)$/.test(reason)) {
     return { status: 'critical', summary: `It no longer exists: ${reason}.`, fix: RECREATE };
@@ -67,10 +67,10 @@ function verdictOn(error: unknown): Verdict {
 }
 
 /** Side by side, with the results in the order given. */
-export async function runProbes(probes: readonly Probe[]): Promise<Result[]> {
+export async function runProbes(probes: readonly Probe[]): Promise<DiagnosisItem[]> {
   const results = probes.map(async (probe) => {
-    const verdicts = await (async () => probe.run())().catch(verdictOn);
-    return [verdicts].flat().map((verdict): Result => ({ check: probe.check, subject: probe.subject, ...verdict }));
+    const results = await (async () => probe.run())().catch(resultOfError);
+    return [results].flat().map((result): DiagnosisItem => ({ check: probe.check, subject: probe.subject, ...result }));
   });
   return (await Promise.all(results)).flat();
 }

@@ -7,8 +7,8 @@ import { openStore } from '../../watch/store/outbox';
 import { keysOf, timeOfKey } from '../../watch/store/record-format';
 import { openTable } from '../../watch/store/table';
 import { alertsTopic } from '../../watch/store/topic';
-import type { Verdict } from '../result';
-import { awsCommand, calling, good, needAll, type Patient, type Probe } from './probe';
+import type { ProbeResult } from '../result';
+import { awsCommand, calling, passed, needAll, type LiveDeployment, type Probe } from './probe';
 
 /** A scan is saved just after its state, and may be between the two. */
 const SAVING_TAKES = MINUTE;
@@ -21,15 +21,15 @@ function ago(moment: string): string {
 }
 
 /** As the ScanOverdue alarm has it. */
-function overdueBefore({ summary }: Patient): string {
+function overdueBefore({ summary }: LiveDeployment): string {
   return new Date(Date.now() - 2 * summary.scanEveryHours * HOUR).toISOString();
 }
 
-function thenScan(patient: Patient, entry: string): Pick<Verdict, 'fix' | 'command'> {
-  const name = patient.outputs.ComparatorFunction;
+function thenScan(deployment: LiveDeployment, entry: string): Pick<ProbeResult, 'fix' | 'command'> {
+  const name = deployment.outputs.ComparatorFunction;
   return {
     fix: `See docs/runbook.md#${entry}, then start a scan:`,
-    command: awsCommand(patient, [
+    command: awsCommand(deployment, [
       'lambda',
       'invoke',
       '--function-name',
@@ -41,24 +41,24 @@ function thenScan(patient: Patient, entry: string): Pick<Verdict, 'fix' | 'comma
   };
 }
 
-function lastScan(patient: Patient, state: ScanState | undefined): Verdict {
+function lastScan(deployment: LiveDeployment, state: ScanState | undefined): ProbeResult {
   if (!state) {
     const summary = 'No scan has completed. The first takes a few minutes from the deploy.';
-    return { status: 'critical', summary, ...thenScan(patient, 'comparatorfailing') };
+    return { status: 'critical', summary, ...thenScan(deployment, 'comparatorfailing') };
   }
   const finished = `Finished ${ago(state.finishedAt)}`;
-  if (state.finishedAt < overdueBefore(patient)) {
-    const summary = `${finished}, and one is due every ${plural(patient.summary.scanEveryHours, 'hour')}.`;
-    return { status: 'critical', summary, ...thenScan(patient, 'scanoverdue') };
+  if (state.finishedAt < overdueBefore(deployment)) {
+    const summary = `${finished}, and one is due every ${plural(deployment.summary.scanEveryHours, 'hour')}.`;
+    return { status: 'critical', summary, ...thenScan(deployment, 'scanoverdue') };
   }
   const gap = state.gaps[0]?.unchecked;
   if (gap) {
     const example = `${[gap.region, gap.cluster, gap.resource].filter(Boolean).join(' ')}: ${gap.reason}`;
     const summary = `${finished}, with ${plural(state.gaps.length, 'thing')} unchecked, such as ${example}.`;
-    return { status: 'warning', summary, ...thenScan(patient, 'unchecked') };
+    return { status: 'warning', summary, ...thenScan(deployment, 'unchecked') };
   }
   const clusters = Object.keys(state.clusterTags).length;
-  if (clusters > 0) return good(`${finished}, on ${plural(clusters, 'cluster')}.`);
+  if (clusters > 0) return passed(`${finished}, on ${plural(clusters, 'cluster')}.`);
   return {
     status: 'warning',
     summary: `${finished}, and found no cluster.`,
@@ -66,9 +66,9 @@ function lastScan(patient: Patient, state: ScanState | undefined): Verdict {
   };
 }
 
-async function record(patient: Patient, state: ScanState | undefined): Promise<Verdict> {
-  const bucket = patient.outputs.RecordBucket;
-  const listing = await listScans(patient.home, bucket, keysOf(overdueBefore(patient)).scan);
+async function record(deployment: LiveDeployment, state: ScanState | undefined): Promise<ProbeResult> {
+  const bucket = deployment.outputs.RecordBucket;
+  const listing = await listScans(deployment.home, bucket, keysOf(overdueBefore(deployment)).scan);
   if (listing.failure?.reason.includes('NoSuchBucket')) {
     const fix = 'Set recordBucket to the name of a bucket that exists in this account, and deploy.';
     return { status: 'critical', summary: `The bucket ${bucket} does not exist, so no scan is saved.`, fix };
@@ -76,21 +76,21 @@ async function record(patient: Patient, state: ScanState | undefined): Promise<V
   const keys = needAll(listing);
   const newest = keys.flatMap((key) => timeOfKey(key) ?? []).at(-1);
   const isBehind = state && state.startedAt > (newest ?? '') && elapsed(state.finishedAt, new Date()) > SAVING_TAKES;
-  if (newest !== undefined && !isBehind) return good(`${bucket} has the scan of ${ago(newest)}.`);
+  if (newest !== undefined && !isBehind) return passed(`${bucket} has the scan of ${ago(newest)}.`);
   const lack =
     newest === undefined
-      ? `has no scan from the last ${2 * patient.summary.scanEveryHours} hours`
+      ? `has no scan from the last ${2 * deployment.summary.scanEveryHours} hours`
       : 'lacks the last scan';
-  return { status: 'critical', summary: `${bucket} ${lack}.`, ...thenScan(patient, 'recordfailing') };
+  return { status: 'critical', summary: `${bucket} ${lack}.`, ...thenScan(deployment, 'recordfailing') };
 }
 
-export function scanProbes(patient: Patient): Probe[] {
-  const { TableName, AlertsTopicArn } = patient.outputs;
+export function scanProbes(deployment: LiveDeployment): Probe[] {
+  const { TableName, AlertsTopicArn } = deployment.outputs;
   const store = openStore(openTable(TableName), alertsTopic(AlertsTopicArn));
   const state = calling('dynamodb:GetItem', store.read('scan'));
   const stateIfRead = state.catch(() => undefined);
   return [
-    { check: 'last-scan', run: async () => lastScan(patient, await state) },
-    { check: 'record', run: async () => record(patient, await stateIfRead) },
+    { check: 'last-scan', run: async () => lastScan(deployment, await state) },
+    { check: 'record', run: async () => record(deployment, await stateIfRead) },
   ];
 }

@@ -15,8 +15,8 @@ import { plural } from '../../text/prose';
 import { envelope } from '../../watch/alerts/decision';
 import { openTable } from '../../watch/store/table';
 import { alertsTopic } from '../../watch/store/topic';
-import type { Verdict } from '../result';
-import { calling, good, need, type Patient, type Probe } from './probe';
+import type { ProbeResult } from '../result';
+import { calling, passed, need, type LiveDeployment, type Probe } from './probe';
 
 const POLL_EVERY = SECOND / 2;
 
@@ -30,10 +30,14 @@ async function poll<T>(seconds: number, look: () => Promise<T | undefined>): Pro
   }
 }
 
-async function testRoute({ outputs, summary, account }: Patient, route: string, seconds: number): Promise<Verdict> {
-  const situation = { config: withDefaults({ accountName: summary.accountName }), account, now: new Date() };
+async function testRoute(
+  { outputs, summary, account }: LiveDeployment,
+  route: string,
+  seconds: number,
+): Promise<ProbeResult> {
+  const context = { config: withDefaults({ accountName: summary.accountName }), account, now: new Date() };
   const alert: TestAlert = {
-    ...envelope(situation, route, ['test', randomUUID()]),
+    ...envelope(context, route, ['test', randomUUID()]),
     source: 'doctor',
     kind: 'test',
     severity: 'info',
@@ -45,7 +49,7 @@ async function testRoute({ outputs, summary, account }: Patient, route: string, 
     const lease = await calling('dynamodb:GetItem', table.read<{ status: string }>(`delivery#${alert.id}`));
     return lease?.value.status === 'done' || undefined;
   });
-  if (delivered) return good('Slack accepted the message.');
+  if (delivered) return passed('Slack accepted the message.');
   return {
     status: 'critical',
     summary: `The message was published, and Slack had not accepted it after ${plural(seconds, 'second')}.`,
@@ -55,7 +59,7 @@ async function testRoute({ outputs, summary, account }: Patient, route: string, 
   };
 }
 
-async function testAlarm({ home, outputs, summary }: Patient, seconds: number): Promise<Verdict> {
+async function testAlarm({ home, outputs, summary }: LiveDeployment, seconds: number): Promise<ProbeResult> {
   const AlarmName = outputs.TestAlarmName;
   const client = home.client(CloudWatchClient);
   const lastAction = async (): Promise<AlarmHistoryItem | undefined> => {
@@ -77,7 +81,7 @@ async function testAlarm({ home, outputs, summary }: Patient, seconds: number): 
   });
   const where = [summary.alarmEmail ?? [], 'the default Slack route'].flat().join(' and ');
   if (outcome?.startsWith('Successfully'))
-    return good(`CloudWatch published the alarm. Check that it reached ${where}.`);
+    return passed(`CloudWatch published the alarm. Check that it reached ${where}.`);
   if (outcome === undefined) {
     const waited = `The alarm was tripped, and CloudWatch had recorded no action after ${plural(seconds, 'second')}.`;
     return { status: 'unchecked', summary: waited, fix: `Check whether it reached ${where}.` };
@@ -89,13 +93,13 @@ async function testAlarm({ home, outputs, summary }: Patient, seconds: number): 
   };
 }
 
-export function testProbes(patient: Patient, seconds: number): Probe[] {
+export function testProbes(deployment: LiveDeployment, seconds: number): Probe[] {
   return [
-    ...patient.summary.routes.map(({ name }) => ({
+    ...deployment.summary.routes.map(({ name }) => ({
       check: 'test-message',
       subject: name,
-      run: () => testRoute(patient, name, seconds),
+      run: () => testRoute(deployment, name, seconds),
     })),
-    { check: 'test-alarm', run: () => testAlarm(patient, seconds) },
+    { check: 'test-alarm', run: () => testAlarm(deployment, seconds) },
   ];
 }

@@ -8,115 +8,118 @@ import {
 } from '@aws-sdk/client-eventbridge';
 import { ListSubscriptionsCommand, SNSClient } from '@aws-sdk/client-sns';
 import { readPages } from '../../aws/paging';
-import type { Gateway } from '../../aws/session';
+import type { RegionApi } from '../../aws/session';
 import type { AmiTopicStatus } from '../../model/deployment';
-import type { Verdict } from '../result';
+import type { ProbeResult } from '../result';
 import { isLive, subscribeWords } from './delivery';
-import { awsCommand, good, need, needAll, RECREATE, type Patient, type Probe } from './probe';
+import { awsCommand, passed, need, needAll, RECREATE, type LiveDeployment, type Probe } from './probe';
 
 const TICK_COVERS = 'Nothing is lost: releases are found in SSM within 15 minutes.';
 
-function functionArn({ partition, region, account }: Patient, name: string): string {
+function functionArn({ partition, region, account }: LiveDeployment, name: string): string {
   return `arn:${partition}:lambda:${region}:${account}:function:${name}`;
 }
 
-async function amiTopic(patient: Patient): Promise<Verdict> {
-  const { outputs, summary, session } = patient;
+async function amiTopic(deployment: LiveDeployment): Promise<ProbeResult> {
+  const { outputs, summary, session } = deployment;
   const status = outputs.AmiTopic as AmiTopicStatus;
-  if (status === 'off') return good('Turned off in the settings.');
+  if (status === 'off') return passed('Turned off in the settings.');
   if (status === 'unavailable') {
     const fix = 'To try again, see docs/runbook.md#the-ami-topic-is-unavailable.';
     return { status: 'info', summary: `The deploy could not subscribe to the public topic. ${TICK_COVERS}`, fix };
   }
   // Only a topic's owner may list its subscribers, so this lists the account's own subscriptions there.
-  const gateway = session.gateway(summary.amiTopicArn.split(':')[3] ?? '');
-  const subscriptions = await readPages(gateway, 'sns:ListSubscriptions', async (NextToken, options) => {
-    const page = await gateway.client(SNSClient).send(new ListSubscriptionsCommand({ NextToken }), options);
+  const api = session.inRegion(summary.amiTopicArn.split(':')[3] ?? '');
+  const subscriptions = await readPages(api, 'sns:ListSubscriptions', async (NextToken, options) => {
+    const page = await api.client(SNSClient).send(new ListSubscriptionsCommand({ NextToken }), options);
     return [page.Subscriptions, page.NextToken];
   });
-  const endpoint = functionArn(patient, outputs.AmiReleaseFunction);
+  const endpoint = functionArn(deployment, outputs.AmiReleaseFunction);
   const own = needAll(subscriptions).filter(
     (entry) => entry.TopicArn === summary.amiTopicArn && entry.Endpoint === endpoint,
   );
-  if (own.some(isLive)) return good('Subscribed to the public topic.');
+  if (own.some(isLive)) return passed('Subscribed to the public topic.');
   return {
     status: 'warning',
     summary: `The subscription that the deploy made is gone. ${TICK_COVERS}`,
-    command: awsCommand(patient, subscribeWords(summary.amiTopicArn, 'lambda', endpoint), gateway.region),
+    command: awsCommand(deployment, subscribeWords(summary.amiTopicArn, 'lambda', endpoint), api.region),
   };
 }
 
-async function describeRule(gateway: Gateway, Name: string): Promise<DescribeRuleResponse> {
+async function describeRule(api: RegionApi, Name: string): Promise<DescribeRuleResponse> {
   const command = new DescribeRuleCommand({ Name });
-  return need(
-    await gateway.call('events:DescribeRule', (options) => gateway.client(EventBridgeClient).send(command, options)),
-  );
+  return need(await api.call('events:DescribeRule', (options) => api.client(EventBridgeClient).send(command, options)));
 }
 
 const isEnabled = ({ State }: DescribeRuleResponse): boolean => State?.startsWith('ENABLED') === true;
 
-function disabled(patient: Patient, name: string, region: string, loss: string): Verdict {
+function disabled(deployment: LiveDeployment, name: string, region: string, loss: string): ProbeResult {
   return {
     status: 'critical',
     summary: `The rule is disabled, so ${loss}.`,
-    command: awsCommand(patient, ['events', 'enable-rule', '--name', name], region),
+    command: awsCommand(deployment, ['events', 'enable-rule', '--name', name], region),
   };
 }
 
-async function ownRule(patient: Patient, Rule: string, functionName: string, loss: string): Promise<Verdict> {
-  const { home, region } = patient;
-  if (!isEnabled(await describeRule(home, Rule))) return disabled(patient, Rule, region, loss);
+async function ownRule(
+  deployment: LiveDeployment,
+  Rule: string,
+  functionName: string,
+  loss: string,
+): Promise<ProbeResult> {
+  const { home, region } = deployment;
+  if (!isEnabled(await describeRule(home, Rule))) return disabled(deployment, Rule, region, loss);
   const command = new ListTargetsByRuleCommand({ Rule });
   const { Targets = [] } = need(
     await home.call('events:ListTargetsByRule', (options) => home.client(EventBridgeClient).send(command, options)),
   );
-  const arn = functionArn(patient, functionName);
-  if (Targets.some(({ Arn }) => Arn === arn)) return good('The rule is enabled, and starts its function.');
+  const arn = functionArn(deployment, functionName);
+  if (Targets.some(({ Arn }) => Arn === arn)) return passed('The rule is enabled, and starts its function.');
   return {
     status: 'critical',
     summary: `The rule does not target its function, so ${loss}.`,
-    command: awsCommand(patient, ['events', 'put-targets', '--rule', Rule, '--targets', `Id=Target0,Arn=${arn}`]),
+    command: awsCommand(deployment, ['events', 'put-targets', '--rule', Rule, '--targets', `Id=Target0,Arn=${arn}`]),
   };
 }
 
 const unheard = (region: string): string => `AWS Health events in ${region} go unheard`;
 
 /** Found by its target, since a forwarder may be in a stack of any name. */
-async function forwarder(patient: Patient, region: string): Promise<Verdict> {
-  const gateway = patient.session.gateway(region);
-  const TargetArn = `arn:${patient.partition}:events:${patient.region}:${patient.account}:event-bus/default`;
-  const names = await readPages(gateway, 'events:ListRuleNamesByTarget', async (NextToken, options) => {
+async function forwarder(deployment: LiveDeployment, region: string): Promise<ProbeResult> {
+  const api = deployment.session.inRegion(region);
+  const TargetArn = `arn:${deployment.partition}:events:${deployment.region}:${deployment.account}:event-bus/default`;
+  const names = await readPages(api, 'events:ListRuleNamesByTarget', async (NextToken, options) => {
     const command = new ListRuleNamesByTargetCommand({ TargetArn, NextToken });
-    const page = await gateway.client(EventBridgeClient).send(command, options);
+    const page = await api.client(EventBridgeClient).send(command, options);
     return [page.RuleNames, page.NextToken];
   });
-  const aimed = await Promise.all(needAll(names).map((name) => describeRule(gateway, name)));
+  const aimed = await Promise.all(needAll(names).map((name) => describeRule(api, name)));
   const rules = aimed.filter(
     ({ EventPattern = '' }) => /"aws\.health"/.test(EventPattern) && EventPattern.includes('"EKS"'),
   );
-  if (rules.some(isEnabled)) return good(`The rule is enabled, and forwards to ${patient.region}.`);
-  if (rules[0]?.Name !== undefined) return disabled(patient, rules[0].Name, region, unheard(region));
+  if (rules.some(isEnabled)) return passed(`The rule is enabled, and forwards to ${deployment.region}.`);
+  if (rules[0]?.Name !== undefined) return disabled(deployment, rules[0].Name, region, unheard(region));
   return {
     status: 'critical',
-    summary: `No rule forwards to ${patient.region}, so ${unheard(region)}.`,
+    summary: `No rule forwards to ${deployment.region}, so ${unheard(region)}.`,
     fix: `Run \`cdk deploy --all\`; an app of your own needs a HealthForwarderStack for ${region}. ${RECREATE}`,
   };
 }
 
-export function signalProbes(patient: Patient): Probe[] {
-  const { outputs, summary, region } = patient;
+export function signalProbes(deployment: LiveDeployment): Probe[] {
+  const { outputs, summary, region } = deployment;
   const own = (check: string, subject: string, rule: string, target: string, loss: string): Probe => ({
     check,
     subject,
-    run: () => ownRule(patient, rule, target, loss),
+    run: () => ownRule(deployment, rule, target, loss),
   });
   return [
     own('schedule', 'scan', outputs.ScanRuleName, outputs.ComparatorFunction, 'no scan runs'),
     own('schedule', 'tick', outputs.TickRuleName, outputs.AmiReleaseFunction, 'most alarms are blind'),
-    { check: 'ami-topic', run: () => amiTopic(patient) },
+    { check: 'ami-topic', run: () => amiTopic(deployment) },
     own('health-rule', region, outputs.HealthRuleName, outputs.HealthFunction, unheard(region)),
     ...summary.healthRegions
       .filter((other) => other !== region)
-      .map((other) => ({ check: 'health-rule', subject: other, run: () => forwarder(patient, other) })),
+      .map((other) => ({ check: 'health-rule', subject: other, run: () => forwarder(deployment, other) })),
   ];
 }

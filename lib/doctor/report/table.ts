@@ -1,12 +1,12 @@
 import { accountOf } from '../../text/findings';
 import { plural } from '../../text/prose';
 import { commandLine, page, paragraph, type Screen, type Tone } from '../../text/terminal';
-import type { Diagnosis, Result } from '../result';
+import type { Diagnosis, DiagnosisItem } from '../result';
 
 /** Wide enough for the longest label, UNCHECKED. */
 const indent = 10;
 
-const TONES: Readonly<Record<Result['status'], Tone>> = {
+const TONES: Readonly<Record<DiagnosisItem['status'], Tone>> = {
   ok: 'good',
   info: 'info',
   warning: 'warning',
@@ -14,7 +14,7 @@ const TONES: Readonly<Record<Result['status'], Tone>> = {
   unchecked: 'warning',
 };
 
-function resultLines(screen: Screen, { check, subject, status, summary, fix, command }: Result): string[] {
+function resultLines(screen: Screen, { check, subject, status, summary, fix, command }: DiagnosisItem): string[] {
   const label = { text: status.toUpperCase(), tone: TONES[status] };
   const advice = fix ?? (command && 'Run this:');
   return [
@@ -24,8 +24,8 @@ function resultLines(screen: Screen, { check, subject, status, summary, fix, com
   ];
 }
 
-function verdictLines(screen: Screen, results: readonly Result[]): string[] {
-  const count = (...statuses: Result['status'][]): number =>
+function conclusionLines(screen: Screen, results: readonly DiagnosisItem[]): string[] {
+  const count = (...statuses: DiagnosisItem['status'][]): number =>
     results.filter(({ status }) => statuses.includes(status)).length;
   const [problems, unchecked] = [count('critical', 'warning'), count('unchecked')];
   const found = problems > 0 ? plural(problems, 'problem') : 'No problem found';
@@ -44,6 +44,6 @@ export function doctorTable({ account, accountName, region, stack, results }: Di
   return page([
     paragraph(screen, `${who} · ${region} · stack ${stack}`, { tone: 'strong' }),
     results.flatMap((result) => resultLines(screen, result)),
-    verdictLines(screen, results),
+    conclusionLines(screen, results),
   ]);
 }

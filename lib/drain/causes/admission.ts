@@ -1,5 +1,5 @@
 /** What the API server checks before it looks at budgets. */
-import { once, type Context } from '../context';
+import { once, type DrainContext } from '../context';
 import type { Pod, Webhook } from '../kube/objects';
 import type { Cause } from '../result';
 import { matches } from '../selectors';
@@ -30,7 +30,7 @@ const webhookCause = once((_, { name }: Webhook): Cause => ({
 }));
 
 /** The object that a webhook selects on is the Eviction, which has the pod's labels only if the drainer copies them. */
-export function webhookCauses(context: Context, pod: Pod): Cause[] {
+export function webhookCauses(context: DrainContext, pod: Pod): Cause[] {
   return webhooksIn(context, pod.namespace)
     .filter(({ objectSelector }) => matches(objectSelector, {}) || matches(objectSelector, pod.labels))
     .map((webhook) => webhookCause(context, webhook));

@@ -1,11 +1,11 @@
 /** Changes that let a budget allow an eviction. None deletes anything. */
 import { groupBy, unique } from '../../model/collections';
 import { plural } from '../../text/prose';
-import { desiredOf, roomAt, skipsBudgets, standingOf } from '../budget';
+import { desiredOf, roomAt, skipsBudgets, budgetStatusOf } from '../budget';
 import { isActive, type LinkedBudget, type LinkedPod, type Workload } from '../cluster-index';
-import { kubectl, once, patch, type Context } from '../context';
+import { kubectl, once, patch, type DrainContext } from '../context';
 import type { Requirement, Selector } from '../kube/objects';
-import type { Fix } from '../result';
+import type { DrainFix } from '../result';
 import { matches } from '../selectors';
 import { mayHoldLocalData } from './volumes';
 
@@ -16,7 +16,7 @@ const UNSCALED_LABELS = ['batch.kubernetes.io/job-name', 'job-name', 'pod-templa
 /** Past this many workloads, a budget wants a new selector rather than a list of exceptions. */
 const MOST_EXCLUDED = 20;
 
-function edit(context: Context, budget: LinkedBudget, text: string, spec: object): Fix {
+function edit(context: DrainContext, budget: LinkedBudget, text: string, spec: object): DrainFix {
   const { owner } = budget;
   return owner
     ? { text: `${text} Do that through ${owner.kind} ${owner.name}, which owns the budget and would undo a patch.` }
@@ -38,14 +38,18 @@ function keeping(pods: number): object {
 const guardsData = once((context, budget: LinkedBudget) => budget.pods.some((pod) => mayHoldLocalData(context, pod)));
 
 /** A budget may be all that stands between a drain and a node's disk, and then no command is given to paste. */
-export function safely(context: Context, budgets: readonly LinkedBudget[], fixes: readonly Fix[]): readonly Fix[] {
+export function safely(
+  context: DrainContext,
+  budgets: readonly LinkedBudget[],
+  fixes: readonly DrainFix[],
+): readonly DrainFix[] {
   if (!budgets.some((budget) => guardsData(context, budget))) return fixes;
   const warning = "First move or back up any data on the node's own disk, which this budget may be guarding.";
   return fixes.slice(0, 1).map(({ text }) => ({ text: `${warning} ${text}` }));
 }
 
-export function loosen(context: Context, budget: LinkedBudget): Fix {
-  const { full, scalable, sick, workloads } = standingOf(context, budget);
+export function loosen(context: DrainContext, budget: LinkedBudget): DrainFix {
+  const { full, scalable, sick, workloads } = budgetStatusOf(context, budget);
   const spec = scalable ? { minAvailable: null, maxUnavailable: 1 } : keeping(full - 1);
   const rule = scalable ? 'maxUnavailable 1' : `minAvailable ${Math.max(0, full - 1)}`;
   const cost = workloads.some(({ kind }) => kind === 'Pod')
@@ -66,8 +70,8 @@ function replicasNeeded(budget: LinkedBudget, others: number): number | undefine
 }
 
 /** Only for a Deployment without volumes: a second copy of anything else may not start, or may corrupt the first. */
-export function scaleUp(context: Context, budget: LinkedBudget, workload: Workload): Fix[] {
-  const { full, scalable } = standingOf(context, budget);
+export function scaleUp(context: DrainContext, budget: LinkedBudget, workload: Workload): DrainFix[] {
+  const { full, scalable } = budgetStatusOf(context, budget);
   const { kind, namespace, name, controller, autoscaler, pods } = workload;
   const replicas = replicasNeeded(budget, full - (controller?.replicas ?? pods.filter(isActive).length));
   if (replicas === undefined || !scalable || kind !== 'Deployment' || pods.some((pod) => pod.claims.length > 0))
@@ -83,20 +87,20 @@ export function scaleUp(context: Context, budget: LinkedBudget, workload: Worklo
   return [{ text, command }];
 }
 
-export function allowUnready(context: Context, budget: LinkedBudget): Fix {
+export function allowUnready(context: DrainContext, budget: LinkedBudget): DrainFix {
   const text = 'Let pods that are not Ready go, with unhealthyPodEvictionPolicy AlwaysAllow.';
   return edit(context, budget, text, { unhealthyPodEvictionPolicy: 'AlwaysAllow' });
 }
 
 /** Not for pods with volumes, where one more member down can cost a quorum. */
-export function acceptFewer(context: Context, budget: LinkedBudget): Fix[] {
-  const left = standingOf(context, budget).healthy - 1;
+export function acceptFewer(context: DrainContext, budget: LinkedBudget): DrainFix[] {
+  const left = budgetStatusOf(context, budget).healthy - 1;
   if (left < 0 || budget.pods.some((pod) => pod.claims.length > 0)) return [];
   const text = `Accept ${left === 0 ? 'an outage' : `only ${plural(left, 'healthy pod')}`} during the drain, and restore the budget after it.`;
   return [edit(context, budget, text, keeping(left))];
 }
 
-export function repairSync(context: Context, budget: LinkedBudget): Fix {
+export function repairSync(context: DrainContext, budget: LinkedBudget): DrainFix {
   const unscaled = budget.pods.filter((pod) => pod.owner && !pod.workload.scalable);
   const scaled = budget.pods.filter((pod) => pod.workload.scalable);
   const key = UNSCALED_LABELS.find(
@@ -112,7 +116,12 @@ export function repairSync(context: Context, budget: LinkedBudget): Fix {
 }
 
 /** A lasting label of this workload whose other carriers lose no protection when `wide` leaves them out. */
-function exclusion(context: Context, pod: LinkedPod, kept: LinkedBudget, wide: LinkedBudget): Requirement | undefined {
+function exclusion(
+  context: DrainContext,
+  pod: LinkedPod,
+  kept: LinkedBudget,
+  wide: LinkedBudget,
+): Requirement | undefined {
   const selected = new Set(kept.selector?.map(({ key }) => key));
   return Object.entries(pod.labels)
     .filter(([key]) => selected.has(key) || !PASSING_LABEL.test(key))
@@ -157,7 +166,12 @@ function overlapOf({ workload, budgets }: LinkedPod): string {
   return [workload.kind, workload.name, ...budgets.map(({ name }) => name)].join('/');
 }
 
-export function separate(context: Context, pod: LinkedPod, kept: LinkedBudget, others: readonly LinkedBudget[]): Fix {
+export function separate(
+  context: DrainContext,
+  pod: LinkedPod,
+  kept: LinkedBudget,
+  others: readonly LinkedBudget[],
+): DrainFix {
   const text = `Make the selectors disjoint, so that only ${kept.name} covers these pods.`;
   const patches = others.map((wide) => withdrawal(context, wide));
   if (!patches.every((one) => one?.frees.has(overlapOf(pod)))) return { text };

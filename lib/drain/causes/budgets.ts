@@ -1,15 +1,17 @@
 /** Why a pod's budgets refuse its eviction, slow it, or soon may. */
 import { groupBy, unique } from '../../model/collections';
 import { plural, sentenceList } from '../../text/prose';
-import { activeCount, answerOf, hasRule, roomAt, ruleOf, skipsBudgets, standingOf } from '../budget';
+import { activeCount, answerOf, hasRule, roomAt, ruleOf, skipsBudgets, budgetStatusOf } from '../budget';
 import type { LinkedBudget, LinkedPod, Workload } from '../cluster-index';
-import { once, type Context } from '../context';
+import { once, type DrainContext } from '../context';
 import type { Cause } from '../result';
 import { acceptFewer, allowUnready, byPrecedence, loosen, repairSync, safely, scaleUp, separate } from './budget-fixes';
 import { operatorCause } from './operators';
 
 const syncFailed = once((context, budget: LinkedBudget): Cause => {
-  const unscaled = standingOf(context, budget).workloads.filter(({ scalable, kind }) => !scalable && kind !== 'Pod');
+  const unscaled = budgetStatusOf(context, budget).workloads.filter(
+    ({ scalable, kind }) => !scalable && kind !== 'Pod',
+  );
   const owners = sentenceList(unscaled.map(({ kind, name }) => `${kind} ${name}`));
   const why = owners
     ? `needs a scale from each pod's owner, and gets none from ${owners}`
@@ -23,7 +25,7 @@ const syncFailed = once((context, budget: LinkedBudget): Cause => {
 });
 
 const noBudget = once((context, budget: LinkedBudget): Cause => {
-  const { full, desired, workloads, sick, scalable } = standingOf(context, budget);
+  const { full, desired, workloads, sick, scalable } = budgetStatusOf(context, budget);
   const [workload] = workloads;
   const pods = plural(full, scalable ? 'replica' : 'pod');
   const why =
@@ -44,14 +46,14 @@ const noBudget = once((context, budget: LinkedBudget): Cause => {
   };
 });
 
-function numbersOf(context: Context, budget: LinkedBudget): string {
-  const { healthy, full, desired } = standingOf(context, budget);
+function numbersOf(context: DrainContext, budget: LinkedBudget): string {
+  const { healthy, full, desired } = budgetStatusOf(context, budget);
   return `Budget ${budget.name} (${ruleOf(budget)}) has ${healthy} of ${plural(full, 'pod')} healthy and must keep ${desired}`;
 }
 
 /** What frees a pod that is not Ready does nothing for a Ready one, so each has its own fix. */
 const unhealthy = once((context, budget: LinkedBudget): Record<'ready' | 'unready', Cause> => {
-  const { healthy, full, sick, eventual } = standingOf(context, budget);
+  const { healthy, full, sick, eventual } = budgetStatusOf(context, budget);
   const names = sentenceList(sick.map(({ name, waiting }) => (waiting ? `${name} (${waiting})` : name)));
   const absent = full - eventual - sick.length;
   const trouble = [names && ` Not Ready: ${names}.`, absent > 0 && ` Missing: ${plural(absent, 'pod')}.`].filter(
@@ -89,24 +91,24 @@ function untilFinished(budget: LinkedBudget): Cause {
   };
 }
 
-function refusal(context: Context, budget: LinkedBudget, pod: LinkedPod): Cause[] {
-  const standing = standingOf(context, budget);
-  const { ceiling, eventual, desired, full } = standing;
+function refusal(context: DrainContext, budget: LinkedBudget, pod: LinkedPod): Cause[] {
+  const status = budgetStatusOf(context, budget);
+  const { ceiling, eventual, desired, full } = status;
   const managed = operatorCause(context, budget, pod);
-  if (standing.syncFailed)
+  if (status.syncFailed)
     return [managed ? { ...syncFailed(context, budget), fixes: managed.fixes } : syncFailed(context, budget)];
   if (managed) return [managed];
-  const illness = (): Cause => unhealthy(context, budget)[pod.ready ? 'ready' : 'unready'];
+  const unhealthyCause = (): Cause => unhealthy(context, budget)[pod.ready ? 'ready' : 'unready'];
   if (ceiling <= 0) {
     if (pod.runsOnce && (context.by === 'kubectl' || context.by === 'karpenter')) return [untilFinished(budget)];
-    return [noBudget(context, budget), ...(eventual < full ? [illness()] : [])];
+    return [noBudget(context, budget), ...(eventual < full ? [unhealthyCause()] : [])];
   }
   const recovers = eventual > desired || (!pod.ready && eventual === desired && desired > 0);
-  return [recovers ? spent(context, budget) : illness()];
+  return [recovers ? spent(context, budget) : unhealthyCause()];
 }
 
 const floors = once((context, budget: LinkedBudget): Map<Workload, Cause> => {
-  const { full, workloads } = standingOf(context, budget);
+  const { full, workloads } = budgetStatusOf(context, budget);
   const causes = new Map<Workload, Cause>();
   for (const workload of workloads) {
     const { autoscaler, controller } = workload;
@@ -126,7 +128,7 @@ const floors = once((context, budget: LinkedBudget): Map<Workload, Cause> => {
 
 /** By node, where it holds more of the budget's pods than may go at once. */
 const queues = once((context, budget: LinkedBudget): Map<string | undefined, Cause> => {
-  const { allowed } = standingOf(context, budget);
+  const { allowed } = budgetStatusOf(context, budget);
   const spenders = budget.pods.filter((pod) => !skipsBudgets(pod) && pod.ready);
   const crowded = [...groupBy(spenders, (pod) => pod.node)].filter(
     ([node = '', pods]) => pods.length > allowed && context.chosen.has(node),
@@ -147,7 +149,7 @@ const queues = once((context, budget: LinkedBudget): Map<string | undefined, Cau
 
 const overlaps = once<Workload, Map<string, Cause>>(() => new Map());
 
-function overlap(context: Context, pod: LinkedPod): Cause[] {
+function overlap(context: DrainContext, pod: LinkedPod): Cause[] {
   const [kept, ...others] = byPrecedence(pod);
   if (!kept) return [];
   const names = unique(pod.budgets.map(({ name }) => name)).sort();
@@ -163,14 +165,14 @@ function overlap(context: Context, pod: LinkedPod): Cause[] {
   return [cause, ...next];
 }
 
-export function budgetCauses(context: Context, pod: LinkedPod): Cause[] {
+export function budgetCauses(context: DrainContext, pod: LinkedPod): Cause[] {
   const [budget] = pod.budgets;
   if (!budget || skipsBudgets(pod)) return [];
   if (pod.budgets.length > 1) return overlap(context, pod);
   const answer = answerOf(context, budget, pod);
   if (answer === 'free') return [];
   const floor =
-    pod.workload.autoscaler && standingOf(context, budget).ceiling > 0
+    pod.workload.autoscaler && budgetStatusOf(context, budget).ceiling > 0
       ? floors(context, budget).get(pod.workload)
       : undefined;
   const causes = answer === 'refused' ? refusal(context, budget, pod) : [queues(context, budget).get(pod.node)];

@@ -1,7 +1,7 @@
 /** Operators that hold a budget at 0 on purpose, and lift it themselves once a drain has begun and it is safe. */
 import { MINUTE } from '../../model/time';
 import { isActive, type LinkedBudget, type LinkedPod } from '../cluster-index';
-import type { Context } from '../context';
+import type { DrainContext } from '../context';
 import { cordonedAt, isCordoned } from '../nodes';
 import type { Cause } from '../result';
 
@@ -44,7 +44,7 @@ const OPERATORS: readonly Operator[] = [
 const CNPG = 'cnpg.io/cluster';
 const SWITCHOVER = 5 * MINUTE;
 
-function cloudNativePg(context: Context, budget: LinkedBudget, pod: LinkedPod, database: string): Cause {
+function cloudNativePg(context: DrainContext, budget: LinkedBudget, pod: LinkedPod, database: string): Cause {
   const standbys = context.index
     .podCandidates(pod.namespace, [{ key: CNPG, operator: 'In', values: [database] }])
     .filter((other) => other !== pod && isActive(other) && !other.runsOnce && !('cnpg.io/poolerName' in other.labels));
@@ -92,7 +92,7 @@ function cloudNativePg(context: Context, budget: LinkedBudget, pod: LinkedPod, d
 }
 
 /** For a pod whose eviction this budget refuses. */
-export function operatorCause(context: Context, budget: LinkedBudget, pod: LinkedPod): Cause | undefined {
+export function operatorCause(context: DrainContext, budget: LinkedBudget, pod: LinkedPod): Cause | undefined {
   const database = pod.labels[CNPG];
   if (database !== undefined && budget.name.endsWith('-primary')) return cloudNativePg(context, budget, pod, database);
   const signs = [

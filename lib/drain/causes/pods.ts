@@ -3,10 +3,10 @@ import { MINUTE, SECOND } from '../../model/time';
 import { formatDuration, parseDuration } from '../../text/durations';
 import { sentenceList } from '../../text/prose';
 import { isActive, isFinished, keyOf } from '../cluster-index';
-import { kubectl, missingData, patch, type Context } from '../context';
+import { kubectl, missingData, patch, type DrainContext } from '../context';
 import type { Pod } from '../kube/objects';
 import { CORDON } from '../nodes';
-import type { Cause, Fix } from '../result';
+import type { Cause, DrainFix } from '../result';
 import { tolerates } from '../selectors';
 
 /** Past the end of the grace period. */
@@ -19,7 +19,7 @@ export function isDaemon(pod: Pod): boolean {
   return pod.owner?.kind === 'DaemonSet';
 }
 
-function unstick(context: Context, pod: Pod): { why: string; fix: Fix } {
+function unstick(context: DrainContext, pod: Pod): { why: string; fix: DrainFix } {
   const node = pod.node ?? '';
   if (context.index.nodes.get(node)?.ready === false) {
     const text =
@@ -39,7 +39,7 @@ function unstick(context: Context, pod: Pod): { why: string; fix: Fix } {
   };
 }
 
-export function stuckTerminating(context: Context, pod: Pod): Cause[] {
+export function stuckTerminating(context: DrainContext, pod: Pod): Cause[] {
   const overdue = context.now - (pod.deleted ?? Infinity);
   if (overdue < STUCK) return [];
   const { why, fix } = unstick(context, pod);
@@ -53,7 +53,7 @@ export function stuckTerminating(context: Context, pod: Pod): Cause[] {
   ];
 }
 
-export function doNotDisrupt(context: Context, pod: Pod): Cause[] {
+export function doNotDisrupt(context: DrainContext, pod: Pod): Cause[] {
   if (context.by !== 'karpenter' || !isActive(pod) || pod.doNotDisrupt === undefined) return [];
   const period = parseDuration(pod.doNotDisrupt);
   const left =
@@ -76,7 +76,7 @@ export function doNotDisrupt(context: Context, pod: Pod): Cause[] {
   ];
 }
 
-export function nodeDoNotDisrupt(context: Context, { node = '' }: Pod): Cause[] {
+export function nodeDoNotDisrupt(context: DrainContext, { node = '' }: Pod): Cause[] {
   if (context.by !== 'karpenter') return [];
   if ('nodes' in context.index.cluster.missing) return [missingData(context, 'nodes')];
   if (!context.index.nodes.get(node)?.doNotDisrupt) return [];
@@ -95,7 +95,7 @@ export function nodeDoNotDisrupt(context: Context, { node = '' }: Pod): Cause[] 
   ];
 }
 
-function needsForce({ by }: Context, what: string): Cause {
+function needsForce({ by }: DrainContext, what: string): Cause {
   const flag = by === 'suc' ? "force: true in the Plan's drain" : '--force';
   return {
     cause: 'needs-flag',
@@ -108,7 +108,7 @@ function needsForce({ by }: Context, what: string): Cause {
 }
 
 /** kubectl's filters, which system-upgrade-controller runs with the DaemonSet and emptyDir flags set. */
-export function filterCauses(context: Context, pod: Pod): Cause[] {
+export function filterCauses(context: DrainContext, pod: Pod): Cause[] {
   const { by, index } = context;
   if ((by !== 'kubectl' && by !== 'suc') || isFinished(pod) || pod.mirror) return [];
   if (isDaemon(pod)) {
@@ -128,7 +128,7 @@ export function filterCauses(context: Context, pod: Pod): Cause[] {
   return causes;
 }
 
-export function barePod(context: Context, pod: Pod): Cause[] {
+export function barePod(context: DrainContext, pod: Pod): Cause[] {
   if (pod.owner || !isActive(pod)) return [];
   return [
     {
@@ -156,11 +156,11 @@ const COMES_BACK: Cause = {
   ],
 };
 
-export function toleratesDrain({ by }: Context, pod: Pod): Cause[] {
+export function toleratesDrain({ by }: DrainContext, pod: Pod): Cause[] {
   return by === 'eks' && pod.owner && isActive(pod) && tolerates(pod, CORDON) ? [COMES_BACK] : [];
 }
 
-export function longGracePeriod({ by, index, now }: Context, pod: Pod): Cause[] {
+export function longGracePeriod({ by, index, now }: DrainContext, pod: Pod): Cause[] {
   if (by === 'kubectl' || isFinished(pod) || (pod.deleted ?? Infinity) < now) return [];
   const limit =
     by === 'karpenter' ? parseDuration(index.lifetimeOf(pod.node ?? '')?.terminationGracePeriod) : DRAIN_LIMIT;

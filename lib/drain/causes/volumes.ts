@@ -2,8 +2,8 @@
 import { unique } from '../../model/collections';
 import { sentenceList } from '../../text/prose';
 import { keyOf } from '../cluster-index';
-import { missingData, type Context } from '../context';
-import type { Node, Pod, Requirement, Resource, Selector, Volume } from '../kube/objects';
+import { missingData, type DrainContext } from '../context';
+import type { Node, Pod, Requirement, KubeResource, Selector, Volume } from '../kube/objects';
 import { isCordoned } from '../nodes';
 import type { Cause } from '../result';
 import { matches, tolerates } from '../selectors';
@@ -12,9 +12,9 @@ import { matches, tolerates } from '../selectors';
 const NODE_KEY = /(^|[/.])(host|node)(-?(name|id))?$|^metadata\.name$/i;
 
 /** The volume behind a claim, or the resource that would have to be read to find it. */
-export function volumeOf({ index }: Context, pod: Pod, claimName: string): Volume | Resource | undefined {
+export function volumeOf({ index }: DrainContext, pod: Pod, claimName: string): Volume | KubeResource | undefined {
   const { missing, complete } = index.cluster;
-  const unread = (resource: Resource): Resource | undefined =>
+  const unread = (resource: KubeResource): KubeResource | undefined =>
     resource in missing || !complete ? resource : undefined;
   const claim = index.claims.get(keyOf(pod.namespace, claimName));
   if (!claim) return unread('persistentvolumeclaims');
@@ -27,14 +27,14 @@ function isLocal({ local, nodeAffinity = [] }: Volume, pod: Pod): boolean {
   return local || (nodeAffinity.length > 0 && nodeAffinity.every((term) => term.some(namesNode)));
 }
 
-export function mayHoldLocalData(context: Context, pod: Pod): boolean {
+export function mayHoldLocalData(context: DrainContext, pod: Pod): boolean {
   return pod.claims.some((claim) => {
     const volume = volumeOf(context, pod, claim);
     return typeof volume === 'string' || (volume !== undefined && isLocal(volume, pod));
   });
 }
 
-function someNode({ index }: Context, terms: readonly Selector[], test: (node: Node) => boolean): boolean {
+function someNode({ index }: DrainContext, terms: readonly Selector[], test: (node: Node) => boolean): boolean {
   return terms.some((term) => index.nodeCandidates(term).some((node) => matches(term, node.labels) && test(node)));
 }
 
@@ -48,9 +48,9 @@ function canRun(pod: Pod, node: Node): boolean {
   );
 }
 
-const replacesNodes = ({ by }: Context): boolean => by === 'eks' || by === 'karpenter';
+const replacesNodes = ({ by }: DrainContext): boolean => by === 'eks' || by === 'karpenter';
 
-function localVolume(context: Context, pod: Pod, claim: string, volume: Volume): Cause[] {
+function localVolume(context: DrainContext, pod: Pod, claim: string, volume: Volume): Cause[] {
   const survives = ({ name }: Node): boolean =>
     name !== pod.node && !(replacesNodes(context) && context.chosen.has(name));
   if (someNode(context, volume.nodeAffinity ?? [], survives)) return [];
@@ -68,7 +68,7 @@ function localVolume(context: Context, pod: Pod, claim: string, volume: Volume):
   ];
 }
 
-function pinnedVolume(context: Context, pod: Pod, claim: string, terms: readonly Selector[]): Cause[] {
+function pinnedVolume(context: DrainContext, pod: Pod, claim: string, terms: readonly Selector[]): Cause[] {
   // Karpenter launches the replacement where the volume is.
   if (context.by === 'karpenter') return [];
   if ('nodes' in context.index.cluster.missing) return [missingData(context, 'nodes')];
@@ -87,7 +87,7 @@ function pinnedVolume(context: Context, pod: Pod, claim: string, terms: readonly
   ];
 }
 
-export function volumeCauses(context: Context, pod: Pod): Cause[] {
+export function volumeCauses(context: DrainContext, pod: Pod): Cause[] {
   return pod.claims.flatMap((claim) => {
     const volume = volumeOf(context, pod, claim);
     if (volume === undefined) return [];

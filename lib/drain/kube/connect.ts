@@ -6,7 +6,7 @@ import { messageOf, UserError } from '../../model/errors';
 import { word, type Fields } from './fields';
 import type { KubeContext } from './kubeconfig';
 import { readWith } from './live';
-import type { Cluster } from './objects';
+import type { KubeCluster } from './objects';
 import { runPlugin, type Credential } from './plugin';
 
 function isPlain({ server }: KubeContext): boolean {
@@ -32,13 +32,13 @@ async function optionsFor(context: KubeContext, user: Fields): Promise<RequestOp
   return options;
 }
 
-export type Reader = (signal: AbortSignal) => Promise<Cluster>;
+export type ClusterReader = (signal: AbortSignal) => Promise<KubeCluster>;
 
 /** Lends the terminal to a plugin, which may ask for a code or show a link. */
 type Lend = (plugin: () => Promise<Credential>) => Promise<Credential>;
 
 /** A watch outlasts an EKS token, so a plugin runs again once its credential has expired or a read has failed. */
-export function connect(context: KubeContext, lend: Lend): Reader {
+export function connect(context: KubeContext, lend: Lend): ClusterReader {
   let credential: Credential | undefined;
   const currentUser = async (signal: AbortSignal): Promise<Fields> => {
     // As with kubectl, plain HTTP serves for `kubectl proxy`, and carries no credentials.

@@ -5,7 +5,7 @@ import { decodeText } from '../../text/decode';
 import { isJson, parseDocuments } from './documents';
 import { groupOf, type Fields } from './fields';
 import { assemble, DUMP_COMMAND, KINDS, RESOURCES, slimObject } from './kinds';
-import type { Cluster, Named, Resource } from './objects';
+import type { KubeCluster, KubeObject, KubeResource } from './objects';
 
 /** Node holds no longer string than 512 MiB, and parsed YAML takes several times its size. */
 const MOST_MB = { JSON: 500, YAML: 200 };
@@ -17,7 +17,7 @@ export interface Dump {
 }
 
 /** By `namespace/name`, so that an object which was dumped twice counts once. */
-type Found = Map<Resource, Map<string, Named>>;
+type Found = Map<KubeResource, Map<string, KubeObject>>;
 
 const BY_KIND = new Map(RESOURCES.map((resource) => [KINDS[resource].kind, resource]));
 const REMAKE = `Make a dump with: ${DUMP_COMMAND} > cluster.json`;
@@ -29,14 +29,14 @@ export function tooLarge(name: string): UserError {
 }
 
 /** Add-ons reuse kinds: Longhorn has a Node. */
-function resourceOf(kind: string, apiVersion: unknown): Resource | undefined {
+function resourceOf(kind: string, apiVersion: unknown): KubeResource | undefined {
   const resource = BY_KIND.get(kind);
   if (!resource || typeof apiVersion !== 'string') return resource;
   return groupOf(apiVersion) === groupOf(KINDS[resource].apiVersion) ? resource : undefined;
 }
 
-function listOf(found: Found, resource: Resource): Map<string, Named> {
-  const objects = found.get(resource) ?? new Map<string, Named>();
+function listOf(found: Found, resource: KubeResource): Map<string, KubeObject> {
+  const objects = found.get(resource) ?? new Map<string, KubeObject>();
   found.set(resource, objects);
   return objects;
 }
@@ -89,7 +89,7 @@ function collectDump(found: Found, { name, bytes }: Dump): void {
 }
 
 /** A kind of which the dumps hold nothing is missing, unless they are said to be `complete`. */
-export function readDumps(dumps: readonly Dump[], complete: boolean): Cluster {
+export function readDumps(dumps: readonly Dump[], complete: boolean): KubeCluster {
   const found: Found = new Map();
   for (const dump of dumps) collectDump(found, dump);
   if (!found.get('pods')?.size) {

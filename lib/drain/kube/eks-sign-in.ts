@@ -3,7 +3,7 @@ import { SignatureV4 } from '@smithy/signature-v4';
 import { CLIENT_OPTIONS } from '../../aws/client-options';
 import { UserError } from '../../model/errors';
 import { partitionOf } from '../../model/partition';
-import type { Access } from './live';
+import type { ClusterAccess } from './live';
 
 /** A presigned STS URL that names the cluster. We never call it: EKS does, to learn who we are. */
 async function tokenFor(eks: EKSClient, region: string, cluster: string): Promise<string> {
@@ -26,7 +26,7 @@ async function tokenFor(eks: EKSClient, region: string, cluster: string): Promis
 }
 
 /** The way into a cluster as this function's role. Refuses at once where a call could only time out. */
-export async function signIn(region: string, name: string, abortSignal: AbortSignal): Promise<Access> {
+export async function signIn(region: string, name: string, abortSignal: AbortSignal): Promise<ClusterAccess> {
   const eks = new EKSClient({ ...CLIENT_OPTIONS, region });
   try {
     const { cluster = {} } = await eks.send(new DescribeClusterCommand({ name }), { abortSignal });

@@ -3,7 +3,7 @@
  * library would take longer over a large cluster than the whole analysis does.
  */
 import { isRecord } from '../../model/collections';
-import type { Labels, Named, Owner, Requirement, Selector } from './objects';
+import type { Labels, KubeObject, Owner, Requirement, Selector } from './objects';
 
 export type Fields = Readonly<Record<string, unknown>>;
 
@@ -66,7 +66,7 @@ export function groupOf(apiVersion: unknown): string {
   return version.slice(0, Math.max(0, version.indexOf('/')));
 }
 
-export function nameOf(object: Fields, defaultNamespace = ''): Named {
+export function nameOf(object: Fields, defaultNamespace = ''): KubeObject {
   const { name, namespace } = record(object.metadata);
   if (absent(name)) throw new TypeError('it has no metadata.name');
   return { namespace: defaultNamespace && (text(namespace) ?? defaultNamespace), name: word(name) };

@@ -1,7 +1,7 @@
 import { isRecord } from '../../model/collections';
 import { messageOf, UserError } from '../../model/errors';
 import { record, type Fields } from './fields';
-import type { Cluster, Lists, Named, Objects, Resource } from './objects';
+import type { KubeCluster, Lists, KubeObject, Objects, KubeResource } from './objects';
 import * as slim from './slim';
 
 interface Kind<T> {
@@ -15,7 +15,7 @@ interface Kind<T> {
 const ADMISSION = 'admissionregistration.k8s.io/v1';
 
 /** Everything that is read. examples/drain-rbac.yaml grants exactly this. */
-export const KINDS: { readonly [R in Resource]: Kind<Objects[R]> } = {
+export const KINDS: { readonly [R in KubeResource]: Kind<Objects[R]> } = {
   nodes: { kind: 'Node', apiVersion: 'v1', slim: slim.slimNode },
   namespaces: { kind: 'Namespace', apiVersion: 'v1', slim: slim.slimNamespace },
   pods: { kind: 'Pod', apiVersion: 'v1', slim: slim.slimPod },
@@ -45,11 +45,11 @@ export const KINDS: { readonly [R in Resource]: Kind<Objects[R]> } = {
   nodepools: { kind: 'NodePool', apiVersion: 'karpenter.sh/v1', slim: slim.slimLifetime, custom: true },
 };
 
-export const RESOURCES = Object.keys(KINDS) as readonly Resource[];
+export const RESOURCES = Object.keys(KINDS) as readonly KubeResource[];
 
 export const DUMP_COMMAND = `kubectl get ${RESOURCES.filter((resource) => !KINDS[resource].custom).join()} -A -o json`;
 
-export function slimObject(resource: Resource, object: unknown): Named {
+export function slimObject(resource: KubeResource, object: unknown): KubeObject {
   const { kind, slim } = KINDS[resource];
   try {
     return slim(record(object));
@@ -62,7 +62,10 @@ export function slimObject(resource: Resource, object: unknown): Named {
 }
 
 /** For each resource, what `slimObject` made of its objects, or the reason that it could not be read. */
-export function assemble(listOf: (resource: Resource) => readonly Named[] | string, complete: boolean): Cluster {
+export function assemble(
+  listOf: (resource: KubeResource) => readonly KubeObject[] | string,
+  complete: boolean,
+): KubeCluster {
   const read = RESOURCES.map((resource) => [resource, listOf(resource)] as const);
   const lists = Object.fromEntries(read.map(([resource, list]) => [resource, typeof list === 'string' ? [] : list]));
   const missing = Object.fromEntries(read.filter(([, list]) => typeof list === 'string'));

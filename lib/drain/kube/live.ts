@@ -4,23 +4,27 @@ import type { RequestOptions } from 'node:https';
 import { messageOf, UserError } from '../../model/errors';
 import { record, word } from './fields';
 import { assemble, KINDS, RESOURCES, slimObject } from './kinds';
-import type { Cluster, Named, Resource } from './objects';
-import { get, type Answer } from './request';
+import type { KubeCluster, KubeObject, KubeResource } from './objects';
+import { get, type KubeResponse } from './request';
 
 const PAGE_SIZE = 500;
 const RESTARTS = 3;
 
-function refusal({ status, body }: Answer): string {
+function refusal({ status, body }: KubeResponse): string {
   if (status === 403) return 'denied';
   if (status === 200) return 'the answer was not a Kubernetes list';
   return [`HTTP ${status}`, word(body.message)].filter(Boolean).join(', ');
 }
 
 /** The objects, or the reason that they cannot be had. Half a list is never returned. */
-async function listAll(server: string, resource: Resource, options: RequestOptions): Promise<Named[] | string> {
+async function listAll(
+  server: string,
+  resource: KubeResource,
+  options: RequestOptions,
+): Promise<KubeObject[] | string> {
   const { apiVersion, custom } = KINDS[resource];
   const path = `${server.replace(/\/+$/, '')}/${apiVersion === 'v1' ? 'api' : 'apis'}/${apiVersion}/${resource}`;
-  let objects: Named[] = [];
+  let objects: KubeObject[] = [];
   let next = '';
   for (let restarts = 0; ;) {
     const url = new URL(`${path}?limit=${PAGE_SIZE}`);
@@ -46,7 +50,7 @@ async function listAll(server: string, resource: Resource, options: RequestOptio
 }
 
 /** Throws a `UserError` if the server or its pods cannot be read. Any other list that fails is marked as missing. */
-export async function readWith(server: string, options: RequestOptions, signal?: AbortSignal): Promise<Cluster> {
+export async function readWith(server: string, options: RequestOptions, signal?: AbortSignal): Promise<KubeCluster> {
   const finished = new AbortController();
   const either = AbortSignal.any(signal ? [signal, finished.signal] : [finished.signal]);
   setMaxListeners(0, either);
@@ -76,13 +80,13 @@ export async function readWith(server: string, options: RequestOptions, signal?:
   }
 }
 
-export interface Access {
+export interface ClusterAccess {
   readonly server: string;
   /** The certificate authority, as PEM. */
   readonly ca: string | Buffer;
   readonly token: string;
 }
 
-export function readCluster({ server, ca, token }: Access, signal?: AbortSignal): Promise<Cluster> {
+export function readCluster({ server, ca, token }: ClusterAccess, signal?: AbortSignal): Promise<KubeCluster> {
   return readWith(server, { ca, headers: { authorization: `Bearer ${token}` } }, signal);
 }

@@ -18,7 +18,7 @@ export interface Owner {
   readonly name: string;
 }
 
-export interface Named {
+export interface KubeObject {
   /** Empty for a cluster-wide object. */
   readonly namespace: string;
   readonly name: string;
@@ -38,7 +38,7 @@ export interface Toleration {
   readonly effect: string;
 }
 
-export interface Node extends Named {
+export interface Node extends KubeObject {
   /** With the node's name under `metadata.name`, which is how a node affinity's `matchFields` asks for it. */
   readonly labels: Labels;
   readonly created?: number;
@@ -49,7 +49,7 @@ export interface Node extends Named {
   readonly doNotDisrupt: boolean;
 }
 
-export interface Pod extends Named {
+export interface Pod extends KubeObject {
   readonly uid?: string;
   readonly labels: Labels;
   readonly node?: string;
@@ -83,7 +83,7 @@ export interface Pod extends Named {
 /** A count of pods, or a percentage such as `50%`. */
 export type Amount = number | string;
 
-export interface Budget extends Named {
+export interface Budget extends KubeObject {
   readonly owner?: Owner;
   /** Absent when it matches nothing. */
   readonly selector?: Selector;
@@ -104,31 +104,31 @@ export interface Budget extends Named {
   readonly expected?: number;
 }
 
-export interface Controller extends Named {
+export interface Controller extends KubeObject {
   readonly owner?: Owner;
   readonly replicas: number;
   /** A Deployment that is replacing its pods, within its progress deadline. */
   readonly rolling: boolean;
 }
 
-export interface Claim extends Named {
+export interface Claim extends KubeObject {
   readonly volume?: string;
 }
 
-export interface Volume extends Named {
+export interface Volume extends KubeObject {
   readonly local: boolean;
   readonly hostPath?: string;
   readonly nodeAffinity?: readonly Selector[];
 }
 
-export interface Autoscaler extends Named {
+export interface Autoscaler extends KubeObject {
   readonly owner?: Owner;
   readonly target: Owner;
   readonly min: number;
   readonly max: number;
 }
 
-export interface Namespace extends Named {
+export interface Namespace extends KubeObject {
   readonly labels: Labels;
   readonly terminating: boolean;
 }
@@ -142,12 +142,12 @@ export interface Webhook {
   readonly objectSelector: Selector;
 }
 
-export interface WebhookConfiguration extends Named {
+export interface WebhookConfiguration extends KubeObject {
   readonly webhooks: readonly Webhook[];
 }
 
 /** A Karpenter NodeClaim, or the NodePool that is its template. Durations are as Go writes them. */
-export interface Lifetime extends Named {
+export interface Lifetime extends KubeObject {
   readonly node?: string;
   readonly created?: number;
   readonly expireAfter?: string;
@@ -163,7 +163,7 @@ export interface Objects {
   readonly deployments: Controller;
   readonly replicasets: Controller;
   readonly statefulsets: Controller;
-  readonly daemonsets: Named;
+  readonly daemonsets: KubeObject;
   readonly persistentvolumeclaims: Claim;
   readonly persistentvolumes: Volume;
   readonly horizontalpodautoscalers: Autoscaler;
@@ -173,13 +173,13 @@ export interface Objects {
   readonly nodepools: Lifetime;
 }
 
-export type Resource = keyof Objects;
+export type KubeResource = keyof Objects;
 
-export type Lists = { readonly [R in Resource]: readonly Objects[R][] };
+export type Lists = { readonly [R in KubeResource]: readonly Objects[R][] };
 
-export interface Cluster extends Lists {
+export interface KubeCluster extends Lists {
   /** What could not be read, with the reason, such as `denied`. Its list is empty. */
-  readonly missing: Readonly<Partial<Record<Resource, string>>>;
+  readonly missing: Readonly<Partial<Record<KubeResource, string>>>;
   /** An object that is not in a list which was read does not exist. Not so for a dump, unless the user says so. */
   readonly complete: boolean;
 }

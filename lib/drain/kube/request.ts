@@ -10,7 +10,7 @@ import type { Fields } from './fields';
 const ATTEMPTS = 3;
 const SILENCE = 20 * SECOND;
 
-export interface Answer {
+export interface KubeResponse {
   readonly status: number;
   /** Empty unless the server sent a JSON object. */
   readonly body: Fields;
@@ -25,7 +25,7 @@ function parse(bytes: Buffer): Fields {
   }
 }
 
-async function getOnce(url: URL, options: RequestOptions): Promise<Answer & { retryAfter: number }> {
+async function getOnce(url: URL, options: RequestOptions): Promise<KubeResponse & { retryAfter: number }> {
   const headers = Object.assign(
     { accept: 'application/json', 'accept-encoding': 'gzip', 'user-agent': 'patchwatch' },
     options.headers,
@@ -45,7 +45,7 @@ async function getOnce(url: URL, options: RequestOptions): Promise<Answer & { re
 }
 
 /** Tries again after throttling, a server error or a dropped connection. */
-export async function get(url: URL, options: RequestOptions): Promise<Answer> {
+export async function get(url: URL, options: RequestOptions): Promise<KubeResponse> {
   for (let attempt = 1; ; attempt++) {
     const last = attempt === ATTEMPTS;
     const answer = await getOnce(url, options).catch((error: unknown) => {

@@ -26,7 +26,7 @@ import type {
   Claim,
   Controller,
   Lifetime,
-  Named,
+  KubeObject,
   Namespace,
   Node,
   Pod,
@@ -38,7 +38,7 @@ import type {
 
 const DO_NOT_DISRUPT = 'karpenter.sh/do-not-disrupt';
 
-export function slimNamed(object: Fields): Named {
+export function slimNamed(object: Fields): KubeObject {
   return nameOf(object, 'default');
 }
 

@@ -3,7 +3,7 @@ import { plural } from '../../text/prose';
 import { analyseNodes } from '../analyse';
 import type { ClusterIndex } from '../cluster-index';
 import { findNodes } from '../nodes';
-import type { Verdict, WorkloadResult } from '../result';
+import type { DrainVerdict, WorkloadResult } from '../result';
 
 export interface PoolToDrain {
   /** `nodegroup/NAME` or `karpenter/NODEPOOL`. */
@@ -12,7 +12,7 @@ export interface PoolToDrain {
   readonly failedNodes: readonly string[];
 }
 
-const SAYS: Record<Verdict, (workload: string) => string> = {
+const SAYS: Record<DrainVerdict, (workload: string) => string> = {
   blocked: (workload) => `The drain will stop at ${workload}`,
   'at-risk': (workload) => `The drain puts ${workload} at risk`,
   unknown: (workload) => `The drain may stop at ${workload}`,

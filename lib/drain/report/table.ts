@@ -7,14 +7,14 @@ import {
   type Drainer,
   type DrainReport,
   type Note,
-  type Verdict,
+  type DrainVerdict,
   type WorkloadResult,
 } from '../result';
 
 const indent = 9;
 const MOST_ALIKE = 3;
 
-export const TONES: Readonly<Record<Verdict, Tone>> = {
+export const TONES: Readonly<Record<DrainVerdict, Tone>> = {
   blocked: 'critical',
   'at-risk': 'warning',
   unknown: 'warning',
@@ -29,7 +29,7 @@ const DRAINER_NAMES: Readonly<Record<Drainer, string>> = {
   suc: 'system-upgrade-controller',
 };
 
-const OUTLOOK: Readonly<Record<Verdict, string>> = {
+const OUTLOOK: Readonly<Record<DrainVerdict, string>> = {
   blocked: 'The drain will stop.',
   'at-risk': 'The drain may fail or do harm.',
   unknown: 'Whether the drain goes through cannot be told.',

@@ -4,7 +4,7 @@ import { renderJson } from '../../text/json';
 import { plural } from '../../text/prose';
 import { page, paragraph, type Screen } from '../../text/terminal';
 import { CAUSES } from '../result';
-import { longest, remaining, type Ending, type Holdout, type Watch, type WatchedNode } from '../watch';
+import { longest, remaining, type Ending, type WaitingPod, type Watch, type WatchedNode } from '../watch';
 import { podJson } from './json';
 import { causeLines, TONES } from './table';
 
@@ -18,7 +18,7 @@ interface WatchFormat {
 }
 
 /** A risk, such as a local volume, outranks a spent budget but is not what keeps the pod on its node. */
-function whyOf({ pod, state }: Holdout): string {
+function whyOf({ pod, state }: WaitingPod): string {
   if (state === 'waiting' && pod.terminating && pod.verdict !== 'blocked') return 'stopping';
   const holder = pod.causes.find(({ cause }) => CAUSES[cause] !== 'at-risk');
   if (holder) return `${holder.cause}: ${holder.brief}`;
@@ -44,10 +44,10 @@ function changes(before: Watch | undefined, { nodes }: Watch): { changed: Watche
   };
 }
 
-function holdoutLines(screen: Screen, holdout: Holdout, fate = ''): string[] {
-  const { pod, since, until } = holdout;
+function waitingLines(screen: Screen, entry: WaitingPod, fate = ''): string[] {
+  const { pod, since, until } = entry;
   const label = { text: `  ${formatDuration(until - since)}`, tone: TONES[pod.verdict] };
-  return paragraph(screen, [`${pod.namespace}/${pod.name}`, fate, whyOf(holdout)].filter(Boolean).join(' · '), {
+  return paragraph(screen, [`${pod.namespace}/${pod.name}`, fate, whyOf(entry)].filter(Boolean).join(' · '), {
     indent,
     label,
   });
@@ -79,7 +79,7 @@ const table: WatchFormat = {
       ),
     );
     // What will not pass by itself gets its fix, the first time that it is seen.
-    const advice = ({ pod }: Holdout): string[] => {
+    const advice = ({ pod }: WaitingPod): string[] => {
       const [worst] = pod.causes;
       if (!worst || pod.verdict === 'clear' || pod.verdict === 'slow' || advised.has(pod.workload + worst.brief))
         return [];
@@ -93,7 +93,7 @@ const table: WatchFormat = {
         ...changed.flatMap(({ name, cordoned, expired, pods }) => [
           ...line(`${name} · ${cordoned ? 'cordoned' : 'not cordoned'} · ${plural(pods.length, 'pod')} left`),
           ...(expired ? paragraph(screen, expired, { indent, tone: 'warning' }) : []),
-          ...pods.slice(0, MOST_PODS).flatMap((holdout) => [...holdoutLines(screen, holdout), ...advice(holdout)]),
+          ...pods.slice(0, MOST_PODS).flatMap((entry) => [...waitingLines(screen, entry), ...advice(entry)]),
           ...(pods.length > MOST_PODS
             ? paragraph(screen, `and ${pods.length - MOST_PODS} more`, { indent, tone: 'faint' })
             : []),
@@ -104,8 +104,8 @@ const table: WatchFormat = {
   end(watch, ending, _, screen) {
     const left = remaining(watch).length;
     const verdict = `${ENDINGS[ending]}${left > 0 ? ` ${plural(left, 'pod')} did not leave.` : ''}`;
-    const rows = longest(watch).flatMap((holdout) =>
-      holdoutLines(screen, holdout, `${holdout.state === 'left' ? 'left' : 'still on'} ${holdout.pod.node}`),
+    const rows = longest(watch).flatMap((entry) =>
+      waitingLines(screen, entry, `${entry.state === 'left' ? 'left' : 'still on'} ${entry.pod.node}`),
     );
     return `\n${page([
       paragraph(screen, verdict, { tone: ending === 'drained' ? 'good' : 'warning' }),
@@ -114,7 +114,7 @@ const table: WatchFormat = {
   },
 };
 
-function holdoutJson({ pod, since, until, state }: Holdout): object {
+function waitingJson({ pod, since, until, state }: WaitingPod): object {
   return { ...podJson(pod), state, seconds: Math.round((until - since) / 1000) };
 }
 
@@ -127,11 +127,11 @@ const json: WatchFormat = {
     const { changed, gone } = changes(before, watch);
     if (before && changed.length + gone.length === 0) return '';
     return eventLine('progress', now, {
-      nodes: watch.nodes.map((node) => ({ ...node, pods: node.pods.map(holdoutJson) })),
+      nodes: watch.nodes.map((node) => ({ ...node, pods: node.pods.map(waitingJson) })),
     });
   },
   end: (watch, ending, now) =>
-    eventLine('end', now, { ending, remaining: remaining(watch).length, longest: longest(watch).map(holdoutJson) }),
+    eventLine('end', now, { ending, remaining: remaining(watch).length, longest: longest(watch).map(waitingJson) }),
 };
 
 export const WATCH_FORMATS = { table, json };

@@ -1,9 +1,9 @@
 import { UserError } from '../../model/errors';
 import { timeOfKey, type SavedScan } from '../../watch/store/record-format';
-import type { Unreadable } from '../gaps';
-import { readScans, type RecordSource } from './stores';
+import type { UnreadableScan } from '../gaps';
+import { readScans, type RecordStore } from './stores';
 
-export interface Dated {
+export interface DatedKey {
   readonly key: string;
   readonly at: string;
 }
@@ -11,24 +11,24 @@ export interface Dated {
 /** Goes through one account's record, and keeps a list of what it could not use. */
 export class RecordReader {
   /** Oldest first. */
-  readonly dated: readonly Dated[];
-  readonly unreadable: Unreadable[] = [];
+  readonly dated: readonly DatedKey[];
+  readonly unreadable: UnreadableScan[] = [];
   account?: string;
   accountName?: string;
 
   constructor(
-    readonly source: RecordSource,
+    readonly store: RecordStore,
     private readonly onProgress?: (text: string) => void,
   ) {
-    const dated: Dated[] = [];
-    for (const key of source.keys) {
+    const dated: DatedKey[] = [];
+    for (const key of store.keys) {
       const at = timeOfKey(key);
       if (at === undefined) this.refuse(key, "its name does not end in a scan's time");
       else dated.push({ key, at });
     }
     if (dated.length === 0) {
       throw new UserError(
-        `${source.name} holds no saved scan, which has a name such as 2026-07-20T12-00-00.000Z.json.gz. ` +
+        `${store.name} holds no saved scan, which has a name such as 2026-07-20T12-00-00.000Z.json.gz. ` +
           'Check that it is the record; `patchwatch doctor` says whether scans are being saved.',
       );
     }
@@ -36,10 +36,10 @@ export class RecordReader {
   }
 
   /** The readable ones of some scans. A second copy of a scan is passed over. */
-  async *scans(chosen: readonly Dated[]): AsyncGenerator<SavedScan> {
+  async *scans(chosen: readonly DatedKey[]): AsyncGenerator<SavedScan> {
     const keys = chosen.map(({ key }) => key);
     let [count, previous] = [0, ''];
-    for await (const entry of readScans(this.source, keys)) {
+    for await (const entry of readScans(this.store, keys)) {
       this.onProgress?.(`Reading scan ${++count} of ${keys.length}…`);
       if ('problem' in entry) {
         this.refuse(entry.key, entry.problem);
@@ -48,7 +48,7 @@ export class RecordReader {
       const { account, accountName, generatedAt } = entry.saved.report;
       if (account !== (this.account ??= account)) {
         throw new UserError(
-          `${this.source.name} holds scans of two accounts, ${this.account} and ${account} (${entry.key}). ` +
+          `${this.store.name} holds scans of two accounts, ${this.account} and ${account} (${entry.key}). ` +
             'Give each account a folder of its own, and concatenate their CSV.',
         );
       }

@@ -1,6 +1,6 @@
 /** Every row names its account and its type, so that the files of many accounts make one sheet. */
 import { csvText, type CsvValue } from '../../text/csv';
-import type { Answer, History } from '../history';
+import type { RecordReport, History } from '../history';
 import type { Snapshot } from '../snapshot';
 import { reasonOf, ruleText } from './phrases';
 
@@ -20,7 +20,13 @@ const SNAPSHOT = [
 type Column = (typeof HISTORY | typeof SNAPSHOT)[number];
 type Row = Partial<Record<Column, CsvValue>>;
 
-function sheet(answer: Answer, columns: readonly Column[], own: readonly Row[], header: boolean, at?: string): string {
+function sheet(
+  answer: RecordReport,
+  columns: readonly Column[],
+  own: readonly Row[],
+  header: boolean,
+  at?: string,
+): string {
   const { account, accountName, policies, exceptions, unchecked } = answer;
   const rules = [...policies, ...exceptions].map((rule): Row => ({
     type: rule.kind,

@@ -5,8 +5,8 @@ import { accountOf, placeOf } from '../../text/findings';
 import { plural } from '../../text/prose';
 import { alignColumns, page, paint, paragraph, type Screen, type Tone } from '../../text/terminal';
 import type { Episode } from '../episodes';
-import type { Answer, History } from '../history';
-import type { Sighting, Snapshot } from '../snapshot';
+import type { RecordReport, History } from '../history';
+import type { SeenResource, Snapshot } from '../snapshot';
 import type { Spread, TimeToPatch } from '../time-to-patch';
 import { reasonOf, ruleText } from './phrases';
 
@@ -38,7 +38,7 @@ function grid(screen: Screen, heading: readonly string[], body: readonly Row[], 
   ]);
 }
 
-function heading(screen: Screen, { account, accountName, scans, source }: Answer): string[] {
+function heading(screen: Screen, { account, accountName, scans, source }: RecordReport): string[] {
   const who = account && accountOf({ account, accountName });
   const when = scans.first && scans.last && period(scans.first, scans.last);
   return [
@@ -47,7 +47,7 @@ function heading(screen: Screen, { account, accountName, scans, source }: Answer
   ];
 }
 
-function ruleLines(screen: Screen, { policies, exceptions }: Answer): string[] {
+function ruleLines(screen: Screen, { policies, exceptions }: RecordReport): string[] {
   return [...policies, ...exceptions].flatMap((rule) => {
     const matched = rule.findings === undefined ? '' : ` · matched ${plural(rule.findings, 'finding')}`;
     const reason = reasonOf(rule);
@@ -62,7 +62,7 @@ function ruleLines(screen: Screen, { policies, exceptions }: Answer): string[] {
   });
 }
 
-function gapLines(screen: Screen, { unchecked }: Answer): string[] {
+function gapLines(screen: Screen, { unchecked }: RecordReport): string[] {
   const say = (text: string): string[] =>
     paragraph(screen, text, { indent, label: { text: 'UNCHECKED', tone: 'warning' } });
   const days = unchecked.filter((gap) => gap.kind !== 'unreadable');
@@ -116,7 +116,7 @@ function figureLines(screen: Screen, figures: TimeToPatch): string[] {
   return lines.flatMap(([text, tone]) => (text ? paragraph(screen, text, { tone }) : []));
 }
 
-function closing(screen: Screen, { unchecked }: Answer): string[] {
+function closing(screen: Screen, { unchecked }: RecordReport): string[] {
   if (unchecked.length === 0) return paragraph(screen, 'Every day has a complete scan.');
   return paragraph(screen, 'The record is incomplete: see UNCHECKED above.', { tone: 'warning' });
 }
@@ -134,7 +134,7 @@ export function historyTable(history: History, screen: Screen): string {
   ]);
 }
 
-function sightingRow(item: Sighting, { scans }: Snapshot): Row {
+function resourceRow(item: SeenResource, { scans }: Snapshot): Row {
   const { region, kubernetesVersion = '-', current = '-', daysBehind, firstSeenAt, lastSeenAt, findings } = item;
   const allDay = firstSeenAt === scans.first && lastSeenAt === scans.last;
   const seen = allDay ? 'every scan' : `${firstSeenAt.slice(11, 16)}-${lastSeenAt.slice(11, 16)}Z`;
@@ -156,7 +156,7 @@ export function staleness({ at, scannedOn }: Snapshot): string | undefined {
 
 export function snapshotTable(snapshot: Snapshot, screen: Screen): string {
   const columns = ['RESOURCE', 'REGION', 'K8S', 'RAN', 'BEHIND', 'SEEN', 'FINDINGS'];
-  const rows = snapshot.inventory.map((item) => sightingRow(item, snapshot));
+  const rows = snapshot.inventory.map((item) => resourceRow(item, snapshot));
   const resources = new Set(snapshot.inventory.map(locationId)).size;
   const stale = staleness(snapshot);
   return page([

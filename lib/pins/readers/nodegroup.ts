@@ -8,7 +8,7 @@ import { minorOf } from '../versions';
 const FIRST_AL2023_DEFAULT = '1.30';
 
 /** An EKS node group, however it is declared. */
-export interface Group {
+export interface DeclaredGroup {
   readonly site: Site;
   readonly controlPlane?: Text;
   readonly version: Value;
@@ -29,7 +29,7 @@ function amiTypeOf(amiType: Value, version: Text | undefined): string | undefine
   return minor && minorsBetween(minor, FIRST_AL2023_DEFAULT) > 0 ? 'AL2_x86_64' : 'AL2023_x86_64_STANDARD';
 }
 
-export function findInGroup(found: Found, group: Group): void {
+export function findInGroup(found: Found, group: DeclaredGroup): void {
   const { site, controlPlane, release, image, releaseKey, ineffective } = group;
   const own = found.pin('eks-version', group.version, site, { follows: controlPlane });
   const follows = isBlank(group.version) ? controlPlane : own;
@@ -42,7 +42,7 @@ export function findInGroup(found: Found, group: Group): void {
   const line = lineOf({ amiType: asText(group.amiType)?.text, kubernetesVersion: '' });
   if (line?.family === AL2) {
     const reason = `${site.address} runs ${AL2.name}, which has no images after ${AL2.lastMinor ?? ''}`;
-    if (follows) found.anchors.push({ literal: follows, reason, lastMinor: AL2.lastMinor });
+    if (follows) found.blockers.push({ literal: follows, reason, lastMinor: AL2.lastMinor });
     if (!pinned || ineffective) {
       found.finding(site, {
         check: 'ami-end-of-life',

@@ -1,13 +1,14 @@
 import { isAlias, isMap, isNode, isScalar, isSeq, parseAllDocuments, type Scalar, type YAMLMap } from 'yaml';
-import { MAX_NESTING, TOO_DEEP, Unreadable, type Source } from '../source';
+import { MAX_NESTING, TOO_DEEP, UnreadableFile, type SourceFile } from '../source';
 import { itemsOf, listOf, NULL, type Lazy, type Value } from '../value';
 
 /** The documents of a YAML or JSON file, or of a part of a file. An alias shares its anchor's value, and so its pin. */
-export function readDocuments(source: Source, from = 0, to = source.text.length): Value[] {
+export function readDocuments(source: SourceFile, from = 0, to = source.text.length): Value[] {
   const text = source.text.slice(from, to);
   const anchors = new Map<string, Value>();
   const offsetOf = (node: unknown): number => from + (isNode(node) ? (node.range?.[0] ?? 0) : 0);
-  const refuse = (reason: string, offset: number): Unreadable => new Unreadable(reason, source.placeAt(offset).line);
+  const refuse = (reason: string, offset: number): UnreadableFile =>
+    new UnreadableFile(reason, source.placeAt(offset).line);
 
   function scalar(node: Scalar): Value {
     const { value, range } = node;

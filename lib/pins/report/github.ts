@@ -1,7 +1,7 @@
 /** GitHub Actions workflow commands, which become annotations. */
 import { neutralise } from '../../text/unsafe';
 import type { PinsReport, PinUnchecked } from '../result';
-import { pinsVerdict } from './summary';
+import { pinsConclusion } from './summary';
 
 const LEVELS = { critical: 'error', warning: 'warning', info: 'notice' } as const;
 
@@ -30,6 +30,6 @@ export function renderPinsGithub(report: PinsReport): string {
     ...unchecked.map((item) => command(...open(item, 'warning', 'unchecked'), [item.reason], item)),
     ...held.map((item) => command('notice', 'held', [item.reason], item)),
     ...(written ? bumps : []).map((item) => command('notice', 'changed', [`${item.value} → ${item.to}`], item)),
-    command('notice', 'patchwatch pins', [pinsVerdict(report).text, ...notes]),
+    command('notice', 'patchwatch pins', [pinsConclusion(report).text, ...notes]),
   ].join('');
 }

@@ -4,7 +4,7 @@ import { markdownCode, markdownCodeCell, markdownLink, markdownTable, markdownTe
 import { plural, someOf, truncate } from '../../text/prose';
 import type { Bump, PinFinding, PinsReport, PinUnchecked } from '../result';
 import { checklistOf, effectOf } from './checklist';
-import { pinsVerdict, whereOf } from './summary';
+import { pinsConclusion, whereOf } from './summary';
 
 /** GitHub refuses a body of more than 65,536 characters. Five sections of this length fit, with the checklist. */
 const SECTION_LENGTH = 11_000;
@@ -77,7 +77,7 @@ export function renderPinsMarkdown(report: PinsReport): string {
     ...section('Held back', held, reasons),
     ...section(written ? 'Findings that remain' : 'Findings', findings, findingTable),
     ...section('Not checked', unchecked, reasons),
-    markdownText([pinsVerdict(report).text, ...notes].join(' ')),
+    markdownText([pinsConclusion(report).text, ...notes].join(' ')),
   ];
   return `${blocks.join('\n\n')}\n`;
 }

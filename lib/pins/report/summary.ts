@@ -14,7 +14,7 @@ export function noPins({ pins, filesRead }: PinsReport): string | undefined {
   return `No pinned version was found in ${plural(filesRead, 'Terraform or YAML file')}, so no version was checked.`;
 }
 
-export function pinsVerdict(report: PinsReport): { text: string; tone: Tone } {
+export function pinsConclusion(report: PinsReport): { text: string; tone: Tone } {
   const { pins, findings, unchecked, filesRead } = report;
   const blind = unchecked.length > 0;
   const sentences = [

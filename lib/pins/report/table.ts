@@ -4,7 +4,7 @@ import { snoozeOf } from '../../text/findings';
 import { plural } from '../../text/prose';
 import { alignColumns, page, paragraph, type Screen } from '../../text/terminal';
 import type { PinFinding, PinsReport, PinUnchecked } from '../result';
-import { pinsVerdict, whereOf } from './summary';
+import { pinsConclusion, whereOf } from './summary';
 
 /** Wide enough for the longest label, UNCHECKED. */
 const indent = 10;
@@ -55,7 +55,7 @@ export function renderPinsTable(report: PinsReport, screen: Screen): string {
   const same = groupBy(findings, ({ check, severity, summary, fix, current, snoozed }) =>
     JSON.stringify([check, severity, summary, fix, current, snoozed]),
   );
-  const verdict = pinsVerdict(report);
+  const conclusion = pinsConclusion(report);
   const stepped = written && bumps.some(({ minor }) => minor);
   return page([
     listing(
@@ -73,7 +73,7 @@ export function renderPinsTable(report: PinsReport, screen: Screen): string {
     ),
     [
       ...[...notes, ...(stepped ? [ONE_MINOR] : [])].flatMap((note) => paragraph(screen, note)),
-      ...paragraph(screen, verdict.text, { tone: verdict.tone }),
+      ...paragraph(screen, conclusion.text, { tone: conclusion.tone }),
     ],
   ]);
 }

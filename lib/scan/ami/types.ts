@@ -2,7 +2,7 @@ import type { ImageLine, Release } from '../../model/fleet';
 import { AL2, AL2023, BOTTLEROCKET, WINDOWS, type Family } from './families';
 
 /** Where AWS publishes one AMI type. `K` stands for the node group's Kubernetes version. */
-interface Source {
+interface AmiTypeInfo {
   readonly family: Family;
   readonly releaseParameter: string;
   readonly imageParameter: string;
@@ -12,7 +12,7 @@ interface Source {
   readonly successor?: string;
 }
 
-function amazonLinux(family: Family, part: string, names: readonly string[]): Source {
+function amazonLinux(family: Family, part: string, names: readonly string[]): AmiTypeInfo {
   const path = `/aws/service/eks/optimized-ami/{K}/${part}/recommended`;
   return {
     family,
@@ -22,18 +22,18 @@ function amazonLinux(family: Family, part: string, names: readonly string[]): So
   };
 }
 
-function al2(part: string, name: string, successor: string): Source {
+function al2(part: string, name: string, successor: string): AmiTypeInfo {
   return { ...amazonLinux(AL2, part, [name]), successor };
 }
 
-function al2023(arch: string, variant: string): Source {
+function al2023(arch: string, variant: string): AmiTypeInfo {
   // Some NVIDIA images carry their driver's version in the name.
   const variants = variant === 'nvidia' ? [variant, 'nvidia-560'] : [variant];
   const names = variants.map((name) => `node-al2023-${arch}-${name}`);
   return amazonLinux(AL2023, `amazon-linux-2023/${arch}/${variant}`, names);
 }
 
-function bottlerocket(arch: 'x86_64' | 'arm64', flavour = ''): Source {
+function bottlerocket(arch: 'x86_64' | 'arm64', flavour = ''): AmiTypeInfo {
   const path = `/aws/service/bottlerocket/aws-k8s-{K}${flavour}/${arch}/latest`;
   return {
     family: BOTTLEROCKET,
@@ -43,7 +43,7 @@ function bottlerocket(arch: 'x86_64' | 'arm64', flavour = ''): Source {
   };
 }
 
-function windows(year: number, edition: 'Core' | 'Full'): Source {
+function windows(year: number, edition: 'Core' | 'Full'): AmiTypeInfo {
   const name = `Windows_Server-${year}-English-${edition}-EKS_Optimized-{K}`;
   const path = `/aws/service/ami-windows-latest/${name}`;
   return { family: WINDOWS, releaseParameter: path, imageParameter: `${path}/image_id`, namePrefixes: [`${name}-`] };
@@ -52,7 +52,7 @@ function windows(year: number, edition: 'Core' | 'Full'): Source {
 /** The AMI type of a group whose launch template sets the image. SSM recommends nothing for it. */
 export const CUSTOM = 'CUSTOM';
 
-const SOURCES = new Map<string, Source>(
+const AMI_TYPE_INFO = new Map<string, AmiTypeInfo>(
   Object.entries({
     AL2_x86_64: al2('amazon-linux-2', 'node', 'AL2023_x86_64_STANDARD'),
     AL2_x86_64_GPU: al2('amazon-linux-2-gpu', 'gpu-node', 'AL2023_x86_64_NVIDIA or AL2023_x86_64_NEURON'),
@@ -80,36 +80,36 @@ const SOURCES = new Map<string, Source>(
 );
 
 /** Every AMI type that AWS builds images for. */
-export const AMI_TYPES: readonly string[] = [...SOURCES.keys()];
+export const AMI_TYPES: readonly string[] = [...AMI_TYPE_INFO.keys()];
 
 /** An image line, and where AWS publishes it. */
-export interface Line extends ImageLine, Source {}
+export interface AmiLine extends ImageLine, AmiTypeInfo {}
 
 /** Nothing for `CUSTOM`, or for an AMI type that is newer than this table. */
-export function lineOf({ amiType, kubernetesVersion }: Partial<ImageLine>): Line | undefined {
+export function lineOf({ amiType, kubernetesVersion }: Partial<ImageLine>): AmiLine | undefined {
   if (amiType === undefined || kubernetesVersion === undefined) return undefined;
-  const source = SOURCES.get(amiType);
+  const info = AMI_TYPE_INFO.get(amiType);
   const fill = (template: string): string => template.replace('{K}', () => kubernetesVersion);
   return (
-    source && {
-      ...source,
+    info && {
+      ...info,
       amiType,
       kubernetesVersion,
-      releaseParameter: fill(source.releaseParameter),
-      imageParameter: fill(source.imageParameter),
-      namePrefixes: source.namePrefixes.map(fill),
+      releaseParameter: fill(info.releaseParameter),
+      imageParameter: fill(info.imageParameter),
+      namePrefixes: info.namePrefixes.map(fill),
     }
   );
 }
 
 /** The release in an image's name, if the name is one of this line's. */
-export function releaseInName(line: Line, name: string): Release | undefined {
+export function releaseInName(line: AmiLine, name: string): Release | undefined {
   const prefix = line.namePrefixes.find((start) => name.startsWith(start));
   return prefix === undefined ? undefined : line.family.parseSuffix(name.slice(prefix.length), line.kubernetesVersion);
 }
 
 /** What an image's name claims that it is. Anyone can use such a name, so check the owner too. */
-export function identifyImage(name: string): { line: Line; release: Release } | undefined {
+export function identifyImage(name: string): { line: AmiLine; release: Release } | undefined {
   const kubernetesVersion = /-(\d+\.\d+)-/.exec(name)?.[1];
   for (const amiType of AMI_TYPES) {
     const line = lineOf({ amiType, kubernetesVersion });
@@ -120,7 +120,7 @@ export function identifyImage(name: string): { line: Line; release: Release } | 
 }
 
 /** The release in the value of a line's `releaseParameter`, which for Windows is JSON. */
-export function releaseInParameter(line: Line, value: string): Release | undefined {
+export function releaseInParameter(line: AmiLine, value: string): Release | undefined {
   if (!value.trimStart().startsWith('{')) return line.family.parse(value.trim());
   try {
     const { release_version: version, image_name: name } = JSON.parse(value) as Record<string, unknown>;

@@ -6,13 +6,13 @@ import { shellCommand } from '../../text/shell';
 import { addonsOf, type AddonSubject } from '../clusters';
 import { STEP } from '../fixes/steps';
 import { advice, clusterLink, type Fix } from '../fixes/wording';
-import { judgeEach, type Check, type Context, type Verdict } from './check';
+import { judgeEach, type Check, type CheckContext, type Judgement } from './check';
 import { upgradeDue } from './version-support';
 
 /** AWS documents that these must not skip a minor of their own. */
 const ONE_MINOR_AT_A_TIME = ['vpc-cni'];
 
-interface AddonVerdict {
+interface AddonUpdate {
   readonly severity: Severity;
   readonly summary: string;
   /** The default version. */
@@ -40,12 +40,12 @@ function nextStop(running: string, target: string, compatible: readonly string[]
 }
 
 /** An add-on's version against all that EKS lists for it; nothing when it is at or above the default. */
-export function addonVerdict(
+export function addonUpdateOf(
   name: string,
   running: string,
   versions: readonly AddonVersion[],
   kubernetesVersion: string,
-): Read<AddonVerdict | undefined> {
+): Read<AddonUpdate | undefined> {
   const compatible = compatibleWith(versions, kubernetesVersion);
   const fits = compatible.includes(running);
   const recommended = defaultVersion(versions, kubernetesVersion);
@@ -66,7 +66,7 @@ export function addonVerdict(
   });
 }
 
-function fixOf({ location, name, addon }: AddonSubject, version: string, { fixStyle }: Context): Fix {
+function fixOf({ location, name, addon }: AddonSubject, version: string, { fixStyle }: CheckContext): Fix {
   if (fixStyle === 'iac') {
     return advice(`Pin the add-on's version to ${version}, with conflicts on update set to PRESERVE, and apply.`);
   }
@@ -80,17 +80,17 @@ function fixOf({ location, name, addon }: AddonSubject, version: string, { fixSt
   return { fix, fixKind: 'command' };
 }
 
-function judge(subject: AddonSubject, context: Context): Verdict {
+function judge(subject: AddonSubject, context: CheckContext): Judgement {
   const { name, addon, owner } = subject;
   const [current, kubernetesVersion] = [addon.version, owner.details.kubernetesVersion];
   const versions = owner.region.addonVersions?.get(name);
   if (!current || !kubernetesVersion || !versions) return { unchecked: 'EKS does not say which version runs' };
   if (!versions.ok) return { unchecked: versions.reason };
-  const verdict = addonVerdict(name, current, versions.value, kubernetesVersion);
-  if (!verdict.ok) return { unchecked: verdict.reason };
-  if (!verdict.value) return {};
+  const update = addonUpdateOf(name, current, versions.value, kubernetesVersion);
+  if (!update.ok) return { unchecked: update.reason };
+  if (!update.value) return {};
 
-  const { severity, summary, recommended, next } = verdict.value;
+  const { severity, summary, recommended, next } = update.value;
   const upcoming = nextMinor(kubernetesVersion);
   const survives = compatibleWith(versions.value, upcoming);
   const blocks = upgradeDue(owner, context) && !(survives.includes(current) && survives.includes(next));

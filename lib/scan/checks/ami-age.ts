@@ -5,9 +5,9 @@ import { STEP } from '../fixes/steps';
 import { consoleLink, rebuildFix } from '../fixes/wording';
 import { ageOf, severityAfter } from '../image-status';
 import { poolsOf, shareNote, type Pool } from '../pools';
-import { judgeEach, type Check, type Context, type Verdict } from './check';
+import { judgeEach, type Check, type CheckContext, type Judgement } from './check';
 
-export function judgeAge(pool: Pool, policy: Policy, { now, fixStyle }: Context): Verdict {
+export function judgeAge(pool: Pool, policy: Policy, { now, fixStyle }: CheckContext): Judgement {
   if (!pool.runs.ok) return { unchecked: pool.runs.reason };
   if (pool.runs.value.builder !== 'custom') return {};
   const { image } = pool.runs.value;

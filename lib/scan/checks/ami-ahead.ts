@@ -1,27 +1,27 @@
 import { valueOf } from '../../model/read';
 import { advice, consoleLink } from '../fixes/wording';
-import { endOfLifeOf, recommendedFor, standingOf } from '../image-status';
+import { endOfLifeOf, recommendedFor, compareWithRecommended } from '../image-status';
 import { poolsOf, type Pool } from '../pools';
-import { judgeEach, type Check, type Verdict } from './check';
+import { judgeEach, type Check, type Judgement } from './check';
 
-function judge(pool: Pool, now: Date): Verdict {
+function judge(pool: Pool, now: Date): Judgement {
   if (!pool.runs.ok) return { unchecked: pool.runs.reason };
   const image = pool.runs.value;
   if (image.builder === 'custom') return {};
-  const standing = standingOf(image, now);
-  if (!standing.ok) {
+  const comparison = compareWithRecommended(image, now);
+  if (!comparison.ok) {
     // SSM drops the parameters of lines that have ended, which leaves nothing to be ahead of.
-    const ended = standing.kind === 'absent' && valueOf(endOfLifeOf(image, pool.region.calendar, now));
-    return ended ? {} : { unchecked: standing.reason };
+    const ended = comparison.kind === 'absent' && valueOf(endOfLifeOf(image, pool.region.calendar, now));
+    return ended ? {} : { unchecked: comparison.reason };
   }
-  if (standing.value.position !== 'ahead' || !image.release.ok) return {};
+  if (comparison.value.position !== 'ahead' || !image.release.ok) return {};
   return {
     finding: {
       severity: 'info',
       summary: 'ahead of the recommended release: SSM lags, or this release was possibly withdrawn',
       ...advice('Read the release notes. If the release was recalled, update as soon as a newer one is recommended.'),
       current: pool.current,
-      recommended: recommendedFor(pool, standing.value),
+      recommended: recommendedFor(pool, comparison.value),
       links: [{ label: 'release notes', url: image.line.family.notesUrl(image.release.value) }, consoleLink(pool)],
     },
   };

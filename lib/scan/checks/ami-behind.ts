@@ -5,10 +5,10 @@ import { plural } from '../../text/prose';
 import type { Lag } from '../ami/lag';
 import { STEP } from '../fixes/steps';
 import { consoleLink, updateFix } from '../fixes/wording';
-import { endOfLifeOf, recommendedFor, severityAfter, standingOf } from '../image-status';
+import { endOfLifeOf, recommendedFor, severityAfter, compareWithRecommended } from '../image-status';
 import { poolsOf, shareNote, type AwsImage, type Pool } from '../pools';
 import { amiEndOfLife } from './ami-end-of-life';
-import { judgeEach, type Check, type Context, type Verdict } from './check';
+import { judgeEach, type Check, type CheckContext, type Judgement } from './check';
 
 function summaryOf({ daysBehind, releasesBehind }: Lag): string {
   if (daysBehind === undefined) return 'behind for an unknown time';
@@ -20,7 +20,12 @@ function whyNoHistory({ history }: AwsImage): string {
   return history.ok || history.kind === 'absent' ? 'the image history is hidden or too short' : history.reason;
 }
 
-function notesOf(pool: Pool, image: AwsImage, { estimated }: Lag, checks: Context['checks']): string[] | undefined {
+function notesOf(
+  pool: Pool,
+  image: AwsImage,
+  { estimated }: Lag,
+  checks: CheckContext['checks'],
+): string[] | undefined {
   const { kubernetesVersion } = image.line;
   const skewed =
     checks.includes('version-skew') && minorsBetween(kubernetesVersion, pool.controlPlane ?? kubernetesVersion) > 0;
@@ -37,16 +42,16 @@ function notesOf(pool: Pool, image: AwsImage, { estimated }: Lag, checks: Contex
   return notes.length > 0 ? notes : undefined;
 }
 
-export function judgeBehind(pool: Pool, policy: Policy, { now, checks, fixStyle }: Context): Verdict {
+export function judgeBehind(pool: Pool, policy: Policy, { now, checks, fixStyle }: CheckContext): Judgement {
   if (!pool.runs.ok) return { unchecked: pool.runs.reason };
   const image = pool.runs.value;
   if (image.builder === 'custom') return {};
   const end = endOfLifeOf(image, pool.region.calendar, now);
   if (valueOf(end) && checks.includes(amiEndOfLife.id)) return {};
-  const standing = standingOf(image, now);
-  if (!standing.ok) return { unchecked: standing.reason };
+  const comparison = compareWithRecommended(image, now);
+  if (!comparison.ok) return { unchecked: comparison.reason };
 
-  const { position, lag, target } = standing.value;
+  const { position, lag, target } = comparison.value;
   if (position !== 'behind') {
     return valueOf(end) ? { unchecked: `its images are no longer built: run ${amiEndOfLife.id}` } : {};
   }
@@ -58,9 +63,9 @@ export function judgeBehind(pool: Pool, policy: Policy, { now, checks, fixStyle 
     finding: {
       severity: severityAfter(lag.daysBehind, policy),
       summary: summaryOf(lag),
-      ...updateFix(pool, image, standing.value, fixStyle),
+      ...updateFix(pool, image, comparison.value, fixStyle),
       current: pool.current,
-      recommended: recommendedFor(pool, standing.value),
+      recommended: recommendedFor(pool, comparison.value),
       ...lag,
       notes: notesOf(pool, image, lag, checks),
       links: [{ label: 'release notes', url: image.line.family.notesUrl(target) }, consoleLink(pool)],

@@ -4,11 +4,11 @@ import { leaveOsFix } from '../fixes/upgrade-wording';
 import { advice, consoleLink, nodeClassName, replaceNodes } from '../fixes/wording';
 import { endOfLifeOf } from '../image-status';
 import { poolsOf, type Pool } from '../pools';
-import { judgeEach, type Check, type Verdict } from './check';
+import { judgeEach, type Check, type Judgement } from './check';
 
 const AL2_NOTICE = 'https://docs.aws.amazon.com/eks/latest/userguide/eks-ami-deprecation-faqs.html';
 
-export function judgeEndOfLife(pool: Pool, now: Date): Verdict {
+export function judgeEndOfLife(pool: Pool, now: Date): Judgement {
   if (!pool.runs.ok) return { unchecked: pool.runs.reason };
   const image = pool.runs.value;
   if (image.builder === 'custom') return {};

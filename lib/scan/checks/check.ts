@@ -6,7 +6,7 @@ import type { Fleet, Need } from '../../model/fleet';
 import type { Policy } from '../../model/scan';
 import { compareSeverity } from '../../model/severity';
 
-export interface Context {
+export interface CheckContext {
   readonly now: Date;
   readonly fixStyle: Config['fixStyle'];
   /** The ids of the checks that run in this scan. */
@@ -17,7 +17,7 @@ export interface Context {
 export interface CheckResult {
   readonly findings: readonly Finding[];
   readonly unchecked: readonly Unchecked[];
-  /** Ids of the findings, present or not, on which the verdict is firm. */
+  /** Ids of the findings, present or not, on which the result is firm. */
   readonly judged: readonly string[];
 }
 
@@ -30,26 +30,26 @@ export interface Check {
   readonly step?: number;
   /** Markdown for docs/checks.md. */
   readonly docs: { readonly finds: string; readonly severity: string; readonly details: string };
-  readonly run: (fleet: Fleet, context: Context) => CheckResult;
+  readonly run: (fleet: Fleet, context: CheckContext) => CheckResult;
 }
 
 /** Something that a check looks at. */
 export interface Subject {
   readonly location: Location;
   readonly tags: Tags;
-  /** Its cluster's tags are unknown, so overrides and snoozes may not have matched and no verdict is firm. */
+  /** Its cluster's tags are unknown, so overrides and snoozes may not have matched and no result is firm. */
   readonly provisional: boolean;
 }
 
 /** Empty means healthy. With both, the finding is shown but can neither open nor resolve an alert. */
-export interface Verdict {
+export interface Judgement {
   readonly finding?: Omit<Finding, keyof Location | 'id' | 'check' | 'tags' | 'snoozed'>;
   readonly unchecked?: string;
   /** Left to a later scan: not firm, and no gap yet. */
   readonly deferred?: boolean;
 }
 
-function worse(a: Verdict['finding'], b: Verdict['finding']): Verdict['finding'] {
+function worse(a: Judgement['finding'], b: Judgement['finding']): Judgement['finding'] {
   if (!a || !b) return a ?? b;
   const order =
     compareSeverity(b.severity, a.severity) ||
@@ -63,8 +63,8 @@ function worse(a: Verdict['finding'], b: Verdict['finding']): Verdict['finding']
 export function judgeEach<S extends Subject>(
   { id: check, step }: Pick<Check, 'id' | 'step'>,
   subjects: readonly S[],
-  context: Context,
-  judge: (subject: S, policy: Policy) => Verdict,
+  context: CheckContext,
+  judge: (subject: S, policy: Policy) => Judgement,
 ): CheckResult {
   const result = { findings: [] as Finding[], unchecked: [] as Unchecked[], judged: [] as string[] };
   for (const [id, parts] of groupBy(subjects, ({ location }) => findingId(location, check))) {

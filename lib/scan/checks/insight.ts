@@ -3,7 +3,7 @@ import { plural, someOf, truncate } from '../../text/prose';
 import { clustersOf, type ClusterSubject } from '../clusters';
 import { STEP } from '../fixes/steps';
 import { advice, clusterLink } from '../fixes/wording';
-import { judgeEach, type Check, type Context, type Verdict } from './check';
+import { judgeEach, type Check, type CheckContext, type Judgement } from './check';
 import { upgradeDue } from './version-support';
 
 function noteOf({ name, status, reason, resources = [] }: Insight): string {
@@ -11,7 +11,7 @@ function noteOf({ name, status, reason, resources = [] }: Insight): string {
   return `${name} is ${status}${reason ? `: ${truncate(reason, 300)}` : ''}${where}`;
 }
 
-function judge(subject: ClusterSubject, context: Context): Verdict {
+function judge(subject: ClusterSubject, context: CheckContext): Judgement {
   const { items = [], failure } = subject.cluster.insights ?? {};
   const having = (wanted: string): Insight[] =>
     items.filter(({ status }) => status === wanted).sort((a, b) => a.name.localeCompare(b.name));

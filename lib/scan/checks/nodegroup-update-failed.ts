@@ -11,21 +11,21 @@ import { managedPoolsOf, type Pool } from '../pools';
 import { judgeAge } from './ami-age';
 import { judgeBehind } from './ami-behind';
 import { judgeEndOfLife } from './ami-end-of-life';
-import { judgeEach, type Check, type Context, type Verdict } from './check';
+import { judgeEach, type Check, type CheckContext, type Judgement } from './check';
 
 const EVICTION = 'PodEvictionFailure';
 
 /** Whether an AMI check finds the group at `warning` or worse, whichever checks were chosen. */
-function isOverdue(pool: Pool, context: Context): Read<boolean> {
-  const policy = (check: string): ReturnType<Context['policyFor']> =>
+function isOverdue(pool: Pool, context: CheckContext): Read<boolean> {
+  const policy = (check: string): ReturnType<CheckContext['policyFor']> =>
     context.policyFor({ ...pool.location, check, tags: pool.tags });
-  const verdicts = [
+  const judgements = [
     judgeBehind(pool, policy('ami-behind'), context),
     judgeAge(pool, policy('ami-age'), context),
     judgeEndOfLife(pool, context.now),
   ];
-  if (verdicts.some(({ finding }) => finding && finding.severity !== 'info')) return ok(true);
-  const reason = verdicts.find(({ unchecked }) => unchecked !== undefined)?.unchecked;
+  if (judgements.some(({ finding }) => finding && finding.severity !== 'info')) return ok(true);
+  const reason = judgements.find(({ unchecked }) => unchecked !== undefined)?.unchecked;
   return reason === undefined ? ok(false) : { ok: false, kind: 'other', reason };
 }
 
@@ -34,7 +34,7 @@ function nameOf({ location: { region, cluster }, name }: Pool): GroupName {
 }
 
 /** The groups whose history must be read, and those that surely need none. */
-export function triageHistory(fleet: Fleet, context: Context): { wanted: GroupName[]; settled: GroupName[] } {
+export function triageHistory(fleet: Fleet, context: CheckContext): { wanted: GroupName[]; settled: GroupName[] } {
   const triage = { wanted: [] as GroupName[], settled: [] as GroupName[] };
   for (const pool of managedPoolsOf(fleet)) {
     const overdue = isOverdue(pool, context);
@@ -43,7 +43,7 @@ export function triageHistory(fleet: Fleet, context: Context): { wanted: GroupNa
   return triage;
 }
 
-function findingOf(pool: Pool, { createdAt, errors }: VersionUpdate): Verdict['finding'] {
+function findingOf(pool: Pool, { createdAt, errors }: VersionUpdate): Judgement['finding'] {
   if (!errors) return undefined;
   const codes = unique(errors.map(({ code }) => code));
   const nodes = unique(errors.flatMap(({ code, resourceIds }) => (code === EVICTION ? resourceIds : [])));
@@ -65,7 +65,7 @@ function findingOf(pool: Pool, { createdAt, errors }: VersionUpdate): Verdict['f
   };
 }
 
-function judge(pool: Pool, context: Context): Verdict {
+function judge(pool: Pool, context: CheckContext): Judgement {
   const overdue = isOverdue(pool, context);
   if (!overdue.ok) return { unchecked: overdue.reason };
   if (!overdue.value) return {};

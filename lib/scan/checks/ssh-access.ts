@@ -1,15 +1,15 @@
 import { templateId } from '../../model/fleet';
 import { advice, consoleLink, replaceNodes, templateName } from '../fixes/wording';
 import { poolsOf, type Pool } from '../pools';
-import { judgeEach, type Check, type Verdict } from './check';
+import { judgeEach, type Check, type Judgement } from './check';
 
 const INSTEAD = 'Set up Session Manager first, to keep a way in.';
 
-function found(pool: Pool, summary: string, fix: string): Verdict {
+function found(pool: Pool, summary: string, fix: string): Judgement {
   return { finding: { severity: 'info', summary, ...advice(`${INSTEAD} ${fix}`), links: [consoleLink(pool)] } };
 }
 
-function judge(pool: Pool): Verdict {
+function judge(pool: Pool): Judgement {
   const { remoteAccess, launchTemplate } = pool.group;
   if (remoteAccess) {
     const from = remoteAccess.open ? ', and no security group limits where SSH may come from' : '';

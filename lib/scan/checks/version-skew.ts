@@ -4,12 +4,12 @@ import { STEP } from '../fixes/steps';
 import { upgradeNodesFix } from '../fixes/upgrade-wording';
 import { advice, consoleLink } from '../fixes/wording';
 import { poolsOf, type Pool } from '../pools';
-import { judgeEach, type Check, type Context, type Verdict } from './check';
+import { judgeEach, type Check, type CheckContext, type Judgement } from './check';
 
 /** The kubelet may trail the API server by this many minors. */
 const MOST_SKEW = 3;
 
-function judge(pool: Pool, { fixStyle }: Context): Verdict {
+function judge(pool: Pool, { fixStyle }: CheckContext): Judgement {
   const { kubernetesVersion: nodes, controlPlane } = pool;
   // The scan itself reports a cluster that cannot be described.
   if (pool.provisional) return {};

@@ -4,31 +4,31 @@ import { failure, ok, type Read } from '../../model/read';
 import { minorsBetween, nextMinor } from '../../model/versions';
 import { someOf } from '../../text/prose';
 import { shellCommand } from '../../text/shell';
-import { calendarEntry, supportVerdict, type SupportVerdict } from '../calendar';
+import { calendarEntry, supportWarning, type SupportWarning } from '../calendar';
 import { clustersOf, type ClusterSubject } from '../clusters';
 import { STEP } from '../fixes/steps';
 import { advice, clusterLink, type Fix } from '../fixes/wording';
 import { poolsOf, type Pool } from '../pools';
-import { judgeEach, type Check, type Context, type Verdict } from './check';
+import { judgeEach, type Check, type CheckContext, type Judgement } from './check';
 
 const ID = 'version-support';
 
 /** A cluster's deadline, which other checks need for its cause and for their place in the order of fixes. */
 function supportOf(
   { details, region, location, tags }: ClusterSubject,
-  { now, policyFor }: Context,
-): Read<(SupportVerdict & { cause: string }) | undefined> {
+  { now, policyFor }: CheckContext,
+): Read<(SupportWarning & { cause: string }) | undefined> {
   const { kubernetesVersion: version, upgradePolicy = 'EXTENDED' } = details;
   if (version === undefined) return failure('other', 'EKS does not say which version the cluster runs');
   if (!region.calendar) return ok(undefined);
   const entry = region.calendar.ok ? calendarEntry(region.calendar.value, version) : region.calendar;
   if (!entry.ok) return entry;
-  const verdict = supportVerdict(entry.value, upgradePolicy, policyFor({ ...location, check: ID, tags }), now);
-  return ok(verdict && { ...verdict, cause: [ID, version, verdict.deadline ?? 'ended', upgradePolicy].join('/') });
+  const warning = supportWarning(entry.value, upgradePolicy, policyFor({ ...location, check: ID, tags }), now);
+  return ok(warning && { ...warning, cause: [ID, version, warning.deadline ?? 'ended', upgradePolicy].join('/') });
 }
 
 /** Whether this scan advises upgrading the cluster. */
-export function upgradeDue(subject: ClusterSubject, context: Context): { cause: string } | undefined {
+export function upgradeDue(subject: ClusterSubject, context: CheckContext): { cause: string } | undefined {
   const support = context.checks.includes(ID) ? supportOf(subject, context) : undefined;
   return support?.ok ? support.value : undefined;
 }
@@ -54,7 +54,7 @@ function nodesFirst({ cluster }: ClusterSubject, pools: readonly Pool[], version
   ].filter((clause) => typeof clause === 'string');
 }
 
-function upgradeFix(subject: ClusterSubject, pools: readonly Pool[], version: string, { fixStyle }: Context): Fix {
+function upgradeFix(subject: ClusterSubject, pools: readonly Pool[], version: string, { fixStyle }: CheckContext): Fix {
   const { region, cluster } = subject.location;
   const next = nextMinor(version);
   const first = [
@@ -79,7 +79,7 @@ function notesOf({ cluster, details }: ClusterSubject, pools: readonly Pool[]): 
   ].filter((note) => typeof note === 'string');
 }
 
-function judge(subject: ClusterSubject, pools: readonly Pool[], context: Context): Verdict {
+function judge(subject: ClusterSubject, pools: readonly Pool[], context: CheckContext): Judgement {
   const support = supportOf(subject, context);
   if (!support.ok) return { unchecked: support.reason };
   const version = subject.details.kubernetesVersion;

@@ -3,7 +3,7 @@ import type { Finding } from '../../model/finding';
 import { valueOf } from '../../model/read';
 import { nextMinor } from '../../model/versions';
 import { lineOf } from '../ami/types';
-import type { Context } from '../checks/check';
+import type { CheckContext } from '../checks/check';
 import type { AwsImage, Pool } from '../pools';
 import { STEP } from './steps';
 import { advice, keepTemplate, nodeClassName, replaceNodes, templateName, updateCommand, type Fix } from './wording';
@@ -22,7 +22,7 @@ export function upgradeNodesFix(
   pool: Pool,
   from: string,
   controlPlane: string,
-  fixStyle: Context['fixStyle'],
+  fixStyle: CheckContext['fixStyle'],
 ): Fix & Pick<Finding, 'notes' | 'step'> {
   const image = valueOf(pool.runs);
   const aws = image?.builder === 'aws' ? image : undefined;

@@ -1,8 +1,8 @@
 import type { Finding, Link, Location } from '../../model/finding';
 import { partitionOf } from '../../model/partition';
 import { shellCommand } from '../../text/shell';
-import type { Context } from '../checks/check';
-import type { Standing } from '../image-status';
+import type { CheckContext } from '../checks/check';
+import type { ReleaseComparison } from '../image-status';
 import type { AwsImage, Pool } from '../pools';
 
 export type Fix = Pick<Finding, 'fix' | 'fixKind'>;
@@ -17,12 +17,12 @@ export function updateCommand({ location, name }: Pool, ...rest: string[]): stri
 }
 
 export function templateName({ group, instances }: Pool): string {
-  const id = group.launchTemplate?.id ?? instances?.source;
+  const id = group.launchTemplate?.id ?? instances?.imageSetBy;
   return id ? `launch template ${id}` : "the group's launch template";
 }
 
 export function nodeClassName({ instances }: Pool): string {
-  return instances?.source ? `EC2NodeClass ${instances.source}` : "the NodePool's EC2NodeClass";
+  return instances?.imageSetBy ? `EC2NodeClass ${instances.imageSetBy}` : "the NodePool's EC2NodeClass";
 }
 
 /** The arguments that keep a managed group on its launch template. */
@@ -41,7 +41,7 @@ export function replaceNodes({ kind, instances }: Pool): string {
     : 'Then drain and replace the nodes one by one. An instance refresh does not drain them, and local data is lost.';
 }
 
-function karpenterFix(pool: Pool, { line }: AwsImage, { target, recommended }: Standing): Fix {
+function karpenterFix(pool: Pool, { line }: AwsImage, { target, recommended }: ReleaseComparison): Fix {
   const { alias } = line.family;
   // An alias cannot pin Windows, and would swap a FIPS image for a plain one.
   const pin =
@@ -54,7 +54,7 @@ function karpenterFix(pool: Pool, { line }: AwsImage, { target, recommended }: S
 }
 
 /** EKS rejects `--release-version` and `--kubernetes-version` when the launch template sets the image. */
-function changeTemplateImage(pool: Pool, imageId: string, fixStyle: Context['fixStyle']): Fix {
+function changeTemplateImage(pool: Pool, imageId: string, fixStyle: CheckContext['fixStyle']): Fix {
   const template = pool.group.launchTemplate;
   if (fixStyle === 'iac' || !template) {
     return advice(`Set the image id of ${templateName(pool)} to ${imageId}, and move the group to that version.`);
@@ -70,7 +70,12 @@ function changeTemplateImage(pool: Pool, imageId: string, fixStyle: Context['fix
 }
 
 /** Moves a pool to the recommended release, and changes nothing else. */
-export function updateFix(pool: Pool, image: AwsImage, standing: Standing, fixStyle: Context['fixStyle']): Fix {
+export function updateFix(
+  pool: Pool,
+  image: AwsImage,
+  standing: ReleaseComparison,
+  fixStyle: CheckContext['fixStyle'],
+): Fix {
   const { recommended } = standing;
   if (pool.kind === 'karpenter') return karpenterFix(pool, image, standing);
   if (pool.kind === 'self-managed') {
@@ -87,7 +92,7 @@ export function updateFix(pool: Pool, image: AwsImage, standing: Standing, fixSt
   return { fix, fixKind: 'command' };
 }
 
-export function rebuildFix(pool: Pool, fixStyle: Context['fixStyle']): Fix {
+export function rebuildFix(pool: Pool, fixStyle: CheckContext['fixStyle']): Fix {
   if (pool.kind === 'karpenter') {
     return advice(
       `Build a new image and select it in ${nodeClassName(pool)}. ${replaceNodes(pool)} The NodePool's expireAfter bounds the age of nodes, not of their image.`,

@@ -1,15 +1,15 @@
 import { DescribeAddonCommand, DescribeAddonVersionsCommand, EKSClient, ListAddonsCommand } from '@aws-sdk/client-eks';
 import { readPages } from '../../aws/paging';
-import type { Gateway } from '../../aws/session';
+import type { RegionApi } from '../../aws/session';
 import { unique } from '../../model/collections';
 import type { Addon, AddonVersion, Named } from '../../model/fleet';
 import { ok, type Listing, type Read } from '../../model/read';
 import { describeEach, issueOf, maxResults } from './eks';
 
-function describeAddon(gateway: Gateway, clusterName: string, addonName: string): Promise<Read<Addon>> {
-  return gateway.call('eks:DescribeAddon', async (options) => {
+function describeAddon(api: RegionApi, clusterName: string, addonName: string): Promise<Read<Addon>> {
+  return api.call('eks:DescribeAddon', async (options) => {
     const command = new DescribeAddonCommand({ clusterName, addonName });
-    const { addon = {} } = await gateway.client(EKSClient).send(command, options);
+    const { addon = {} } = await api.client(EKSClient).send(command, options);
     return {
       status: addon.status,
       version: addon.addonVersion,
@@ -21,19 +21,19 @@ function describeAddon(gateway: Gateway, clusterName: string, addonName: string)
   });
 }
 
-export async function readAddons(gateway: Gateway, clusterName: string): Promise<Listing<Named<Addon>>> {
-  const listing = await readPages(gateway, 'eks:ListAddons', async (nextToken, options) => {
+export async function readAddons(api: RegionApi, clusterName: string): Promise<Listing<Named<Addon>>> {
+  const listing = await readPages(api, 'eks:ListAddons', async (nextToken, options) => {
     const command = new ListAddonsCommand({ clusterName, maxResults, nextToken });
-    const page = await gateway.client(EKSClient).send(command, options);
+    const page = await api.client(EKSClient).send(command, options);
     return [page.addons, page.nextToken];
   });
-  return describeEach(listing, (name) => describeAddon(gateway, clusterName, name));
+  return describeEach(listing, (name) => describeAddon(api, clusterName, name));
 }
 
-async function readVersions(gateway: Gateway, addonName: string): Promise<Read<readonly AddonVersion[]>> {
-  const listing = await readPages(gateway, 'eks:DescribeAddonVersions', async (nextToken, options) => {
+async function readVersions(api: RegionApi, addonName: string): Promise<Read<readonly AddonVersion[]>> {
+  const listing = await readPages(api, 'eks:DescribeAddonVersions', async (nextToken, options) => {
     const command = new DescribeAddonVersionsCommand({ addonName, maxResults, nextToken });
-    const page = await gateway.client(EKSClient).send(command, options);
+    const page = await api.client(EKSClient).send(command, options);
     const versions = page.addons
       ?.flatMap(({ addonVersions = [] }) => addonVersions)
       .flatMap(({ addonVersion: version, compatibilities = [] }) => {
@@ -48,10 +48,8 @@ async function readVersions(gateway: Gateway, addonName: string): Promise<Read<r
 
 /** One call an add-on serves every cluster and Kubernetes version. Asking by version would fetch the whole Marketplace. */
 export async function readAddonVersions(
-  gateway: Gateway,
+  api: RegionApi,
   names: readonly string[],
 ): Promise<Map<string, Read<readonly AddonVersion[]>>> {
-  return new Map(
-    await Promise.all(unique(names).map(async (name) => [name, await readVersions(gateway, name)] as const)),
-  );
+  return new Map(await Promise.all(unique(names).map(async (name) => [name, await readVersions(api, name)] as const)));
 }

@@ -8,7 +8,7 @@ import {
   ListNodegroupsCommand,
 } from '@aws-sdk/client-eks';
 import { readPages } from '../../aws/paging';
-import type { Gateway } from '../../aws/session';
+import type { RegionApi } from '../../aws/session';
 import { unique } from '../../model/collections';
 import type { ClusterDetails, Issue, Named, Nodegroup, VersionSupport } from '../../model/fleet';
 import { failure, ok, type Listing, type Read } from '../../model/read';
@@ -35,16 +35,16 @@ export async function describeEach<T>(
   return { items: items.filter((item) => !isGone(item)), failure: listing.failure };
 }
 
-export function listClusters(gateway: Gateway): Promise<Listing<string>> {
-  return readPages(gateway, 'eks:ListClusters', async (nextToken, options) => {
-    const page = await gateway.client(EKSClient).send(new ListClustersCommand({ maxResults, nextToken }), options);
+export function listClusters(api: RegionApi): Promise<Listing<string>> {
+  return readPages(api, 'eks:ListClusters', async (nextToken, options) => {
+    const page = await api.client(EKSClient).send(new ListClustersCommand({ maxResults, nextToken }), options);
     return [page.clusters, page.nextToken];
   });
 }
 
-export function describeCluster(gateway: Gateway, name: string): Promise<Read<ClusterDetails>> {
-  return gateway.call('eks:DescribeCluster', async (options) => {
-    const { cluster = {} } = await gateway.client(EKSClient).send(new DescribeClusterCommand({ name }), options);
+export function describeCluster(api: RegionApi, name: string): Promise<Read<ClusterDetails>> {
+  return api.call('eks:DescribeCluster', async (options) => {
+    const { cluster = {} } = await api.client(EKSClient).send(new DescribeClusterCommand({ name }), options);
     const { arn, status, version, upgradePolicy, computeConfig, tags = {} } = cluster;
     return {
       account: arn?.split(':')[4],
@@ -57,10 +57,10 @@ export function describeCluster(gateway: Gateway, name: string): Promise<Read<Cl
   });
 }
 
-function describeNodegroup(gateway: Gateway, clusterName: string, nodegroupName: string): Promise<Read<Nodegroup>> {
-  return gateway.call('eks:DescribeNodegroup', async (options) => {
+function describeNodegroup(api: RegionApi, clusterName: string, nodegroupName: string): Promise<Read<Nodegroup>> {
+  return api.call('eks:DescribeNodegroup', async (options) => {
     const command = new DescribeNodegroupCommand({ clusterName, nodegroupName });
-    const { nodegroup = {} } = await gateway.client(EKSClient).send(command, options);
+    const { nodegroup = {} } = await api.client(EKSClient).send(command, options);
     const { id, version } = nodegroup.launchTemplate ?? {};
     const { ec2SshKey: key, sourceSecurityGroups } = nodegroup.remoteAccess ?? {};
     return {
@@ -78,28 +78,28 @@ function describeNodegroup(gateway: Gateway, clusterName: string, nodegroupName:
   });
 }
 
-export async function readNodegroups(gateway: Gateway, clusterName: string): Promise<Listing<Named<Nodegroup>>> {
-  const listing = await readPages(gateway, 'eks:ListNodegroups', async (nextToken, options) => {
+export async function readNodegroups(api: RegionApi, clusterName: string): Promise<Listing<Named<Nodegroup>>> {
+  const listing = await readPages(api, 'eks:ListNodegroups', async (nextToken, options) => {
     const command = new ListNodegroupsCommand({ clusterName, maxResults, nextToken });
-    const page = await gateway.client(EKSClient).send(command, options);
+    const page = await api.client(EKSClient).send(command, options);
     return [page.nodegroups, page.nextToken];
   });
-  return describeEach(listing, (name) => describeNodegroup(gateway, clusterName, name));
+  return describeEach(listing, (name) => describeNodegroup(api, clusterName, name));
 }
 
-export function listFargateProfiles(gateway: Gateway, clusterName: string): Promise<Listing<string>> {
-  return readPages(gateway, 'eks:ListFargateProfiles', async (nextToken, options) => {
+export function listFargateProfiles(api: RegionApi, clusterName: string): Promise<Listing<string>> {
+  return readPages(api, 'eks:ListFargateProfiles', async (nextToken, options) => {
     const command = new ListFargateProfilesCommand({ clusterName, maxResults, nextToken });
-    const page = await gateway.client(EKSClient).send(command, options);
+    const page = await api.client(EKSClient).send(command, options);
     return [page.fargateProfileNames, page.nextToken];
   });
 }
 
-export async function readCalendar(gateway: Gateway): Promise<Read<VersionSupport[]>> {
+export async function readCalendar(api: RegionApi): Promise<Read<VersionSupport[]>> {
   const action = 'eks:DescribeClusterVersions';
-  const listing = await readPages(gateway, action, async (nextToken, options) => {
+  const listing = await readPages(api, action, async (nextToken, options) => {
     const command = new DescribeClusterVersionsCommand({ includeAll: true, maxResults, nextToken });
-    const page = await gateway.client(EKSClient).send(command, options);
+    const page = await api.client(EKSClient).send(command, options);
     return [page.clusterVersions, page.nextToken];
   });
   const versions = listing.items.flatMap(({ clusterVersion: version, versionStatus, ...dates }) =>

@@ -1,27 +1,27 @@
 import { DescribeImagesCommand, EC2Client, type DescribeImagesRequest } from '@aws-sdk/client-ec2';
 import { batches, readPages } from '../../aws/paging';
-import type { Gateway } from '../../aws/session';
+import type { RegionApi } from '../../aws/session';
 import { groupBy, unique } from '../../model/collections';
 import { lineId, type Image, type Nodegroup, type Published, type Recommended, type Releases } from '../../model/fleet';
 import { failure, ok, valueOf, type Listing, type Read } from '../../model/read';
 import { WINDOWS } from '../ami/families';
-import { identifyImage, isImageId, lineOf, releaseInName, type Line } from '../ami/types';
+import { identifyImage, isImageId, lineOf, releaseInName, type AmiLine } from '../ami/types';
 import { readParameters, recommendedRelease, type Parameters } from './releases';
 
 const VALUES_A_FILTER = 200;
 const HIDDEN = failure('absent', 'the recommended image is hidden from this account');
 
 async function findImages(
-  gateway: Gateway,
+  api: RegionApi,
   filter: 'image-id' | 'name',
   values: readonly string[],
   scope: DescribeImagesRequest,
 ): Promise<Listing<Image>> {
   const listings = await Promise.all(
     batches(values, VALUES_A_FILTER).map((Values) =>
-      readPages(gateway, 'ec2:DescribeImages', async (NextToken, options) => {
+      readPages(api, 'ec2:DescribeImages', async (NextToken, options) => {
         const input = { ...scope, Filters: [{ Name: filter, Values }], IncludeDeprecated: true, NextToken };
-        const page = await gateway.client(EC2Client).send(new DescribeImagesCommand(input), options);
+        const page = await api.client(EC2Client).send(new DescribeImagesCommand(input), options);
         return [page.Images, page.NextToken];
       }),
     ),
@@ -35,20 +35,20 @@ async function findImages(
 }
 
 /** By filter, since asking for ids fails the whole call when one of them is gone. */
-async function readImages(gateway: Gateway, ids: readonly string[]): Promise<Map<string, Read<Image>>> {
-  const listing = await findImages(gateway, 'image-id', unique(ids), { IncludeDisabled: true });
+async function readImages(api: RegionApi, ids: readonly string[]): Promise<Map<string, Read<Image>>> {
+  const listing = await findImages(api, 'image-id', unique(ids), { IncludeDisabled: true });
   const found = new Map(listing.items.map((image) => [image.id, ok(image)]));
   const gone = (id: string): Read<Image> => failure('absent', `image ${id} is gone, or hidden from this account`);
   return new Map(ids.map((id) => [id, found.get(id) ?? listing.failure ?? gone(id)]));
 }
 
 interface Target {
-  readonly line: Line;
+  readonly line: AmiLine;
   readonly recommended: Read<Recommended>;
   readonly owner: Read<string>;
 }
 
-function targetOf(line: Line, parameters: Parameters, images: ReadonlyMap<string, Read<Image>>): Target {
+function targetOf(line: AmiLine, parameters: Parameters, images: ReadonlyMap<string, Read<Image>>): Target {
   const id = parameters(line.imageParameter);
   const image = id.ok ? (images.get(id.value) ?? HIDDEN) : id;
   const owner = image.ok ? ok(image.value.owner) : image;
@@ -61,13 +61,13 @@ function targetOf(line: Line, parameters: Parameters, images: ReadonlyMap<string
 }
 
 /** Restricted to the owner of the recommended image, since anyone can publish under a look-alike name. */
-async function readHistories(gateway: Gateway, targets: readonly Target[]): Promise<Map<Line, Read<Published[]>>> {
-  const histories = new Map<Line, Read<Published[]>>();
+async function readHistories(api: RegionApi, targets: readonly Target[]): Promise<Map<AmiLine, Read<Published[]>>> {
+  const histories = new Map<AmiLine, Read<Published[]>>();
   await Promise.all(
     [...groupBy(targets, ({ owner }) => valueOf(owner))].map(async ([owner, owned]) => {
       if (owner === undefined) return;
       const names = owned.flatMap(({ line }) => line.namePrefixes.map((prefix) => `${prefix}*`));
-      const listing = await findImages(gateway, 'name', names, { Owners: [owner] });
+      const listing = await findImages(api, 'name', names, { Owners: [owner] });
       const images = listing.items.toSorted((a, b) => Date.parse(a.createdAt) - Date.parse(b.createdAt));
       for (const { line } of owned) {
         const history = images.flatMap(({ name, createdAt }) => {
@@ -85,8 +85,8 @@ async function readHistories(gateway: Gateway, targets: readonly Target[]): Prom
 type Running = Pick<Nodegroup, 'amiType' | 'kubernetesVersion' | 'releaseVersion'>;
 
 /** Everything that a region's nodes are compared with, each kind of read batched over all of them. */
-export async function readRegionReleases(gateway: Gateway, groups: readonly Running[]): Promise<Releases> {
-  const images = await readImages(gateway, groups.map((group) => group.releaseVersion).filter(isImageId));
+export async function readRegionReleases(api: RegionApi, groups: readonly Running[]): Promise<Releases> {
+  const images = await readImages(api, groups.map((group) => group.releaseVersion).filter(isImageId));
   const uses = groups.flatMap((group) => {
     const running = group.releaseVersion;
     const line = isImageId(running) ? identifyImage(valueOf(images.get(running))?.name ?? '')?.line : lineOf(group);
@@ -96,9 +96,9 @@ export async function readRegionReleases(gateway: Gateway, groups: readonly Runn
   const lines = [...usesByLine.values()].map(([{ line }]) => line);
 
   const names = lines.flatMap((line) => [line.releaseParameter, line.imageParameter]);
-  const parameters = await readParameters(gateway, names);
+  const parameters = await readParameters(api, names);
   const ids = lines.map((line) => valueOf(parameters(line.imageParameter))).filter(isImageId);
-  const recommendedImages = await readImages(gateway, ids);
+  const recommendedImages = await readImages(api, ids);
   const targets = lines.map((line) => targetOf(line, parameters, recommendedImages));
 
   const lagging = targets.filter(({ line, recommended }) => {
@@ -106,7 +106,7 @@ export async function readRegionReleases(gateway: Gateway, groups: readonly Runn
     const current = [recommended.value.release.releaseVersion, recommended.value.imageId];
     return usesByLine.get(lineId(line))?.some(({ running }) => !current.includes(running));
   });
-  const histories = await readHistories(gateway, lagging);
+  const histories = await readHistories(api, lagging);
   return {
     images,
     lines: new Map(

@@ -5,8 +5,8 @@ import { unique } from '../../model/collections';
 import type { Fleet, RegionFleet } from '../../model/fleet';
 import { ok, valueOf } from '../../model/read';
 import { plural } from '../../text/prose';
-import { readRegion, type Plan } from './region';
-import type { HistoryReader } from './updates';
+import { readRegion, type RegionQuery } from './region';
+import type { UpdateReader } from './updates';
 
 export interface FleetOptions {
   readonly regions: readonly string[] | 'all';
@@ -21,9 +21,9 @@ export interface FleetOptions {
 
 /** What the chosen checks want to have read. */
 interface Wanted {
-  readonly needs: Plan['needs'];
+  readonly needs: RegionQuery['needs'];
   /** Reads update history, once the rest of a region is known. */
-  readonly history?: HistoryReader;
+  readonly history?: UpdateReader;
 }
 
 async function readAccount(session: Session, options: FleetOptions, { needs, history }: Wanted): Promise<Fleet> {
@@ -33,25 +33,25 @@ async function readAccount(session: Session, options: FleetOptions, { needs, his
   const names = named ?? (await readEnabledRegions(session, nearRegion));
 
   const total = { found: 0, read: 0 };
-  const progress: Plan['progress'] = ({ found = 0, read = 0 }) => {
+  const progress: RegionQuery['progress'] = ({ found = 0, read = 0 }) => {
     total.found += found;
     total.read += read;
     options.onProgress?.(
       `Read ${total.read} of ${plural(total.found, 'cluster')} in ${plural(names.length, 'region')}`,
     );
   };
-  const plan = { needs, cluster: options.cluster ?? '*', progress };
+  const query = { needs, cluster: options.cluster ?? '*', progress };
   const accountOf = async (regions: readonly RegionFleet[]): Promise<string | undefined> => {
     const clusters = regions.flatMap((region) => region.clusters.items);
     return valueOf(await identity) ?? clusters.map(({ details }) => valueOf(details)?.account).find(Boolean);
   };
   const regions = await Promise.all(
     names.map(async (name) => {
-      const gateway = session.gateway(name);
-      const region = await readRegion(gateway, plan);
+      const api = session.inRegion(name);
+      const region = await readRegion(api, query);
       if (!history) return region;
       const known = { account: (await accountOf([region])) ?? 'unknown', regions: [region] };
-      return { ...region, updates: await history.read(gateway, known, options.onProgress) };
+      return { ...region, updates: await history.read(api, known, options.onProgress) };
     }),
   );
 

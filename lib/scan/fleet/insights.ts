@@ -1,16 +1,16 @@
 import { DescribeInsightCommand, EKSClient, ListInsightsCommand, type InsightSummary } from '@aws-sdk/client-eks';
 import { readPages } from '../../aws/paging';
-import type { Gateway } from '../../aws/session';
+import type { RegionApi } from '../../aws/session';
 import type { Insight } from '../../model/fleet';
 import { valueOf, type Listing } from '../../model/read';
 import { maxResults } from './eks';
 
-/** The summary holds the verdict, so a description that fails costs only the advice. */
-async function describe(gateway: Gateway, clusterName: string, summary: InsightSummary): Promise<Insight> {
+/** The summary holds the status, so a description that fails costs only the advice. */
+async function describe(api: RegionApi, clusterName: string, summary: InsightSummary): Promise<Insight> {
   const { id, name = 'Unnamed insight', insightStatus: { status = 'UNKNOWN', reason } = {} } = summary;
   if (status === 'UNKNOWN') return { name, status, reason };
-  const details = await gateway.call('eks:DescribeInsight', async (options) => {
-    const { insight } = await gateway.client(EKSClient).send(new DescribeInsightCommand({ clusterName, id }), options);
+  const details = await api.call('eks:DescribeInsight', async (options) => {
+    const { insight } = await api.client(EKSClient).send(new DescribeInsightCommand({ clusterName, id }), options);
     const resources = insight?.resources
       ?.filter(({ insightStatus }) => insightStatus?.status !== 'PASSING')
       .flatMap(({ kubernetesResourceUri, arn }) => kubernetesResourceUri ?? arn ?? []);
@@ -19,12 +19,12 @@ async function describe(gateway: Gateway, clusterName: string, summary: InsightS
   return { name, status, reason, ...valueOf(details) };
 }
 
-export async function readInsights(gateway: Gateway, clusterName: string): Promise<Listing<Insight>> {
-  const { items, failure } = await readPages(gateway, 'eks:ListInsights', async (nextToken, options) => {
+export async function readInsights(api: RegionApi, clusterName: string): Promise<Listing<Insight>> {
+  const { items, failure } = await readPages(api, 'eks:ListInsights', async (nextToken, options) => {
     const filter = { categories: ['UPGRADE_READINESS' as const] };
     const command = new ListInsightsCommand({ clusterName, filter, maxResults, nextToken });
-    const page = await gateway.client(EKSClient).send(command, options);
+    const page = await api.client(EKSClient).send(command, options);
     return [page.insights?.filter(({ insightStatus }) => insightStatus?.status !== 'PASSING'), page.nextToken];
   });
-  return { items: await Promise.all(items.map((summary) => describe(gateway, clusterName, summary))), failure };
+  return { items: await Promise.all(items.map((summary) => describe(api, clusterName, summary))), failure };
 }

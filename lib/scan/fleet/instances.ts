@@ -1,6 +1,6 @@
 import { DescribeInstancesCommand, EC2Client, type Instance } from '@aws-sdk/client-ec2';
 import { readPages } from '../../aws/paging';
-import type { Gateway } from '../../aws/session';
+import type { RegionApi } from '../../aws/session';
 import { groupBy } from '../../model/collections';
 import type { Tags } from '../../model/finding';
 import type { Cluster, InstancePool } from '../../model/fleet';
@@ -33,7 +33,7 @@ function nodeOf({ InstanceId, ImageId: imageId, KeyName: sshKey, Operator, Tags 
     kind: nodePool ? 'karpenter' : 'self-managed',
     name,
     imageId,
-    source: all.get(nodePool ? 'karpenter.k8s.aws/ec2nodeclass' : 'aws:ec2launchtemplate:id'),
+    imageSetBy: all.get(nodePool ? 'karpenter.k8s.aws/ec2nodeclass' : 'aws:ec2launchtemplate:id'),
     standalone: pool === undefined,
     sshKey,
     tags: Object.fromEntries([...all].filter(([key]) => !SYSTEM_TAG.test(key))),
@@ -41,14 +41,14 @@ function nodeOf({ InstanceId, ImageId: imageId, KeyName: sshKey, Operator, Tags 
 }
 
 /** One listing serves every cluster of the region. EC2 has no filter that leaves the managed instances out. */
-export function listNodes(gateway: Gateway): Promise<Listing<Node>> {
+export function listNodes(api: RegionApi): Promise<Listing<Node>> {
   const Filters = [
     { Name: 'tag-key', Values: [...CLUSTER_TAGS, `${OWNER_TAG}*`] },
     { Name: 'instance-state-name', Values: ['pending', 'running'] },
   ];
-  return readPages(gateway, 'ec2:DescribeInstances', async (NextToken, options) => {
+  return readPages(api, 'ec2:DescribeInstances', async (NextToken, options) => {
     const command = new DescribeInstancesCommand({ Filters, MaxResults: INSTANCES_A_PAGE, NextToken });
-    const page = await gateway.client(EC2Client).send(command, options);
+    const page = await api.client(EC2Client).send(command, options);
     const instances = page.Reservations?.flatMap(({ Instances = [] }) => Instances);
     return [instances?.flatMap((instance) => nodeOf(instance) ?? []), page.NextToken];
   });
@@ -60,13 +60,13 @@ function sharedTags(nodes: readonly [Node, ...Node[]]): Tags {
 }
 
 function poolOf(nodes: readonly [Node, ...Node[]]): InstancePool {
-  const [{ kind, name, source, standalone }] = nodes;
+  const [{ kind, name, imageSetBy, standalone }] = nodes;
   const images = [...groupBy(nodes, ({ imageId }) => imageId)].map(([id, same]) => ({ id, nodes: same.length }));
   return {
     kind,
     name,
     images: images.sort((a, b) => a.id.localeCompare(b.id)),
-    source: nodes.every((node) => node.source === source) ? source : undefined,
+    imageSetBy: nodes.every((node) => node.imageSetBy === imageSetBy) ? imageSetBy : undefined,
     standalone,
     sshKey: nodes.find(({ sshKey }) => sshKey)?.sshKey,
     tags: sharedTags(nodes),

@@ -1,23 +1,23 @@
 import { GetParametersCommand, SSMClient } from '@aws-sdk/client-ssm';
 import { batches } from '../../aws/paging';
-import { openSession, type Gateway } from '../../aws/session';
+import { openSession, type RegionApi } from '../../aws/session';
 import { groupBy, unique } from '../../model/collections';
 import type { Release } from '../../model/fleet';
 import { failure, ok, type Read } from '../../model/read';
 import type { RecommendedRelease, WatchedImage } from '../../model/scan';
-import { lineOf, releaseInParameter, type Line } from '../ami/types';
+import { lineOf, releaseInParameter, type AmiLine } from '../ami/types';
 
 const NAMES_A_CALL = 10;
 
 /** The value of a parameter that was asked for. */
 export type Parameters = (name: string) => Read<string>;
 
-export async function readParameters(gateway: Gateway, names: readonly string[]): Promise<Parameters> {
+export async function readParameters(api: RegionApi, names: readonly string[]): Promise<Parameters> {
   const values = new Map<string | undefined, Read<string>>();
   await Promise.all(
     batches(unique(names), NAMES_A_CALL).map(async (Names) => {
-      const read = await gateway.call('ssm:GetParameters', (options) =>
-        gateway.client(SSMClient).send(new GetParametersCommand({ Names }), options),
+      const read = await api.call('ssm:GetParameters', (options) =>
+        api.client(SSMClient).send(new GetParametersCommand({ Names }), options),
       );
       if (read.ok) for (const { Name, Value = '' } of read.value.Parameters ?? []) values.set(Name, ok(Value));
       else for (const name of Names) values.set(name, read);
@@ -26,7 +26,7 @@ export async function readParameters(gateway: Gateway, names: readonly string[])
   return (name) => values.get(name) ?? failure('absent', `SSM has no parameter ${name}`);
 }
 
-export function recommendedRelease(line: Line, parameters: Parameters): Read<Release> {
+export function recommendedRelease(line: AmiLine, parameters: Parameters): Read<Release> {
   const value = parameters(line.releaseParameter);
   if (!value.ok) return value;
   const release = releaseInParameter(line, value.value);
@@ -38,11 +38,11 @@ interface ReleasesRead {
   failures: { region: string; reason: string }[];
 }
 
-async function readRegion(gateway: Gateway, images: readonly WatchedImage[]): Promise<ReleasesRead> {
-  const { region } = gateway;
+async function readRegion(api: RegionApi, images: readonly WatchedImage[]): Promise<ReleasesRead> {
+  const { region } = api;
   const lines = images.flatMap((image) => lineOf(image) ?? []);
   const names = lines.map((line) => line.releaseParameter);
-  const parameters = await readParameters(gateway, names);
+  const parameters = await readParameters(api, names);
   const releases: RecommendedRelease[] = [];
   const reasons = new Set<string>();
   for (const line of lines) {
@@ -62,7 +62,7 @@ export async function readReleases(images: readonly WatchedImage[]): Promise<Rel
   const session = openSession();
   try {
     const regions = [...groupBy(images, ({ region }) => region)];
-    const reads = await Promise.all(regions.map(([region, some]) => readRegion(session.gateway(region), some)));
+    const reads = await Promise.all(regions.map(([region, some]) => readRegion(session.inRegion(region), some)));
     return { releases: reads.flatMap((read) => read.releases), failures: reads.flatMap((read) => read.failures) };
   } finally {
     session.close();

@@ -1,6 +1,6 @@
 import { DescribeLaunchTemplateVersionsCommand, EC2Client } from '@aws-sdk/client-ec2';
 import { readPages } from '../../aws/paging';
-import type { Gateway } from '../../aws/session';
+import type { RegionApi } from '../../aws/session';
 import { groupBy } from '../../model/collections';
 import { templateId, type Nodegroup } from '../../model/fleet';
 import { failure, ok, type Listing, type Read } from '../../model/read';
@@ -10,11 +10,11 @@ const FEW = 5;
 
 type Key = Read<string | undefined>;
 
-function listKeys(gateway: Gateway, Versions: string[], LaunchTemplateId?: string): Promise<Listing<[string, Key]>> {
-  return readPages(gateway, 'ec2:DescribeLaunchTemplateVersions', async (NextToken, options) => {
+function listKeys(api: RegionApi, Versions: string[], LaunchTemplateId?: string): Promise<Listing<[string, Key]>> {
+  return readPages(api, 'ec2:DescribeLaunchTemplateVersions', async (NextToken, options) => {
     const MaxResults = LaunchTemplateId ? undefined : 200;
     const command = new DescribeLaunchTemplateVersionsCommand({ LaunchTemplateId, Versions, MaxResults, NextToken });
-    const page = await gateway.client(EC2Client).send(command, options);
+    const page = await api.client(EC2Client).send(command, options);
     const keys = page.LaunchTemplateVersions?.map(
       ({ LaunchTemplateId: id = '', VersionNumber, LaunchTemplateData }): [string, Key] => [
         templateId({ id, version: String(VersionNumber) }),
@@ -26,18 +26,18 @@ function listKeys(gateway: Gateway, Versions: string[], LaunchTemplateId?: strin
 }
 
 /** Most groups use their template's latest or default version, and EC2 lists all of those together. */
-export async function readTemplateKeys(gateway: Gateway, groups: readonly Nodegroup[]): Promise<Map<string, Key>> {
+export async function readTemplateKeys(api: RegionApi, groups: readonly Nodegroup[]): Promise<Map<string, Key>> {
   const used = groupBy(
     groups.flatMap(({ launchTemplate }) => launchTemplate ?? []),
     templateId,
   );
-  const common = used.size > FEW ? await listKeys(gateway, ['$Latest', '$Default']) : undefined;
+  const common = used.size > FEW ? await listKeys(api, ['$Latest', '$Default']) : undefined;
   const known = new Map(common?.items);
   const denied = common?.failure?.kind === 'denied' ? common.failure : undefined;
   const reads = [...used].map(async ([key, [{ id, version }]]): Promise<[string, Key]> => {
     const settled = known.get(key) ?? denied;
     if (settled) return [key, settled];
-    const listing = await listKeys(gateway, [version], id);
+    const listing = await listKeys(api, [version], id);
     return [
       key,
       listing.items[0]?.[1] ?? listing.failure ?? failure('absent', `launch template ${id} has no version ${version}`),

@@ -2,11 +2,11 @@ import { createHash } from 'node:crypto';
 import { DescribeUpdateCommand, EKSClient, ListUpdatesCommand, type Update } from '@aws-sdk/client-eks';
 import pLimit from 'p-limit';
 import { readPages } from '../../aws/paging';
-import type { Gateway } from '../../aws/session';
+import type { RegionApi } from '../../aws/session';
 import { unique } from '../../model/collections';
 import { groupId, type Fleet, type GroupName, type UpdateHistory, type VersionUpdate } from '../../model/fleet';
 import { failure, ok, type Failure, type Read } from '../../model/read';
-import type { GroupMemory, ScanMemory } from '../../model/scan';
+import type { CachedUpdates, UpdateCache } from '../../model/scan';
 import { DAY, elapsed } from '../../model/time';
 import { plural, truncate } from '../../text/prose';
 import { issueOf, maxResults } from './eks';
@@ -24,10 +24,10 @@ const STARVED = failure('stopped', 'no scan has had time to read the update hist
 /** Which groups' history is wanted, and which groups surely need none. */
 export type Triage = (fleet: Fleet) => { wanted: readonly GroupName[]; settled: readonly GroupName[] };
 
-export interface HistoryReader {
-  read(gateway: Gateway, fleet: Fleet, onProgress?: (text: string) => void): Promise<Map<string, Read<UpdateHistory>>>;
+export interface UpdateReader {
+  read(api: RegionApi, fleet: Fleet, onProgress?: (text: string) => void): Promise<Map<string, Read<UpdateHistory>>>;
   /** What the next scan should know. */
-  memory(): ScanMemory;
+  cache(): UpdateCache;
 }
 
 /** 48 bits tell one group's updates apart, in a fifth of the space of their ids. */
@@ -51,13 +51,13 @@ function newestOf<T extends VersionUpdate>(updates: readonly (T | undefined)[]):
 
 /** ListUpdates has no order, so every update must be described. A finished one never changes, so once is enough. */
 async function readGroup(
-  gateway: Gateway,
+  api: RegionApi,
   { cluster: name, name: nodegroupName }: GroupName,
-  before: GroupMemory,
-): Promise<{ known: GroupMemory; running?: VersionUpdate; failure?: Failure }> {
-  const listing = await readPages(gateway, 'eks:ListUpdates', async (nextToken, options) => {
+  before: CachedUpdates,
+): Promise<{ known: CachedUpdates; running?: VersionUpdate; failure?: Failure }> {
+  const listing = await readPages(api, 'eks:ListUpdates', async (nextToken, options) => {
     const command = new ListUpdatesCommand({ name, nodegroupName, maxResults, nextToken });
-    const page = await gateway.client(EKSClient).send(command, options);
+    const page = await api.client(EKSClient).send(command, options);
     return [page.updateIds, page.nextToken];
   });
   if (listing.failure?.kind === 'absent') return { known: { ...before, finished: [], newest: undefined } };
@@ -74,9 +74,9 @@ async function readGroup(
     listed
       .filter(({ key }) => !finished.has(key))
       .map(async ({ updateId, key }) => {
-        const read = await gateway.call('eks:DescribeUpdate', async (options) => {
+        const read = await api.call('eks:DescribeUpdate', async (options) => {
           const command = new DescribeUpdateCommand({ name, nodegroupName, updateId });
-          return (await gateway.client(EKSClient).send(command, options)).update ?? {};
+          return (await api.client(EKSClient).send(command, options)).update ?? {};
         });
         if (!read.ok) {
           if (read.kind !== 'absent') failed ??= read;
@@ -98,24 +98,24 @@ async function readGroup(
   return { known, running: newestOf(running), failure: failed };
 }
 
-/** With a memory, what there is no time for is left to later scans. Without one it is unchecked at once. */
-export function openHistory(triage: Triage, now: Date, memory?: ScanMemory): HistoryReader {
-  const earlier = new Map(Object.entries(memory?.updates ?? {}));
+/** With a cache, what there is no time for is left to later scans. Without one it is unchecked at once. */
+export function openUpdateReader(triage: Triage, now: Date, cache?: UpdateCache): UpdateReader {
+  const earlier = new Map(Object.entries(cache?.updates ?? {}));
   const next = new Map([...earlier].filter(([, { since }]) => elapsed(since, now) < FORGOTTEN_AFTER));
-  const blank: GroupMemory = { since: now.toISOString(), complete: false, finished: [] };
+  const blank: CachedUpdates = { since: now.toISOString(), complete: false, finished: [] };
   const total = { wanted: 0, read: 0 };
 
-  async function historyOf(gateway: Gateway, group: GroupName, before: GroupMemory): Promise<Read<UpdateHistory>> {
-    const { known, running, failure } = await readGroup(gateway, group, before);
+  async function historyOf(api: RegionApi, group: GroupName, before: CachedUpdates): Promise<Read<UpdateHistory>> {
+    const { known, running, failure } = await readGroup(api, group, before);
     next.set(groupId(group), failure ? known : { ...known, since: blank.since, complete: true });
     if (!failure) return ok({ newest: newestOf([known.newest, running]) });
-    if (!memory || (failure.kind !== 'stopped' && failure.kind !== 'throttled')) return failure;
+    if (!cache || (failure.kind !== 'stopped' && failure.kind !== 'throttled')) return failure;
     if (elapsed(known.since, now) >= UNCHECKED_AFTER) return STARVED;
     return ok({ deferred: true, newest: known.complete ? known.newest : undefined });
   }
 
   return {
-    async read(gateway, fleet, onProgress) {
+    async read(api, fleet, onProgress) {
       const { wanted, settled } = triage(fleet);
       for (const group of settled) next.delete(groupId(group));
       total.wanted += wanted.length;
@@ -126,13 +126,13 @@ export function openHistory(triage: Triage, now: Date, memory?: ScanMemory): His
       const limit = pLimit(GROUPS_AT_ONCE);
       const reads = queue.map(({ group, before }) =>
         limit(async () => {
-          const history = await historyOf(gateway, group, before);
+          const history = await historyOf(api, group, before);
           onProgress?.(`Read the update history of ${++total.read} of ${plural(total.wanted, 'node group')}`);
           return [groupId(group), history] as const;
         }),
       );
       return new Map(await Promise.all(reads));
     },
-    memory: () => ({ version: 1, updates: Object.fromEntries(next) }),
+    cache: () => ({ version: 1, updates: Object.fromEntries(next) }),
   };
 }

@@ -8,7 +8,7 @@ import { plural } from '../../text/prose';
 export const POOL_STATES = ['ended', 'critical', 'warning', 'unchecked', 'snoozed', 'within', 'aws'] as const;
 export type PoolState = (typeof POOL_STATES)[number];
 
-export interface PoolStanding {
+export interface PoolCompliance {
   readonly item: InventoryItem;
   readonly state: PoolState;
   /** The worst finding about its image. */
@@ -38,7 +38,7 @@ function stateOf(item: InventoryItem, findings: readonly Finding[], judged: bool
   return judged && daysBehind !== undefined && daysBehind < policy.warnAfterDays ? 'within' : 'unchecked';
 }
 
-export function standingsOf(report: ScanReport): PoolStanding[] {
+export function complianceOf(report: ScanReport): PoolCompliance[] {
   const findingsAt = groupBy(report.findings.filter(aboutImages), locationId);
   const blind = coveredBy(report.unchecked.filter(aboutImages));
   return report.inventory
@@ -58,7 +58,7 @@ interface Share {
 }
 
 /** Of every pool that the user patches, unchecked and snoozed ones included. */
-export function shareOf(pools: readonly PoolStanding[]): Share {
+export function shareOf(pools: readonly PoolCompliance[]): Share {
   const count = (wanted: PoolState): number => pools.filter(({ state }) => state === wanted).length;
   const within = count('within');
   const total = pools.length - count('aws');

@@ -4,9 +4,9 @@ import type { ScanReport } from '../../model/scan';
 import { placeOf, snoozeOf } from '../../text/findings';
 import { markdownBlock, markdownCodeCell, markdownLink, markdownTable, markdownText } from '../../text/markdown';
 import { plural } from '../../text/prose';
-import { shareOf, standingsOf } from './compliance';
+import { shareOf, complianceOf } from './compliance';
 import { changeOf, listed, partsOfFix } from './phrases';
-import { coverageLine, headingOf, nothingSeen, verdictOf } from './summary';
+import { coverageLine, headingOf, nothingSeen, conclusionOf } from './summary';
 
 const MARKS = { critical: '🔴', warning: '🟠', info: '🔵', snoozed: '💤' } as const;
 
@@ -71,11 +71,11 @@ export function renderMarkdown(report: ScanReport): string {
     JSON.stringify([item.region, placeOf(item), item.reason, item.snoozed]),
   );
   const commands = findings.flatMap(commandBlocks);
-  const facts = nothingSeen(report) ? [] : [shareOf(standingsOf(report)).sentence, `${coverageLine(report)}.`];
+  const facts = nothingSeen(report) ? [] : [shareOf(complianceOf(report)).sentence, `${coverageLine(report)}.`];
   const blocks = [
     '# EKS patch report',
     markdownText(headingOf(report)),
-    [`**${markdownText(verdictOf(report).text)}**`, ...facts.map(markdownText)].join(' '),
+    [`**${markdownText(conclusionOf(report).text)}**`, ...facts.map(markdownText)].join(' '),
     ...section('Not checked', table(['Where', 'Region', 'Checks', 'Why'], [...gaps.values()].map(uncheckedRow))),
     ...section('Findings', table(['Severity', 'Where', 'Check', 'Finding'], findings.map(findingRow))),
     ...(commands.length > 0

@@ -35,7 +35,7 @@ export function unreadRegions({ unchecked }: ScanReport): string[] {
   return unique(unchecked.flatMap(({ region, cluster }) => (cluster === undefined ? [region] : [])));
 }
 
-export function verdictOf(report: ScanReport): { text: string; tone: Tone } {
+export function conclusionOf(report: ScanReport): { text: string; tone: Tone } {
   const nothing = nothingSeen(report);
   if (nothing) return { text: nothing, tone: 'warning' };
   const open = report.findings.filter(({ snoozed }) => !snoozed);

@@ -5,7 +5,7 @@ import { placeOf, snoozeOf } from '../../text/findings';
 import { plural, someOf } from '../../text/prose';
 import { alignColumns, commandLine, page, paragraph, type Screen } from '../../text/terminal';
 import { changeOf, openFirst, partsOfFix, upgradePlans } from './phrases';
-import { coverageLine, headingOf, verdictOf } from './summary';
+import { coverageLine, headingOf, conclusionOf } from './summary';
 
 /** Wide enough for the longest label, UNCHECKED. */
 const indent = 10;
@@ -141,13 +141,13 @@ export function renderTable(report: ScanReport, screen: Screen): string {
   const findings = report.findings.toSorted(openFirst);
   const items = groupBy(findings, ({ id, cause, snoozed }) => (cause === undefined ? id : [cause, !snoozed].join()));
   const gaps = groupBy(report.unchecked, ({ reason, snoozed }) => [reason, ...snoozeNote(snoozed)].join());
-  const verdict = verdictOf(report);
+  const conclusion = conclusionOf(report);
   return page([
     paragraph(screen, headingOf(report), { tone: 'strong' }),
     ...[...items.values()].map((group) => itemBlock(screen, group)),
     ...orderBlocks(screen, findings),
     ...[...gaps.values()].map((group) => uncheckedBlock(screen, group)),
     patchedByAws(screen, report),
-    [...paragraph(screen, verdict.text, { tone: verdict.tone }), ...paragraph(screen, coverageLine(report))],
+    [...paragraph(screen, conclusion.text, { tone: conclusion.tone }), ...paragraph(screen, coverageLine(report))],
   ]);
 }

@@ -8,7 +8,7 @@ export interface Decision<State> {
   readonly alerts: readonly Alert[];
 }
 
-export interface Situation {
+export interface AlertContext {
   readonly config: Config;
   /** The account in which patchwatch is deployed. */
   readonly account: string;
@@ -21,7 +21,7 @@ export function fingerprint(...parts: readonly (string | number)[]): string {
 
 /** The fields that all alerts share. `identity` tells this alert from every other one on its route. */
 export function envelope(
-  { config, account, now }: Situation,
+  { config, account, now }: AlertContext,
   route: string,
   identity: readonly (string | number)[],
 ): Omit<AlertBase, 'severity' | 'title'> {

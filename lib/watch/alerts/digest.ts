@@ -2,7 +2,7 @@ import { routeFor } from '../../config/match';
 import type { AlertFinding, HealthNotice } from '../../model/alert';
 import type { Finding, Unchecked } from '../../model/finding';
 import { daysLeft } from '../../model/time';
-import type { Situation } from './decision';
+import type { AlertContext } from './decision';
 import type { OpenFinding } from './findings';
 import { gapKey, type RoutedGap } from './gaps';
 
@@ -30,32 +30,32 @@ export function noticesLeft(notices: readonly HealthNotice[], findings: readonly
 }
 
 /** Everything open on a route that is not news. What this scan could not judge appears as it last stood. */
-export function standingFindings(
+export function ongoingFindings(
   route: string,
   seen: readonly Finding[],
   open: readonly OpenFinding[],
   news: readonly AlertFinding[],
-  { config }: Situation,
+  { config }: AlertContext,
 ): AlertFinding[] {
-  const standing = new Map(seen.map((finding) => [finding.id, finding]));
+  const ongoing = new Map(seen.map((finding) => [finding.id, finding]));
   for (const { finding, absentSince } of open) {
     const note =
       absentSince === undefined ? 'As last seen: this scan could not confirm it.' : 'Gone from the last scan.';
-    const confirmed = standing.get(finding.id) === finding;
-    standing.set(finding.id, confirmed ? finding : { ...finding, notes: [note, ...(finding.notes ?? [])] });
+    const confirmed = ongoing.get(finding.id) === finding;
+    ongoing.set(finding.id, confirmed ? finding : { ...finding, notes: [note, ...(finding.notes ?? [])] });
   }
-  for (const { id } of news) standing.delete(id);
-  return [...standing.values()]
+  for (const { id } of news) ongoing.delete(id);
+  return [...ongoing.values()]
     .filter((finding) => routeFor(config, finding) === route)
     .map((finding) => ({ ...finding, change: finding.snoozed ? 'snoozed' : 'open' }));
 }
 
 /** The gaps that a route's digest must admit: its own, and any that could be hiding something of its own. */
-export function standingGaps(
+export function ongoingGaps(
   route: string,
   unchecked: readonly Unchecked[],
   news: readonly RoutedGap[],
-  { config }: Situation,
+  { config }: AlertContext,
 ): RoutedGap[] {
   const told = new Set(news.map((gap) => gapKey(gap.unchecked)));
   const mayHideOurs = (item: Unchecked): boolean =>

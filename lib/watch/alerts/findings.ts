@@ -5,7 +5,7 @@ import { locationId, type Finding } from '../../model/finding';
 import { listingId, type InventoryItem, type Scan } from '../../model/scan';
 import { atLeast, compareSeverity } from '../../model/severity';
 import { elapsed, HOUR, wholeDays } from '../../model/time';
-import { liveRoute, type Situation } from './decision';
+import { liveRoute, type AlertContext } from './decision';
 
 /** Pools scale to zero and clusters are rebuilt overnight. */
 const REMOVED_AFTER = 48 * HOUR;
@@ -34,7 +34,7 @@ interface Step {
   readonly news?: readonly RoutedFinding[];
 }
 
-interface Evidence extends Situation {
+interface Evidence extends AlertContext {
   readonly scan: Scan;
   /** False for a scan that overlapped the one before it, which is no second opinion. */
   readonly independent: boolean;
@@ -128,11 +128,11 @@ function step(before: OpenFinding | undefined, present: Finding | undefined, evi
 export function trackFindings(
   before: readonly OpenFinding[],
   scan: Scan,
-  situation: Situation & { readonly independent: boolean },
+  context: AlertContext & { readonly independent: boolean },
 ): { open: OpenFinding[]; news: RoutedFinding[] } {
   const serious = scan.report.findings.filter(({ severity }) => atLeast(severity, 'warning'));
   const evidence: Evidence = {
-    ...situation,
+    ...context,
     scan,
     judged: new Set(scan.judged),
     listed: new Set(scan.listed),

@@ -2,7 +2,7 @@ import { routeFor, snoozeFor } from '../../config/match';
 import type { CoverageItem } from '../../model/alert';
 import { unique } from '../../model/collections';
 import type { Unchecked } from '../../model/finding';
-import { liveRoute, type Situation } from './decision';
+import { liveRoute, type AlertContext } from './decision';
 
 const LOST_AFTER_SCANS = 2;
 
@@ -40,7 +40,7 @@ function coveringKeys({ region, cluster, resource, check }: Scope): string[] {
 export function trackGaps(
   before: readonly Gap[],
   unchecked: readonly Unchecked[],
-  { config, now, independent }: Situation & { readonly independent: boolean },
+  { config, now, independent }: AlertContext & { readonly independent: boolean },
 ): { gaps: Gap[]; news: RoutedGap[] } {
   const earlier = new Map(before.map((gap) => [gapKey(gap.unchecked), gap]));
   const current = new Map(unchecked.map((item) => [gapKey(item), item]));

@@ -4,7 +4,7 @@ import { groupBy } from '../../model/collections';
 import type { Severity } from '../../model/severity';
 import { DAY, daysLeft, elapsed, MINUTE } from '../../model/time';
 import { plural } from '../../text/prose';
-import { envelope, liveRoute, type Decision, type Situation } from './decision';
+import { envelope, liveRoute, type Decision, type AlertContext } from './decision';
 import type { HealthPage } from './health-event';
 import { addPage, clusterKey, type AssembledNotice } from './health-pages';
 import type { ClusterTags } from './scan';
@@ -17,7 +17,7 @@ const MOST_CLUSTERS_LISTED = 300;
 const WHOLE_ACCOUNT = '';
 
 /** What a route was last told. */
-interface Told {
+interface LastAnnounced {
   readonly status: HealthNotice['status'];
   readonly deadline?: string;
   readonly clusters: readonly string[];
@@ -25,7 +25,7 @@ interface Told {
 
 interface TrackedNotice {
   readonly notice: AssembledNotice;
-  readonly told: Readonly<Record<string, Told>>;
+  readonly told: Readonly<Record<string, LastAnnounced>>;
   /** Alerts made so far, which keeps their ids apart. */
   readonly alerts: number;
 }
@@ -33,7 +33,7 @@ interface TrackedNotice {
 /** By affected account and event ARN: one ARN is shared by many accounts. */
 export type HealthState = Readonly<Record<string, TrackedNotice>>;
 
-export interface HealthSituation extends Situation {
+export interface HealthAlertContext extends AlertContext {
   readonly clusterTags: ClusterTags;
 }
 
@@ -73,29 +73,29 @@ function headline(notice: HealthNotice, change: HealthAlert['change']): { severi
 /** The affected clusters, by key, as routes and snoozes see them. */
 function subjects(
   { head, clusters, allResolved }: AssembledNotice,
-  situation: HealthSituation,
+  context: HealthAlertContext,
 ): Map<string, Matchable> {
   const base = { account: head.account, region: head.region, check: HEALTH_CHECK };
   const tagsOf = (cluster: ClusterName): Matchable['tags'] =>
-    head.account === situation.account ? situation.clusterTags[clusterKey(cluster)] : undefined;
+    head.account === context.account ? context.clusterTags[clusterKey(cluster)] : undefined;
   if (clusters.length === 0) return new Map(allResolved ? [] : [[WHOLE_ACCOUNT, base]]);
   return new Map(clusters.map((c) => [clusterKey(c), { ...base, ...c, resource: 'cluster', tags: tagsOf(c) }]));
 }
 
-function review(key: string, tracked: TrackedNotice, situation: HealthSituation): Decision<TrackedNotice> {
-  const { config, now } = situation;
+function review(key: string, tracked: TrackedNotice, context: HealthAlertContext): Decision<TrackedNotice> {
+  const { config, now } = context;
   const { notice } = tracked;
   const { status, deadline, code } = notice.head;
   if (notice.waitingSince && elapsed(notice.waitingSince, now) < WAIT_FOR_PAGES) return { state: tracked, alerts: [] };
 
-  const affected = subjects(notice, situation);
+  const affected = subjects(notice, context);
   const before = new Map(Object.entries(tracked.told).map(([route, told]) => [liveRoute(config, route), told]));
   // A cluster stays with the route that heard of it, or a change of tags would read as a resolution.
   const heardBy = new Map([...before].flatMap(([route, told]) => told.clusters.map((cluster) => [cluster, route])));
   const awake = [...affected].filter(([, subject]) => !snoozeFor(config, subject, now));
   const byRoute = groupBy(awake, ([cluster, subject]) => heardBy.get(cluster) ?? routeFor(config, subject));
 
-  const told: Record<string, Told> = {};
+  const told: Record<string, LastAnnounced> = {};
   const alerts: HealthAlert[] = [];
   for (const { name: route } of config.routes) {
     const earlier = before.get(route);
@@ -115,7 +115,7 @@ function review(key: string, tracked: TrackedNotice, situation: HealthSituation)
     if (!change) continue;
     const shown = noticeFor(notice, clusters, now);
     alerts.push({
-      ...envelope(situation, route, ['health', key, tracked.alerts, notice.receivedAt]),
+      ...envelope(context, route, ['health', key, tracked.alerts, notice.receivedAt]),
       source: 'health',
       kind: 'health',
       ...headline(shown, change),
@@ -133,17 +133,17 @@ function review(key: string, tracked: TrackedNotice, situation: HealthSituation)
 export function decideHealth(
   before: HealthState | undefined,
   page: HealthPage | undefined,
-  situation: HealthSituation,
+  context: HealthAlertContext,
 ): Decision<HealthState> {
   const notices = new Map(Object.entries(before ?? {}));
   if (page) {
     const key = `${page.head.account}/${page.head.eventArn}`;
     const known = notices.get(key);
-    notices.set(key, { told: {}, alerts: 0, ...known, notice: addPage(known?.notice, page, situation.now) });
+    notices.set(key, { told: {}, alerts: 0, ...known, notice: addPage(known?.notice, page, context.now) });
   }
   const reviewed = [...notices]
-    .filter(([, { notice }]) => elapsed(notice.receivedAt, situation.now) < FORGET_AFTER)
-    .map(([key, tracked]) => ({ key, ...review(key, tracked, situation) }));
+    .filter(([, { notice }]) => elapsed(notice.receivedAt, context.now) < FORGET_AFTER)
+    .map(([key, tracked]) => ({ key, ...review(key, tracked, context) }));
   return {
     state: Object.fromEntries(reviewed.map(({ key, state }) => [key, state])),
     alerts: reviewed.flatMap(({ alerts }) => alerts),

@@ -2,7 +2,7 @@ import { DEFAULT_ROUTE } from '../../config/config';
 import type { ReleaseAlert } from '../../model/alert';
 import { groupBy, unique } from '../../model/collections';
 import type { RecommendedRelease } from '../../model/scan';
-import { envelope, type Decision, type Situation } from './decision';
+import { envelope, type Decision, type AlertContext } from './decision';
 
 /** Years of releases in every family. */
 const REMEMBERED_RELEASES = 500;
@@ -20,10 +20,10 @@ const imageKey = ({ region, amiType, kubernetesVersion }: RecommendedRelease): s
 const releaseKey = ({ family, release }: RecommendedRelease): string => `${family}/${release}`;
 const isNewer = (a: string, b: string): boolean => a.localeCompare(b, 'en', { numeric: true }) > 0;
 
-function announce(images: readonly [RecommendedRelease, ...RecommendedRelease[]], situation: Situation): ReleaseAlert {
+function announce(images: readonly [RecommendedRelease, ...RecommendedRelease[]], context: AlertContext): ReleaseAlert {
   const [{ family, release, notesUrl }] = images;
   return {
-    ...envelope(situation, DEFAULT_ROUTE, ['release', family, release]),
+    ...envelope(context, DEFAULT_ROUTE, ['release', family, release]),
     source: 'ami-release',
     kind: 'release',
     severity: 'info',
@@ -44,7 +44,7 @@ function announce(images: readonly [RecommendedRelease, ...RecommendedRelease[]]
 export function decideReleases(
   before: ReleaseState | undefined,
   releases: readonly RecommendedRelease[],
-  situation: Situation,
+  context: AlertContext,
 ): Decision<ReleaseState> {
   const { newest = {}, known = [] } = before ?? {};
   const movedUp = (image: RecommendedRelease): boolean =>
@@ -64,6 +64,6 @@ export function decideReleases(
         -REMEMBERED_RELEASES,
       ),
     },
-    alerts: news.map((images) => announce(images, situation)),
+    alerts: news.map((images) => announce(images, context)),
   };
 }

@@ -7,8 +7,8 @@ import { coverageOf, listingId, type Scan, type WatchedImage } from '../../model
 import { worstSeverity, type Severity } from '../../model/severity';
 import { DAY, elapsed, MINUTE } from '../../model/time';
 import { turnsOf } from '../../scan/report/phrases';
-import { envelope, type Decision, type Situation } from './decision';
-import { noticeAbout, noticesLeft, standingFindings, standingGaps } from './digest';
+import { envelope, type Decision, type AlertContext } from './decision';
+import { noticeAbout, noticesLeft, ongoingFindings, ongoingGaps } from './digest';
 import { withDrain, type Outlooks } from './drains';
 import { isAmiFinding, trackFindings, type OpenFinding } from './findings';
 import { trackGaps, type Gap, type RoutedGap } from './gaps';
@@ -36,7 +36,7 @@ export interface ScanState {
   readonly gauges: Omit<Gauges, 'SecondsSinceScan'>;
 }
 
-export interface ScanSituation extends Situation {
+export interface ScanAlertContext extends AlertContext {
   readonly amiTopic: AmiTopicStatus;
   /** The open AWS Health notices that concern a route. */
   readonly noticesFor: (route: string) => readonly HealthNotice[];
@@ -81,9 +81,9 @@ interface Contents {
   readonly gaps: readonly RoutedGap[];
 }
 
-function compose(contents: Contents, { report }: Scan, sequence: number, situation: ScanSituation): ScanAlert {
+function compose(contents: Contents, { report }: Scan, sequence: number, context: ScanAlertContext): ScanAlert {
   const { route, digest, gaps } = contents;
-  const notices = situation.noticesFor(route);
+  const notices = context.noticesFor(route);
   const turns = turnsOf(report.findings);
   const findings = contents.findings.map((finding): AlertFinding => {
     const noticed = notices.some((notice) => noticeAbout(notice, finding));
@@ -92,7 +92,7 @@ function compose(contents: Contents, { report }: Scan, sequence: number, situati
       noticed && 'AWS Health has announced the same deadline.',
       ...(finding.notes ?? []),
     ].filter((note) => typeof note === 'string');
-    return withDrain({ ...finding, notes: notes.length > 0 ? notes : undefined }, situation.drains);
+    return withDrain({ ...finding, notes: notes.length > 0 ? notes : undefined }, context.drains);
   });
   const ownNotices = noticesLeft(notices, findings).map((notice) => [notice] as const);
   const body = {
@@ -102,11 +102,11 @@ function compose(contents: Contents, { report }: Scan, sequence: number, situati
     totals: totalsOf(findings),
     coverage: { ...coverageOf(report), unchecked: report.unchecked.length, items: coverageItems(gaps) },
     notices: digest && fit(ownNotices, BUDGET.notices).map(({ members }) => members[0]),
-    amiTopic: digest === 'first' ? situation.amiTopic : undefined,
-    reportUrl: situation.reportUrl,
+    amiTopic: digest === 'first' ? context.amiTopic : undefined,
+    reportUrl: context.reportUrl,
   } as const;
   return {
-    ...envelope(situation, route, ['scan', sequence, report.generatedAt]),
+    ...envelope(context, route, ['scan', sequence, report.generatedAt]),
     source: 'comparator',
     severity: severityOf(findings, gaps),
     title: scanTitle(findings, body),
@@ -115,14 +115,14 @@ function compose(contents: Contents, { report }: Scan, sequence: number, situati
 }
 
 /** Records a scan, and gives each route at most one alert: its digest when that is due, or else its news, if any. */
-export function decideScan(before: ScanState | undefined, scan: Scan, situation: ScanSituation): Decision<ScanState> {
-  const { config, now } = situation;
+export function decideScan(before: ScanState | undefined, scan: Scan, context: ScanAlertContext): Decision<ScanState> {
+  const { config, now } = context;
   const { report } = scan;
   // A scan that began before the recorded one has the older view, and would undo what that one saw.
   if (before && report.generatedAt < before.startedAt) return { state: before, alerts: [] };
 
   const sequence = (before?.sequence ?? 0) + 1;
-  const tracking = { ...situation, independent: !before || report.generatedAt >= before.finishedAt };
+  const tracking = { ...context, independent: !before || report.generatedAt >= before.finishedAt };
   const clusterTags = rememberTags(before?.clusterTags ?? {}, scan);
   const unchecked = report.unchecked.map((item): Unchecked => ({
     ...item,
@@ -140,8 +140,8 @@ export function decideScan(before: ScanState | undefined, scan: Scan, situation:
     return {
       route,
       digest: last ? 'weekly' : 'first',
-      findings: [...news, ...standingFindings(route, report.findings, findings.open, news, situation)],
-      gaps: [...gapNews, ...standingGaps(route, unchecked, gapNews, situation)],
+      findings: [...news, ...ongoingFindings(route, report.findings, findings.open, news, context)],
+      gaps: [...gapNews, ...ongoingGaps(route, unchecked, gapNews, context)],
     };
   });
 
@@ -175,6 +175,6 @@ export function decideScan(before: ScanState | undefined, scan: Scan, situation:
     },
     alerts: messages
       .filter((message) => message.digest ?? message.findings.length + message.gaps.length > 0)
-      .map((message) => compose(message, scan, sequence, situation)),
+      .map((message) => compose(message, scan, sequence, context)),
   };
 }

@@ -5,7 +5,7 @@ import { fingerprint } from '../alerts/decision';
 import { log } from '../environment';
 import { takeLease, type HeldLease } from '../store/lease';
 import type { Table } from '../store/table';
-import type { Letter } from './queued-message';
+import type { QueuedMessage } from './queued-message';
 import { post, POST_TIMEOUT, type PostResult } from './slack/post';
 
 /** Slack takes one message a second. The margin allows for two functions' clocks. */
@@ -36,24 +36,24 @@ async function settle(ending: Promise<void>): Promise<void> {
   });
 }
 
-async function postInTurn(table: Table, url: string, letter: Letter, claim: HeldLease): Promise<PostResult> {
+async function postInTurn(table: Table, url: string, message: QueuedMessage, claim: HeldLease): Promise<PostResult> {
   const turn = await takeTurn(table, url);
   if (typeof turn === 'number') return { outcome: 'retry', cause: 'The webhook is busy', after: turn };
-  const result = await post(url, letter.message);
+  const result = await post(url, message.slack);
   // First of all, since a crash between the post and this write is the one way to a duplicate.
   if (result.outcome === 'sent') await settle(claim.finish());
   await settle(turn.release(Math.max(SPACING, result.outcome === 'retry' ? (result.after ?? 0) : 0)));
   return result;
 }
 
-/** Posts a letter unless its id has been posted, however many copies and notifiers there are. */
-export async function deliver(table: Table, url: string, letter: Letter): Promise<Delivery> {
-  const claim = await takeLease(table, `delivery#${letter.id}`, LEASE);
+/** Posts a message unless its id has been posted, however many copies and notifiers there are. */
+export async function deliver(table: Table, url: string, message: QueuedMessage): Promise<Delivery> {
+  const claim = await takeLease(table, `delivery#${message.id}`, LEASE);
   if (claim.status === 'done') return { outcome: 'duplicate' };
   if (claim.status !== 'ours') {
     return { outcome: 'retry', cause: 'Another notifier holds this alert', after: claim.until - Date.now() };
   }
-  const result = await postInTurn(table, url, letter, claim);
+  const result = await postInTurn(table, url, message, claim);
   if (result.outcome !== 'sent') await settle(claim.release(0));
   return result;
 }

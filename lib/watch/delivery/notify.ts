@@ -9,12 +9,12 @@ import { liveRoute } from '../alerts/decision';
 import { deployedConfig, environment, log } from '../environment';
 import { openTable, type Table } from '../store/table';
 import { deliver, DELIVERY_TIME, type Delivery } from './deliver';
-import { openLetter, type Letter } from './queued-message';
+import { parseQueuedMessage, type QueuedMessage } from './queued-message';
 import { webhookReader, type ReadWebhook } from './slack/webhook-store';
 
 const FIRST_BACKOFF = 5 * SECOND;
 const LONGEST_BACKOFF = 15 * MINUTE;
-/** About six hours, and far short of the attempts after which the queue itself would dead-letter the copy. */
+/** About six hours, and far short of the attempts after which the queue itself would dead-message the copy. */
 const ALARM_COPY_ATTEMPTS = 30;
 
 export interface Notifier {
@@ -28,7 +28,7 @@ export interface Notifier {
 
 interface Job {
   readonly record: SQSRecord;
-  readonly letter: Letter | undefined;
+  readonly message: QueuedMessage | undefined;
 }
 
 export function deployedNotifier(): Notifier {
@@ -42,9 +42,13 @@ export function deployedNotifier(): Notifier {
   };
 }
 
-async function attempt({ config, table, readWebhook }: Notifier, { letter }: Job, context: Context): Promise<Delivery> {
-  const route = letter && config.routes.find(({ name }) => name === liveRoute(config, letter.route));
-  if (!letter || !route)
+async function attempt(
+  { config, table, readWebhook }: Notifier,
+  { message }: Job,
+  context: Context,
+): Promise<Delivery> {
+  const route = message && config.routes.find(({ name }) => name === liveRoute(config, message.route));
+  if (!message || !route)
     return { outcome: 'refused', cause: 'The message is no alarm, and no alert of schemaVersion 1' };
   if (context.getRemainingTimeInMillis() < DELIVERY_TIME) {
     return { outcome: 'retry', cause: 'Too little time was left in this batch', after: SECOND };
@@ -52,7 +56,7 @@ async function attempt({ config, table, readWebhook }: Notifier, { letter }: Job
   try {
     const webhook = await readWebhook(route.webhook);
     return 'url' in webhook
-      ? await deliver(table, webhook.url, letter)
+      ? await deliver(table, webhook.url, message)
       : { outcome: 'refused', cause: webhook.problem };
   } catch (error) {
     return { outcome: 'retry', cause: messageOf(error) };
@@ -61,16 +65,16 @@ async function attempt({ config, table, readWebhook }: Notifier, { letter }: Job
 
 /** Whether the queue is done with the message. */
 async function handle(notifier: Notifier, job: Job, context: Context): Promise<boolean> {
-  const { record, letter } = job;
+  const { record, message } = job;
   const tries = Number(record.attributes.ApproximateReceiveCount);
   const result = await attempt(notifier, job, context);
-  const fields = { messageId: record.messageId, alertId: letter?.id, route: letter?.route };
+  const fields = { messageId: record.messageId, alertId: message?.id, route: message?.route };
 
   if (result.outcome === 'sent' || result.outcome === 'duplicate') {
     log.info(result.outcome === 'sent' ? 'Posted' : 'Already posted', fields);
     return true;
   }
-  if (letter?.isAlarmCopy && (result.outcome === 'refused' || tries >= ALARM_COPY_ATTEMPTS)) {
+  if (message?.isAlarmCopy && (result.outcome === 'refused' || tries >= ALARM_COPY_ATTEMPTS)) {
     log.error("Dropped an alarm's Slack copy", { ...fields, cause: result.cause });
     return true;
   }
@@ -100,11 +104,11 @@ export async function notify(
   context: Context,
 ): Promise<SQSBatchResponse> {
   const jobs = records
-    .map((record): Job => ({ record, letter: openLetter(record.body, notifier.config.accountName) }))
-    .sort((a, b) => (a.letter?.createdAt ?? '').localeCompare(b.letter?.createdAt ?? ''));
+    .map((record): Job => ({ record, message: parseQueuedMessage(record.body, notifier.config.accountName) }))
+    .sort((a, b) => (a.message?.createdAt ?? '').localeCompare(b.message?.createdAt ?? ''));
   const batchItemFailures: SQSBatchResponse['batchItemFailures'] = [];
   await Promise.all(
-    [...groupBy(jobs, ({ letter }) => letter?.route).values()].map(async (route) => {
+    [...groupBy(jobs, ({ message }) => message?.route).values()].map(async (route) => {
       for (const job of route) {
         const { messageId } = job.record;
         const done = await handle(notifier, job, context).catch((error: unknown) => {

@@ -7,13 +7,13 @@ import type { SlackMessage } from './slack/mrkdwn';
 import { renderAlarm, renderAlert } from './slack/render';
 
 /** A queued message, ready to post. */
-export interface Letter {
+export interface QueuedMessage {
   readonly id: string;
   readonly route: string;
   readonly createdAt: string;
   /** E-mail carries the original, and dead-lettering the copy would raise another alarm. */
   readonly isAlarmCopy: boolean;
-  readonly message: SlackMessage;
+  readonly slack: SlackMessage;
 }
 
 const ALERT = z.looseObject({
@@ -36,7 +36,7 @@ const ALARM = z.object({
 });
 
 /** Reads an alert or an alarm. Gives undefined for anything else, and for an alert that cannot be drawn. */
-export function openLetter(body: string, accountName: string | undefined): Letter | undefined {
+export function parseQueuedMessage(body: string, accountName: string | undefined): QueuedMessage | undefined {
   try {
     const json: unknown = JSON.parse(body);
     const alarm = ALARM.safeParse(json).data;
@@ -46,11 +46,11 @@ export function openLetter(body: string, accountName: string | undefined): Lette
         route: DEFAULT_ROUTE,
         createdAt: alarm.StateChangeTime ?? '',
         isAlarmCopy: true,
-        message: renderAlarm(alarm, accountName),
+        slack: renderAlarm(alarm, accountName),
       };
     }
     const { id, route, createdAt } = ALERT.parse(json);
-    return { id, route, createdAt, isAlarmCopy: false, message: renderAlert(json as Alert) };
+    return { id, route, createdAt, isAlarmCopy: false, slack: renderAlert(json as Alert) };
   } catch {
     return undefined;
   }

@@ -5,15 +5,15 @@ import type { Decision } from '../alerts/decision';
 import type { Outlooks } from '../alerts/drains';
 import { openNotices } from '../alerts/health';
 import { decideScan, type ScanState } from '../alerts/scan';
-import { environment, placeOf } from '../environment';
+import { environment, invokedIn } from '../environment';
 import { preflight } from '../preflight/ask';
 import { startRecording } from '../store/record';
 import { savedScanOf } from '../store/record-format';
-import type { Source } from './runtime';
+import type { Runtime } from './runtime';
 import { scanInTime } from './scan-in-time';
 
 async function announce(
-  { config, store }: Source,
+  { config, store }: Runtime,
   scan: Scan,
   account: string,
   reportUrl?: string,
@@ -37,15 +37,15 @@ async function announce(
 }
 
 /** The scheduled scan: read, judge, decide, publish, and keep the record whether or not the rest succeeds. */
-export async function compare(source: Source, context: Context): Promise<void> {
-  const result = await scanInTime(source, context);
+export async function compare(runtime: Runtime, context: Context): Promise<void> {
+  const result = await scanInTime(runtime, context);
   const recording = await startRecording(result.report, context);
   let state: ScanState | undefined;
   try {
-    state = await announce(source, result, placeOf(context).account, recording.reportUrl);
+    state = await announce(runtime, result, invokedIn(context).account, recording.reportUrl);
   } finally {
     // The time at which the alerts were decided, so that a replay counts its waits as they did.
     const finishedAt = new Date(state?.finishedAt ?? Date.now());
-    await recording.finish(savedScanOf(result, source.config, finishedAt, state?.open));
+    await recording.finish(savedScanOf(result, runtime.config, finishedAt, state?.open));
   }
 }

@@ -3,10 +3,10 @@ import { readReleases } from '../../scan/fleet/releases';
 import { decideReleases } from '../alerts/releases';
 import { log } from '../environment';
 import { takeLease } from '../store/lease';
-import type { Source } from './runtime';
+import type { Runtime } from './runtime';
 
 /** Asks SSM about the images that the last scan saw, and announces each new release. */
-export async function announceReleases({ config, store }: Source, account: string): Promise<void> {
+export async function announceReleases({ config, store }: Runtime, account: string): Promise<void> {
   if (!config.announceReleases) return;
   const { releases, failures } = await readReleases((await store.read('scan'))?.images ?? []);
   // The scan reads the same parameters, and reports it when they stay out of reach.
@@ -15,7 +15,7 @@ export async function announceReleases({ config, store }: Source, account: strin
 }
 
 /** A message on the public topic comes from an account we do not know, so it is only ever a cue to look. */
-export async function onAmiTopic(source: Source, account: string): Promise<void> {
-  const lease = await takeLease(source.table, 'ami-topic', MINUTE);
-  if (lease.status === 'ours') await announceReleases(source, account);
+export async function onAmiTopic(runtime: Runtime, account: string): Promise<void> {
+  const lease = await takeLease(runtime.table, 'ami-topic', MINUTE);
+  if (lease.status === 'ours') await announceReleases(runtime, account);
 }

@@ -5,13 +5,13 @@ import { openTable, type Table } from '../store/table';
 import { alertsTopic } from '../store/topic';
 
 /** What each of the three sources of alerts works with. */
-export interface Source {
+export interface Runtime {
   readonly config: Config;
   readonly table: Table;
   readonly store: Store;
 }
 
-export function deployedSource(): Source {
+export function deployedRuntime(): Runtime {
   const table = openTable(environment('table'));
   const publish = alertsTopic(environment('alertsTopic'));
   const store = openStore(table, async (alert) => {

@@ -5,7 +5,7 @@ import { environment } from '../environment';
 import type { Table } from '../store/table';
 import { reviewNotices } from './notices';
 import { announceReleases } from './releases';
-import type { Source } from './runtime';
+import type { Runtime } from './runtime';
 
 const FIRST_TICK = 'first-tick';
 
@@ -18,7 +18,7 @@ async function firstTick(table: Table): Promise<string> {
   return now;
 }
 
-async function emitGauges({ store, table }: Source): Promise<void> {
+async function emitGauges({ store, table }: Runtime): Promise<void> {
   const scan = await store.read('scan');
   const since = scan?.finishedAt ?? (await firstTick(table));
   const gauges: Partial<Gauges> = {
@@ -31,12 +31,12 @@ async function emitGauges({ store, table }: Source): Promise<void> {
 }
 
 /** The 15-minute round. Each job runs even when another fails, and any failure fails the invocation. */
-export async function tick(source: Source, account: string): Promise<void> {
+export async function tick(runtime: Runtime, account: string): Promise<void> {
   const results = await Promise.allSettled([
-    emitGauges(source),
-    source.store.flush('scan'),
-    reviewNotices(source, account),
-    announceReleases(source, account),
+    emitGauges(runtime),
+    runtime.store.flush('scan'),
+    reviewNotices(runtime, account),
+    announceReleases(runtime, account),
   ]);
   for (const result of results) if (result.status === 'rejected') throw result.reason;
 }

@@ -2,12 +2,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { InvokeCommand, LambdaClient } from '@aws-sdk/client-lambda';
 import { messageOf } from '../../model/errors';
 import { SECOND } from '../../model/time';
-import type { Resource } from './resource';
+import type { CustomResource } from './resource';
 
 const id = 'first-scan';
 
 /** Starts a scan and does not wait for it. It never fails the deploy: the schedule runs a scan anyway. */
-export const firstScan: Resource = async (event, signal) => {
+export const firstScan: CustomResource = async (event, signal) => {
   if (event.RequestType === 'Delete') return { id: event.PhysicalResourceId };
   const client = new LambdaClient();
   const FunctionName = String(event.ResourceProperties.FunctionArn);

@@ -6,7 +6,7 @@ import { truncate } from '../../text/prose';
 
 export type ResourceEvent = CloudFormationCustomResourceEvent;
 
-export interface Outcome {
+export interface ResourceOutcome {
   /** On an update, a new id makes CloudFormation delete the old one afterwards. */
   readonly id: string;
   readonly data?: Readonly<Record<string, string>>;
@@ -15,7 +15,7 @@ export interface Outcome {
 }
 
 /** Does a resource's work, giving up when the signal says so. A throw fails the deploy. */
-export type Resource = (event: ResourceEvent, signal: AbortSignal) => Promise<Outcome>;
+export type CustomResource = (event: ResourceEvent, signal: AbortSignal) => Promise<ResourceOutcome>;
 
 const ANSWER_ATTEMPTS = 4;
 
@@ -35,7 +35,11 @@ async function put(url: string, answer: object): Promise<void> {
 }
 
 /** Runs a resource and answers CloudFormation whatever happens, since an unanswered request hangs the deploy. */
-export async function answerRequest(event: ResourceEvent, resource: Resource, signal: AbortSignal): Promise<object> {
+export async function answerRequest(
+  event: ResourceEvent,
+  resource: CustomResource,
+  signal: AbortSignal,
+): Promise<object> {
   const result = await resource(event, signal).then(
     ({ id, data, warning }) => ({ Status: 'SUCCESS', PhysicalResourceId: id, Data: data, Reason: warning }),
     (error: unknown) => ({

@@ -1,7 +1,7 @@
 import { NotFoundException, SNSClient, SubscribeCommand, UnsubscribeCommand } from '@aws-sdk/client-sns';
 import type { AmiTopicStatus } from '../../model/deployment';
 import { messageOf } from '../../model/errors';
-import type { Outcome, Resource, ResourceEvent } from './resource';
+import type { ResourceOutcome, CustomResource, ResourceEvent } from './resource';
 
 interface Properties {
   readonly TopicArn: string;
@@ -16,7 +16,7 @@ const isArn = (id: string): boolean => id.startsWith('arn:');
 const partitionOf = (arn: string): string | undefined => arn.split(':')[1];
 const clientFor = (arn: string): SNSClient => new SNSClient({ region: arn.split(':')[3] });
 
-function outcome(id: string, warning?: string): Outcome {
+function outcome(id: string, warning?: string): ResourceOutcome {
   const Status: AmiTopicStatus = isArn(id) ? 'subscribed' : 'unavailable';
   return { id, data: { Status }, warning };
 }
@@ -31,7 +31,7 @@ async function subscribe({ TopicArn, FunctionArn }: Properties, abortSignal: Abo
 }
 
 /** Never fails, in either mode: a topic that we do not own must not block a destroy. */
-async function unsubscribe(id: string, abortSignal: AbortSignal): Promise<Outcome> {
+async function unsubscribe(id: string, abortSignal: AbortSignal): Promise<ResourceOutcome> {
   try {
     if (isArn(id)) await clientFor(id).send(new UnsubscribeCommand({ SubscriptionArn: id }), { abortSignal });
     return { id };
@@ -49,7 +49,7 @@ function idToKeep(event: ResourceEvent): string | undefined {
   return same ? event.PhysicalResourceId : undefined;
 }
 
-export const amiTopicSubscription: Resource = async (event, signal) => {
+export const amiTopicSubscription: CustomResource = async (event, signal) => {
   if (event.RequestType === 'Delete') return unsubscribe(event.PhysicalResourceId, signal);
   const properties = event.ResourceProperties as unknown as Properties;
   try {

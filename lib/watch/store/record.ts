@@ -8,7 +8,7 @@ import { partitionOf } from '../../model/partition';
 import type { ScanReport } from '../../model/scan';
 import { SECOND } from '../../model/time';
 import { renderHtml } from '../../scan/report/html';
-import { environment, log, placeOf } from '../environment';
+import { environment, log, invokedIn } from '../environment';
 import { encodeScan, keysOf, type SavedScan } from './record-format';
 
 /** For each object, retries included. The alert waits for the page, within the time that a scan keeps back. */
@@ -29,7 +29,7 @@ interface Recording {
  * alert matters more, and a failed invocation would be retried as a second scan.
  */
 export async function startRecording(report: ScanReport, context: Context): Promise<Recording> {
-  const { account, region } = placeOf(context);
+  const { account, region } = invokedIn(context);
   const Bucket = environment('recordBucket');
   const keys = keysOf(report.generatedAt);
 

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Result } from '../../../lib/doctor/result';
+import type { DiagnosisItem } from '../../../lib/doctor/result';
 import { TEST_ALARM_REASON } from '../../../lib/model/deployment';
 import { DAY, MINUTE } from '../../../lib/model/time';
 import { closeSandboxes, healthDetail, type Sandbox } from '../../sandbox';
@@ -26,7 +26,7 @@ async function doctor(sandbox: Sandbox, ...args: string[]) {
   while (running) await sandbox.settle().then(() => sleep(50));
   const { code, stdout, stderr } = await done;
   expect(stdout + stderr).not.toContain(new URL(sandbox.slack.url('default')).pathname);
-  const results: Result[] = JSON.parse(stdout).results;
+  const results: DiagnosisItem[] = JSON.parse(stdout).results;
   const trouble: Record<string, string> = {};
   for (const { check, subject, status, summary, fix, command } of results.filter(({ status }) => status !== 'ok')) {
     expect(fix ?? command).toBeDefined();

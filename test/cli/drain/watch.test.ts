@@ -1,6 +1,6 @@
 import { watchDrain } from '../../../lib/cli/drain/watch';
 import { readCluster } from '../../../lib/drain/kube/live';
-import type { Cluster } from '../../../lib/drain/kube/objects';
+import type { KubeCluster } from '../../../lib/drain/kube/objects';
 import { UserError } from '../../../lib/model/errors';
 import { kubeconfigFor, startKube, type Kube } from '../../sandbox/kube';
 import { node, pdb, pdbStatus, workload, type KubeObject } from '../../sandbox/kube-objects';
@@ -75,7 +75,7 @@ test('a cluster that stays silent for ten minutes ends the watch as not checked'
   let clock = 0;
   jest.spyOn(Date, 'now').mockImplementation(() => clock);
   const read = jest
-    .fn<Promise<Cluster>, []>()
+    .fn<Promise<KubeCluster>, []>()
     .mockResolvedValueOnce(await readCluster(kube))
     .mockRejectedValue(new UserError('Silence.'));
   // Time jumps between looks, since a slow look is followed by as long a rest.

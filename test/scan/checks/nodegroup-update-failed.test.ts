@@ -1,4 +1,4 @@
-import { NO_MEMORIES } from '../../../lib/model/scan';
+import { EMPTY_UPDATE_CACHE } from '../../../lib/model/scan';
 import { HOUR } from '../../../lib/model/time';
 import { SAMPLE_DATE } from '../../sandbox/account';
 import { deny } from '../../sandbox/account/faults';
@@ -26,7 +26,7 @@ async function scanWithin(calls, { server, scan }, options, waiting = 1) {
   });
   const result = await scan({ ...options, signal: stop.signal });
   server.hooks.pop();
-  return { ...result, memory: result.memory && JSON.parse(JSON.stringify(result.memory)) };
+  return { ...result, updateCache: result.updateCache && JSON.parse(JSON.stringify(result.updateCache)) };
 }
 
 test('D1: a failed update names its error and its node, wherever the listing puts it, and leads to the drain', async () => {
@@ -89,54 +89,56 @@ test('the AMI reads come first, and history last', async () => {
   expect(actions.at(-1)).toBe('eks:ListUpdates');
 });
 
-test('with no memory, history that there was no time for is unchecked', async () => {
+test('with no cache, history that there was no time for is unchecked', async () => {
   expect(await scanWithin(0, await startWithGroup(), {})).toMatchObject({
     judged: [],
     unchecked: [{ reason: 'the scan stopped before this was read' }],
-    memory: undefined,
+    updateCache: undefined,
   });
 });
 
-describe('with a memory', () => {
+describe('with a cache', () => {
   test('a finished update is described once, and a running one until it ends', async () => {
     const { cluster, scan, count } = await startWithGroup();
     addPast(cluster, 'web', 11);
     const update = cluster.addUpdate('web', { ...failed, status: 'InProgress' });
-    const first = await scan({ memory: NO_MEMORIES });
+    const first = await scan({ updateCache: EMPTY_UPDATE_CACHE });
     update.status = 'Failed';
-    const second = await scan({ memory: first.memory });
-    const third = await scan({ memory: second.memory });
+    const second = await scan({ updateCache: first.updateCache });
+    const third = await scan({ updateCache: second.updateCache });
     expect([first, second, third].map(({ findings }) => findings.length)).toEqual([0, 1, 1]);
     expect(count('eks:DescribeUpdate')).toBe(13);
-    expect(JSON.stringify(third.memory).length).toBeLessThan(500);
+    expect(JSON.stringify(third.updateCache).length).toBeLessThan(500);
   });
 
   test('an unread group keeps its last verdict, and is unchecked only after 24 hours', async () => {
     const world = await startWithGroup();
     world.cluster.addUpdate('web', failed);
-    const { memory, findings } = await world.scan({ memory: NO_MEMORIES });
-    const waiting = await scanWithin(0, world, { memory, now: after(23) });
+    const { updateCache, findings } = await world.scan({ updateCache: EMPTY_UPDATE_CACHE });
+    const waiting = await scanWithin(0, world, { updateCache, now: after(23) });
     expect(waiting).toMatchObject({ findings: [{ summary: findings[0].summary }], unchecked: [], judged: [] });
-    const starved = await scanWithin(0, world, { memory: waiting.memory, now: after(24) });
+    const starved = await scanWithin(0, world, { updateCache: waiting.updateCache, now: after(24) });
     expect(starved.unchecked).toMatchObject([{ reason: expect.stringContaining('24 hours') }]);
   });
 
   test('a denial is unchecked at once', async () => {
     const { server, scan } = await startWithGroup();
     server.hooks.push(deny({ action: 'eks:ListUpdates' }));
-    expect((await scan({ memory: NO_MEMORIES })).unchecked).toMatchObject([{ reason: 'eks:ListUpdates is denied' }]);
+    expect((await scan({ updateCache: EMPTY_UPDATE_CACHE })).unchecked).toMatchObject([
+      { reason: 'eks:ListUpdates is denied' },
+    ]);
   });
 
   test('every group gets its turn, though no scan has time for all', async () => {
     const world = await startWithGroup();
     for (let i = 0; i < 47; i++) world.cluster.addNodegroup(`g${i}`, { releaseVersion: '1.35.3-20260415' });
-    let memory = NO_MEMORIES;
+    let updateCache = EMPTY_UPDATE_CACHE;
     const turns: string[][] = [];
     for (let hours = 0; hours <= 30; hours += 6) {
-      const result = await scanWithin(20, world, { memory, now: after(hours) }, 16);
+      const result = await scanWithin(20, world, { updateCache, now: after(hours) }, 16);
       expect(result.unchecked).toEqual([]);
       turns.push(result.judged);
-      memory = result.memory;
+      updateCache = result.updateCache;
     }
     expect([turns.slice(0, 3), turns.slice(3)].map((three) => new Set(three.flat()).size)).toEqual([48, 48]);
   });
@@ -144,15 +146,16 @@ describe('with a memory', () => {
   test('a new group of the same name inherits no failure', async () => {
     const { cluster, group, scan } = await startWithGroup();
     cluster.addUpdate('web', failed);
-    const { memory } = await scan({ memory: NO_MEMORIES });
+    const { updateCache } = await scan({ updateCache: EMPTY_UPDATE_CACHE });
     group.updates = [];
-    expect(await scan({ memory })).toMatchObject({ findings: [], judged: [ID] });
+    expect(await scan({ updateCache })).toMatchObject({ findings: [], judged: [ID] });
   });
 
   test('a patched group is forgotten at once, and one out of sight after a week', async () => {
     const { cluster, group, scan } = await startWithGroup();
-    const { memory } = await scan({ memory: NO_MEMORIES });
-    const remembered = async (hours) => Object.keys((await scan({ memory, now: after(hours) })).memory!.updates).length;
+    const { updateCache } = await scan({ updateCache: EMPTY_UPDATE_CACHE });
+    const remembered = async (hours) =>
+      Object.keys((await scan({ updateCache, now: after(hours) })).updateCache!.updates).length;
     group.releaseVersion = '1.35.6-20260714';
     expect(await remembered(6)).toBe(0);
     cluster.nodegroups.clear();

@@ -1,8 +1,8 @@
-import { shareOf, standingsOf } from '../../../lib/scan/report/compliance';
+import { shareOf, complianceOf } from '../../../lib/scan/report/compliance';
 import { cluster, END_OF_LIFE, findingOn, PLACE, POLICY, pool, reportOf, SNOOZED } from './reports';
 
-const states = (inventory, more?) => standingsOf(reportOf([cluster(), ...inventory], more)).map(({ state }) => state);
-const share = (inventory, more?) => shareOf(standingsOf(reportOf(inventory, more)));
+const states = (inventory, more?) => complianceOf(reportOf([cluster(), ...inventory], more)).map(({ state }) => state);
+const share = (inventory, more?) => shareOf(complianceOf(reportOf(inventory, more)));
 
 test('a pool leaves policy on the day of its own warning threshold', () => {
   const relaxed = { policy: { ...POLICY, warnAfterDays: 90, criticalAfterDays: 180 } };

@@ -42,13 +42,13 @@ function inbox(settings = {}, clusterTags = {}) {
     clusterTags,
     /** With no event, the 15-minute tick. */
     take(received = undefined) {
-      const situation = {
+      const context = {
         config: withDefaults(box.settings),
         account: ACCOUNT,
         now: box.now,
         clusterTags: box.clusterTags,
       };
-      const decision = decideHealth(box.state, received && parseHealthEvent(received, ACCOUNT), situation);
+      const decision = decideHealth(box.state, received && parseHealthEvent(received, ACCOUNT), context);
       const { state, alerts } = JSON.parse(JSON.stringify(decision));
       box.state = state;
       return alerts;

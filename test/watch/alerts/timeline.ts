@@ -77,14 +77,14 @@ export function timeline(settings = {}) {
     scan(resources = [], { unchecked = [], hours = 6, startedAt = undefined } = {}) {
       line.now = new Date(line.now.getTime() + hours * HOUR);
       const config = withDefaults(line.settings);
-      const situation = {
+      const context = {
         config,
         account: ACCOUNT,
         now: line.now,
         amiTopic: 'unavailable',
         noticesFor: () => line.notices,
       };
-      const decision = decideScan(line.state, scanOf(resources, unchecked, config, startedAt ?? line.now), situation);
+      const decision = decideScan(line.state, scanOf(resources, unchecked, config, startedAt ?? line.now), context);
       const { state, alerts } = JSON.parse(JSON.stringify(decision));
       line.state = state;
       return alerts;

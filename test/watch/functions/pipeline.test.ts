@@ -35,7 +35,7 @@ describe('the comparator', () => {
     expect([count('eks:ListUpdates'), count('eks:DescribeUpdate')]).toEqual([8, 2]);
   });
 
-  test('scans all the same when its memory can be neither read nor stored', async () => {
+  test('scans all the same when its update cache can be neither read nor stored', async () => {
     const sandbox = await deploy({ settings });
     const prod = sandbox.account.region('eu-west-1').clusters.get('prod')!;
     for (const action of ['dynamodb:GetItem', 'dynamodb:PutItem']) {

@@ -1,5 +1,5 @@
 import { tagsOf, type Found, type Site } from '../../found';
-import { field, itemsOf, NULL, placeOf, textOf, type Value } from '../../value';
+import { field, itemsOf, NULL, writtenAt, textOf, type Value } from '../../value';
 import { findInGroup } from '../nodegroup';
 
 /** A release has the same name on every architecture, so x86 stands for all. */
@@ -29,7 +29,7 @@ export function findInClusterConfig(found: Found, config: Value, base: Site): vo
   const siteOf = (entry: Value, kind: string): Site => {
     const resource = `${kind}/${textOf(field(entry, 'name')) ?? '*'}`;
     const tags = { ...site.tags, ...tagsOf(field(entry, 'tags')) };
-    return { ...site, at: placeOf(entry) ?? site.at, address: `${site.address} ${resource}`, resource, tags };
+    return { ...site, at: writtenAt(entry) ?? site.at, address: `${site.address} ${resource}`, resource, tags };
   };
 
   for (const [key, kind] of [

@@ -2,7 +2,7 @@ import type { Found } from '../../found';
 import { field, itemsOf, textOf, unknown, type Value } from '../../value';
 import { findInClusterConfig } from './eksctl';
 import { findInNodeClass } from './karpenter';
-import { readPlan, type Plan } from './plan';
+import { readPlan, type UpgradePlan } from './plan';
 import { findInPlans } from './plan-pairs';
 
 /** A YAML file without these words holds no pin, so it is not parsed. */
@@ -29,7 +29,7 @@ function withPlaceholders(value: Value): Value {
 
 /** Takes Kubernetes-style documents, from YAML files or from Terraform. */
 export class Manifests {
-  private readonly plans = new Map<string, Plan>();
+  private readonly plans = new Map<string, UpgradePlan>();
 
   constructor(private readonly found: Found) {}
 
@@ -38,7 +38,7 @@ export class Manifests {
     for (const document of documents) if (document.type === 'map') this.addOne(withPlaceholders(document), document.at);
   }
 
-  private addOne(document: Value, at: Plan['site']['at']): void {
+  private addOne(document: Value, at: UpgradePlan['site']['at']): void {
     const [group = ''] = (textOf(field(document, 'apiVersion')) ?? '').split('/');
     const kind = textOf(field(document, 'kind')) ?? '';
     const name = textOf(field(document, 'metadata', 'name'));

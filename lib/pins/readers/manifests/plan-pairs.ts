@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { groupBy } from '../../../model/collections';
 import type { Found } from '../../found';
 import { tagOf } from '../../versions';
-import type { Plan } from './plan';
+import type { UpgradePlan } from './plan';
 
 /** From near to far. Plans that lie further apart are taken for those of different clusters. */
 const NEIGHBOURHOODS: readonly ((file: string) => string)[] = [
@@ -11,7 +11,7 @@ const NEIGHBOURHOODS: readonly ((file: string) => string)[] = [
   (file) => posix.join(file, '../..'),
 ];
 
-function checkPair(found: Found, agent: Plan, server: Plan): void {
+function checkPair(found: Found, agent: UpgradePlan, server: UpgradePlan): void {
   const { site, target, waitsFor } = agent;
   if (waitsFor && server.name !== undefined && waitsFor.text !== server.name) {
     const summary = `${site.address} waits for a Plan named ${waitsFor.text}, but the server Plan is ${server.name}`;
@@ -29,19 +29,19 @@ function checkPair(found: Found, agent: Plan, server: Plan): void {
   ] as const) {
     if (!plan.target || (other.target && other.pinned)) continue;
     const reason = `it must move with ${other.site.address}, which has no version that can be edited`;
-    found.anchors.push({ literal: plan.target, reason, patches: true });
+    found.blockers.push({ literal: plan.target, reason, patches: true });
   }
 }
 
 /** Records the versions of k3s Plans, each agent's tied to its server's. */
-export function findInPlans(found: Found, plans: readonly Plan[]): void {
+export function findInPlans(found: Found, plans: readonly UpgradePlan[]): void {
   const servers = plans.filter(({ role }) => role === 'server');
   const nearby = NEIGHBOURHOODS.map((keyOf) => ({
     keyOf,
     groups: groupBy(servers, ({ site }) => keyOf(site.at.file)),
   }));
 
-  function serversOf({ site, waitsFor }: Plan): Plan[] {
+  function serversOf({ site, waitsFor }: UpgradePlan): UpgradePlan[] {
     for (const [distance, { keyOf, groups }] of nearby.entries()) {
       const near = groups.get(keyOf(site.at.file)) ?? [];
       if (distance === 2 && near.length > 1) break;

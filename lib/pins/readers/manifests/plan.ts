@@ -1,14 +1,14 @@
 /** One Plan of the system-upgrade-controller. */
 import type { Severity } from '../../../model/severity';
 import type { Found, Site } from '../../found';
-import { asText, field, isBlank, itemsOf, placeOf, sliceOf, textOf, type Text, type Value } from '../../value';
+import { asText, field, isBlank, itemsOf, writtenAt, sliceOf, textOf, type Text, type Value } from '../../value';
 import { tagOf } from '../../versions';
 
 const ROLE = /^node-role\.kubernetes\.io\/(control-plane|master)$/;
 const DURATION = /^(0|(\d*\.?\d+(ns|us|µs|ms|s|m|h))+)$/;
 
 /** A Plan that upgrades k3s. */
-export interface Plan {
+export interface UpgradePlan {
   readonly site: Site;
   readonly name?: string;
   readonly role?: 'server' | 'agent';
@@ -43,7 +43,7 @@ function checkDrain(drain: Value, report: Report): void {
   }
 }
 
-function roleOf(selector: Value, report: Report): Plan['role'] {
+function roleOf(selector: Value, report: Report): UpgradePlan['role'] {
   const labels = field(selector, 'matchLabels');
   const terms = [
     ...(labels.type === 'map' ? [...labels.entries] : []).map(([key, value]) => ({ key, operator: 'In', at: value() })),
@@ -65,7 +65,7 @@ function roleOf(selector: Value, report: Report): Plan['role'] {
 }
 
 /** An image's tag wins over `version`, and `version` over `channel`. */
-function targetOf(found: Found, spec: Value, site: Site): Pick<Plan, 'target' | 'pinned'> {
+function targetOf(found: Found, spec: Value, site: Site): Pick<UpgradePlan, 'target' | 'pinned'> {
   const [image, version, channel] = [
     asText(field(spec, 'upgrade', 'image')),
     field(spec, 'version'),
@@ -90,9 +90,9 @@ function targetOf(found: Found, spec: Value, site: Site): Pick<Plan, 'target' | 
 }
 
 /** Checks what can be checked of a Plan alone. Gives nothing for one that upgrades something other than k3s. */
-export function readPlan(found: Found, spec: Value, site: Site, name: string | undefined): Plan | undefined {
+export function readPlan(found: Found, spec: Value, site: Site, name: string | undefined): UpgradePlan | undefined {
   const report: Report = (check, severity, summary, fix, at) => {
-    found.finding(site, { check, severity, summary, fix }, at && placeOf(at));
+    found.finding(site, { check, severity, summary, fix }, at && writtenAt(at));
   };
   checkDrain(field(spec, 'drain'), report);
   const image = field(spec, 'upgrade', 'image');

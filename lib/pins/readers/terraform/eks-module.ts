@@ -1,17 +1,28 @@
 /** terraform-aws-modules/eks. Version 18 renamed its node groups, and 21 its other inputs. */
 import { tagsOf, type Found, type Site, type Use } from '../../found';
-import { computed, field, isBlank, isOpaque, member, NULL, placeOf, textOf, type Text, type Value } from '../../value';
+import {
+  computed,
+  field,
+  isBlank,
+  isOpaque,
+  member,
+  NULL,
+  writtenAt,
+  textOf,
+  type Text,
+  type Value,
+} from '../../value';
 import { findInGroup } from '../nodegroup';
 import { clusterSite, firstSet, memberOf } from './eks';
 import { elementsOf } from './functions';
 import type { Copy } from './instance';
-import { sourceOf } from './modules';
+import { moduleSourceOf } from './modules';
 
 const RENAMED = ['cluster_version', 'kubernetes_version'] as const;
 
 /** Nothing when the constraint leaves it open, as `>= 19.0` does. */
 function isAtLeast21({ block, args }: Copy): boolean | undefined {
-  const constraint = /[?&]ref=v?(\d+\.[\d.]*)/.exec(sourceOf(block))?.[1] ?? textOf(field(args, 'version')) ?? '';
+  const constraint = /[?&]ref=v?(\d+\.[\d.]*)/.exec(moduleSourceOf(block))?.[1] ?? textOf(field(args, 'version')) ?? '';
   for (const [, operator = '=', major, rest = ''] of constraint.matchAll(/(~>|[<>!]?=|[<>])?\s*v?(\d+)([\d.]*)/g)) {
     const isNew = Number(major) >= 21;
     if (operator === '=' || operator === '~>') return isNew;
@@ -100,7 +111,7 @@ function findInRoot(found: Found, copy: Copy, stated: boolean | undefined, isNew
 
   const inside = (input: string, key: string, resource: string, entry: Value): Site => ({
     ...site,
-    at: placeOf(entry) ?? site.at,
+    at: writtenAt(entry) ?? site.at,
     address: `${site.address}.${input}["${key}"]`,
     resource,
     tags: { ...site.tags, ...tagsOf(field(entry, 'tags')) },
@@ -130,7 +141,7 @@ export function findInEksModule(found: Found, copy: Copy): void {
   if (textOf(firstSet(args, 'create', 'create_eks')) === 'false') return;
   const stated = isAtLeast21(copy);
   const isNew = stated ?? !args.entries.has('cluster_version');
-  const part = /\/\/modules\/([\w-]+)/.exec(sourceOf(block))?.[1];
+  const part = /\/\/modules\/([\w-]+)/.exec(moduleSourceOf(block))?.[1];
   if (part === undefined) findInRoot(found, copy, stated, isNew);
   else if (part.endsWith('managed-node-group')) {
     const managed = part.startsWith('eks-');

@@ -1,14 +1,14 @@
 /** The AWS provider's EKS resources. */
 import { tagsOf, type Found, type Site } from '../../found';
-import { asText, field, isBlank, NULL, textOf, type Owner, type Text, type Value } from '../../value';
+import { asText, field, isBlank, NULL, textOf, type OwnerBlock, type Text, type Value } from '../../value';
 import { findInGroup } from '../nodegroup';
 import type { Copy } from './instance';
-import { sourceOf } from './modules';
+import { moduleSourceOf } from './modules';
 
 /** From the registry or from git, the root module or one of its own. */
 export const EKS_MODULE = /(^|[/:])terraform-aws-modules\/(eks\/aws|terraform-aws-eks(\.git)?)($|[/?])/;
 
-export function ownerOf(value: Value): Owner | undefined {
+export function ownerOf(value: Value): OwnerBlock | undefined {
   return 'owner' in value ? value.owner : undefined;
 }
 
@@ -19,12 +19,12 @@ export function firstSet(args: Value, ...keys: readonly string[]): Value {
 const identityOf = (value: Value): string | undefined => (value.type === 'unknown' ? value.id : textOf(value));
 
 /** The cluster that `cluster_name` refers to, or else the one of that name in the same module. */
-function clusterOf({ args, instance }: Copy): Owner | undefined {
+function clusterOf({ args, instance }: Copy): OwnerBlock | undefined {
   const name = field(args, 'cluster_name');
   const owner = ownerOf(name);
   if (owner || identityOf(name) === undefined) return owner;
   for (const block of instance.module.blocks) {
-    const type = block.type === 'module' ? sourceOf(block) : block.type === 'resource' && block.labels[0];
+    const type = block.type === 'module' ? moduleSourceOf(block) : block.type === 'resource' && block.labels[0];
     if (!type || !(type === 'aws_eks_cluster' || (EKS_MODULE.test(type) && !type.includes('//modules')))) continue;
     const named = instance
       .copiesOf(block)

@@ -1,5 +1,5 @@
 import type { Node } from 'web-tree-sitter';
-import { MAX_NESTING, TOO_DEEP, Unreadable, type Source } from '../../source';
+import { MAX_NESTING, TOO_DEEP, UnreadableFile, type SourceFile } from '../../source';
 import { NULL, unknown } from '../../value';
 import { constant, objectOf, type Block, type Body, type Expr } from './syntax';
 
@@ -12,7 +12,7 @@ export class Converter {
   private depth = 0;
 
   constructor(
-    private readonly source: Source,
+    private readonly source: SourceFile,
     private readonly shift: number,
   ) {}
 
@@ -21,7 +21,7 @@ export class Converter {
   }
 
   private nested<T>(node: Node, convert: () => T): T {
-    if (++this.depth > MAX_NESTING) throw new Unreadable(TOO_DEEP, this.at(node).line);
+    if (++this.depth > MAX_NESTING) throw new UnreadableFile(TOO_DEEP, this.at(node).line);
     const result = convert();
     this.depth--;
     return result;
@@ -41,7 +41,7 @@ export class Converter {
   /** A term, and the attributes and indexes that the grammar lists after it. */
   private chain(parent: Node, [first, ...steps]: readonly Node[]): Expr {
     if (!first) return this.opaque(parent, 'this expression');
-    if (steps.length > MAX_NESTING) throw new Unreadable(TOO_DEEP, this.at(parent).line);
+    if (steps.length > MAX_NESTING) throw new UnreadableFile(TOO_DEEP, this.at(parent).line);
     return this.steps(this.term(first), steps);
   }
 
@@ -190,7 +190,7 @@ export class Converter {
       if (part.type === 'attribute') {
         const [name, ...value] = partsOf(part);
         const key = name?.text ?? '';
-        if (body.has(key)) throw new Unreadable(`${key} is set twice`, at.line);
+        if (body.has(key)) throw new UnreadableFile(`${key} is set twice`, at.line);
         body.set(key, this.chain(part, value));
         continue;
       }
@@ -216,7 +216,7 @@ export class Converter {
     return partsOf(node).flatMap((part) => {
       if (part.type !== 'block') {
         this.chain(part, partsOf(part).slice(1));
-        throw new Unreadable('the file does not parse: an argument stands outside any block', this.at(part).line);
+        throw new UnreadableFile('the file does not parse: an argument stands outside any block', this.at(part).line);
       }
       const { type, labels, inner } = this.header(part);
       return wanted(type, labels) ? { type, labels, body: this.body(inner), at: this.at(part) } : [];

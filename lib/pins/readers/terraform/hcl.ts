@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { Language, Parser, type Node } from 'web-tree-sitter';
 import { SECOND } from '../../../model/time';
-import { Unreadable, type Source } from '../../source';
+import { UnreadableFile, type SourceFile } from '../../source';
 import { Converter, partsOf } from './hcl-tree';
 import type { Block, Body, Expr } from './syntax';
 
@@ -46,7 +46,7 @@ function firstError(root: Node): Node {
 
 function parse<T>(
   parser: Parser,
-  source: Source,
+  source: SourceFile,
   text: string,
   shift: number,
   read: (converter: Converter, body?: Node) => T,
@@ -55,14 +55,14 @@ function parse<T>(
   const tree = parser.parse(`${text}\n`, null, { progressCallback: () => performance.now() > deadline });
   if (!tree) {
     parser.reset();
-    throw new Unreadable(`the file did not parse within ${PARSE_LIMIT / SECOND} seconds`);
+    throw new UnreadableFile(`the file did not parse within ${PARSE_LIMIT / SECOND} seconds`);
   }
   try {
     const converter = new Converter(source, shift);
     const root = tree.rootNode;
     const [body] = partsOf(root);
     if (root.hasError || (body && body.type !== 'body')) {
-      throw new Unreadable('the file does not parse as HCL', converter.at(firstError(root)).line);
+      throw new UnreadableFile('the file does not parse as HCL', converter.at(firstError(root)).line);
     }
     return read(converter, body);
   } finally {
@@ -72,17 +72,17 @@ function parse<T>(
 
 export function readHclBlocks(
   parser: Parser,
-  source: Source,
+  source: SourceFile,
   wanted: (type: string, labels: readonly string[]) => boolean,
 ): Block[] {
   return parse(parser, source, source.text, 0, (converter, body) => converter.blocks(body, wanted));
 }
 
-export function readHclArguments(parser: Parser, source: Source): Body {
+export function readHclArguments(parser: Parser, source: SourceFile): Body {
   return parse(parser, source, source.text, 0, (converter, body) => converter.body(body));
 }
 
 /** A string of a `.tf.json` file, which may hold interpolations. `start` is the offset of its first character. */
-export function readHclTemplate(parser: Parser, source: Source, text: string, start: number): Expr | undefined {
+export function readHclTemplate(parser: Parser, source: SourceFile, text: string, start: number): Expr | undefined {
   return parse(parser, source, `x="${text}"`, start - 'x="'.length, (converter, body) => converter.body(body).get('x'));
 }

@@ -1,7 +1,7 @@
 import { unique } from '../../../model/collections';
 import { fileType, type Files } from '../../files';
 import type { Found, Site } from '../../found';
-import { Unreadable } from '../../source';
+import { UnreadableFile } from '../../source';
 import { asText, field, type Value } from '../../value';
 import { MANIFEST_HINT, type Manifests } from '../manifests';
 import { readDocuments } from '../yaml';
@@ -10,7 +10,7 @@ import { findInEksModule } from './eks-module';
 import { loadParser, readHclArguments } from './hcl';
 import { Instance, type Copy } from './instance';
 import { readJsonArguments } from './json';
-import { Modules, sourceOf, type Module } from './modules';
+import { Modules, moduleSourceOf, type Module } from './modules';
 import { AKS, findInCloudCluster, findInCloudPool, GKE } from './other-clouds';
 import type { Block } from './syntax';
 import { assignVarFiles, noInputs, VarFileChoice } from './tfvars';
@@ -30,7 +30,7 @@ const looksLikeKubernetes = (value: Value): boolean => /^v?1\.\d\d(?!\d)/.test(a
 
 /** A module that cannot be read may well hold a cluster, which must not pass in silence. */
 const findInForeignModule: Finder = (found, copy) => {
-  const source = sourceOf(copy.block)
+  const source = moduleSourceOf(copy.block)
     .replace(/\/\/[^/]*@/, '//')
     .replace(/\?.*/, '');
   for (const [name, input] of copy.args.entries) {
@@ -48,7 +48,7 @@ const findInYamlBody: Finder = (found, copy, manifests) => {
   try {
     for (const document of readDocuments(body.source, body.from, body.to)) manifests.add(document);
   } catch (error) {
-    if (!(error instanceof Unreadable)) throw error;
+    if (!(error instanceof UnreadableFile)) throw error;
     found.gap(siteOf(copy), `the yaml_body of ${copy.address} is not plain YAML`);
   }
 };
@@ -82,7 +82,7 @@ const MODULES: readonly [RegExp, Finder][] = [
 function finderOf(block: Block): Finder | undefined {
   if (block.type === 'resource') return RESOURCES.get(block.labels[0]);
   if (block.type !== 'module') return undefined;
-  const known = MODULES.find(([pattern]) => pattern.test(sourceOf(block)))?.[1];
+  const known = MODULES.find(([pattern]) => pattern.test(moduleSourceOf(block)))?.[1];
   return known ?? ([...block.body.keys()].some((name) => VERSION_NAME.test(name)) ? findInForeignModule : undefined);
 }
 

@@ -18,7 +18,7 @@ import {
 } from '../../value';
 import { argumentsOf, atApply, evaluate, within, withOptionals, type Scope } from './evaluate';
 import { elementsOf } from './functions';
-import { sourceOf, type Module, type Modules } from './modules';
+import { moduleSourceOf, type Module, type Modules } from './modules';
 import { constantOf, type Block, type Expr } from './syntax';
 import type { VarFileChoice } from './tfvars';
 import { TooComplex, type World } from './worlds';
@@ -169,7 +169,7 @@ export class Instance implements Scope {
   private attributesOf(copy: Copy, at: Place): Value {
     const { block, args, address } = copy;
     const inner = this.enter(copy);
-    const type = block.type === 'module' ? sourceOf(block) : (block.labels[0] ?? '');
+    const type = block.type === 'module' ? moduleSourceOf(block) : (block.labels[0] ?? '');
     return namespace(at, (key) => {
       const open = atApply(`${address}.${key}`, '', at);
       if (inner) {
@@ -186,7 +186,7 @@ export class Instance implements Scope {
 
   /** The region of the AWS provider that a copy uses. */
   regionOf({ block, args }: Copy): string | undefined {
-    const own = block.type === 'module' && !sourceOf(block).includes('eks') ? NULL : field(args, 'region');
+    const own = block.type === 'module' && !moduleSourceOf(block).includes('eks') ? NULL : field(args, 'region');
     return textOf(own) ?? this.providerRegion(aliasOf(block.body.get('provider') ?? passedProvider(block, 'aws')));
   }
 

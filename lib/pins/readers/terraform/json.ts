@@ -1,5 +1,5 @@
 import type { Parser } from 'web-tree-sitter';
-import { sourceOf, Unreadable, type Source } from '../../source';
+import { sourceFileOf, UnreadableFile, type SourceFile } from '../../source';
 import { itemsOf, NULL, unknown, type Dictionary, type Text, type Value } from '../../value';
 import { readDocuments } from '../yaml';
 import { readHclTemplate } from './hcl';
@@ -15,31 +15,31 @@ const LABELS: Readonly<Record<string, number>> = {
   locals: 0,
 };
 
-function rootOf(source: Source): Dictionary {
+function rootOf(source: SourceFile): Dictionary {
   const [root = NULL] = readDocuments(source);
-  if (root.type !== 'map') throw new Unreadable('the file does not hold a JSON object', 1);
+  if (root.type !== 'map') throw new UnreadableFile('the file does not hold a JSON object', 1);
   return root;
 }
 
-function templateOf(parser: Parser, source: Source, { text, start, at }: Text): Expr {
+function templateOf(parser: Parser, source: SourceFile, { text, start, at }: Text): Expr {
   // Escapes shift the offsets, so the literals of such a string keep their line and cannot be edited.
-  const within = start === undefined ? { ...sourceOf(at.file, Buffer.from(text)), placeAt: () => at } : source;
+  const within = start === undefined ? { ...sourceFileOf(at.file, Buffer.from(text)), placeAt: () => at } : source;
   try {
     const expr = readHclTemplate(parser, within, text, start ?? NaN);
     if (expr) return expr;
   } catch (error) {
-    if (!(error instanceof Unreadable)) throw error;
+    if (!(error instanceof UnreadableFile)) throw error;
   }
   return { type: 'value', value: unknown(text, 'the template does not parse', at) };
 }
 
-export function readJsonArguments(source: Source): Body {
+export function readJsonArguments(source: SourceFile): Body {
   return new Map([...rootOf(source).entries].map(([name, value]) => [name, { type: 'value', value: value() }]));
 }
 
 export function readJsonBlocks(
   parser: Parser,
-  source: Source,
+  source: SourceFile,
   wanted: (type: string, labels: readonly string[]) => boolean,
 ): Block[] {
   function bodyOf({ entries }: Dictionary): Body {
@@ -65,7 +65,7 @@ export function readJsonBlocks(
     JSON.parse(source.text);
   } catch (error) {
     const offset = Number(/position (\d+)/.exec(String(error))?.[1] ?? 0);
-    throw new Unreadable('the file does not parse as JSON', source.placeAt(offset).line);
+    throw new UnreadableFile('the file does not parse as JSON', source.placeAt(offset).line);
   }
   return [...root.entries].flatMap(([type, value]) => blocksOf(type, [], value()));
 }

@@ -69,7 +69,7 @@ export class Modules {
   /** The local module that a block calls, if it exists. */
   calledBy(caller: Module, block: Block): Module | undefined {
     if (!this.called.has(block))
-      this.called.set(block, isLocal(block) ? this.open(resolve(caller.folder, sourceOf(block))) : undefined);
+      this.called.set(block, isLocal(block) ? this.open(resolve(caller.folder, moduleSourceOf(block))) : undefined);
     return this.called.get(block);
   }
 
@@ -87,10 +87,10 @@ export class Modules {
   }
 }
 
-export function sourceOf(block: Block): string {
+export function moduleSourceOf(block: Block): string {
   return constantOf(block.body.get('source')) ?? '';
 }
 
 function isLocal(block: Block): boolean {
-  return block.type === 'module' && /^\.\.?(\/|$)/.test(sourceOf(block));
+  return block.type === 'module' && /^\.\.?(\/|$)/.test(moduleSourceOf(block));
 }

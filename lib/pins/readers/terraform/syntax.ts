@@ -1,6 +1,6 @@
 /** Terraform's syntax, whether it was written as HCL or as JSON. */
 import type { Place } from '../../result';
-import type { Source } from '../../source';
+import type { SourceFile } from '../../source';
 import type { Value } from '../../value';
 
 export interface ObjectExpr {
@@ -25,7 +25,7 @@ export interface ForExpr {
 
 export interface Heredoc {
   readonly type: 'heredoc';
-  readonly source: Source;
+  readonly source: SourceFile;
   readonly from: number;
   readonly to: number;
 }

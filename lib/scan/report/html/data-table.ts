@@ -13,7 +13,7 @@ interface Column<T> {
   readonly rank?: (row: T) => number | undefined;
 }
 
-export interface Table<T> {
+export interface DataTable<T> {
   /** What the rows are, in the plural. */
   readonly noun: string;
   readonly columns: readonly Column<T>[];
@@ -26,7 +26,7 @@ function menu(name: string, values: readonly string[]): Content {
   return markup`<select name="${name}" aria-label="Filter by ${name}"><option value="">Any ${name}</option>${options}</select>`;
 }
 
-export function dataTable<T>({ noun, columns, filters }: Table<T>, rows: readonly T[]): Content {
+export function dataTable<T>({ noun, columns, filters }: DataTable<T>, rows: readonly T[]): Content {
   if (rows.length === 0) return undefined;
   const menus = Object.entries(filters)
     .map(([name, valueOf]) => ({ name, valueOf, values: unique(rows.map(valueOf)) }))

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import type { ScanReport } from '../../../model/scan';
 import { accountOf } from '../../../text/findings';
 import { markup, type Markup } from '../../../text/html';
-import { standingsOf } from '../compliance';
+import { complianceOf } from '../compliance';
 import { nothingSeen } from '../summary';
 import { deadlineSection } from './deadlines';
 import { lagSection } from './lag-chart';
@@ -36,7 +36,7 @@ function footerOf({ checks }: ScanReport): Markup {
 
 /** One page that needs no other file and makes no request. */
 export function renderHtml(report: ScanReport): string {
-  const pools = standingsOf(report);
+  const pools = complianceOf(report);
   const time = `${report.generatedAt.slice(0, 16).replace('T', ' ')} UTC`;
   const blind =
     report.unchecked.length > 0 ||

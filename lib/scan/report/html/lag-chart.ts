@@ -3,7 +3,7 @@ import { groupBy } from '../../../model/collections';
 import type { Policy } from '../../../model/scan';
 import { markup, type Content, type Markup } from '../../../text/html';
 import { plural } from '../../../text/prose';
-import { POOL_STATES, type PoolStanding, type PoolState } from '../compliance';
+import { POOL_STATES, type PoolCompliance, type PoolState } from '../compliance';
 import { badge, figure, fold, LABELS, percent, place, section } from './parts';
 
 /** A larger fleet gets its spread, then only its worst pools until more are asked for. */
@@ -19,11 +19,11 @@ const NO_FIGURE: Partial<Record<PoolState, string>> = {
 };
 
 /** A pool that was not checked has no firm figure, whatever was estimated. */
-function daysOf({ item, state }: PoolStanding): number | undefined {
+function daysOf({ item, state }: PoolCompliance): number | undefined {
   return ['unchecked', 'ended', 'aws'].includes(state) ? undefined : item.daysBehind;
 }
 
-function worstFirst(a: PoolStanding, b: PoolStanding): number {
+function worstFirst(a: PoolCompliance, b: PoolCompliance): number {
   return POOL_STATES.indexOf(a.state) - POOL_STATES.indexOf(b.state) || (daysOf(b) ?? 0) - (daysOf(a) ?? 0);
 }
 
@@ -32,7 +32,7 @@ function largest(values: readonly number[]): number {
 }
 
 /** The axis holds every threshold, but one ancient pool must not flatten the rest. */
-function ticksFor(pools: readonly PoolStanding[]): number[] {
+function ticksFor(pools: readonly PoolCompliance[]): number[] {
   const critical = largest(pools.map(({ item }) => item.policy.criticalAfterDays));
   const reach = Math.max(1.2 * critical, Math.min(3 * critical, largest(pools.map((pool) => daysOf(pool) ?? 0))));
   const step = [1, 2, 5, 10, 15, 30, 60, 90, 180].find((days) => 5 * days >= reach) ?? 365 * Math.ceil(reach / 1825);
@@ -43,7 +43,7 @@ function zones({ warnAfterDays, criticalAfterDays }: Policy, span: number): stri
   return `--w:${percent(warnAfterDays, span)};--c:${percent(criticalAfterDays, span)}`;
 }
 
-function row(pool: PoolStanding, span: number): Markup {
+function row(pool: PoolCompliance, span: number): Markup {
   const { item, state, finding } = pool;
   const days = daysOf(pool);
   const start = markup`<li class="${state}"><div>${place(item)}</div>`;
@@ -59,7 +59,7 @@ function row(pool: PoolStanding, span: number): Markup {
   </li>`;
 }
 
-function rows(pools: readonly PoolStanding[], ticks: readonly number[]): Markup {
+function rows(pools: readonly PoolCompliance[], ticks: readonly number[]): Markup {
   const span = largest(ticks);
   const axis = markup`<li class="axis" aria-hidden="true"><div></div><div>
     ${ticks.map((days) => markup`<span style="left:${percent(days, span)}">${days}</span>`)}
@@ -68,7 +68,7 @@ function rows(pools: readonly PoolStanding[], ticks: readonly number[]): Markup 
 }
 
 /** A histogram of the pools that share thresholds. Its last bin takes everything beyond the axis. */
-function spread(pools: readonly [PoolStanding, ...PoolStanding[]]): Markup {
+function spread(pools: readonly [PoolCompliance, ...PoolCompliance[]]): Markup {
   const { policy } = pools[0].item;
   const width = Math.max(1, Math.ceil(policy.criticalAfterDays / BINS_TO_CRITICAL));
   const last = 2 * BINS_TO_CRITICAL;
@@ -95,7 +95,7 @@ function spread(pools: readonly [PoolStanding, ...PoolStanding[]]): Markup {
   </figure>`;
 }
 
-function largeFleet(pools: readonly PoolStanding[]): Content {
+function largeFleet(pools: readonly PoolCompliance[]): Content {
   const measured = pools.filter((pool) => daysOf(pool) !== undefined);
   const unmeasured = groupBy(
     pools.filter((pool) => daysOf(pool) === undefined),
@@ -117,9 +117,9 @@ function largeFleet(pools: readonly PoolStanding[]): Content {
   ];
 }
 
-export function lagSection(standings: readonly PoolStanding[]): Markup {
-  if (standings.length === 0) return section('behind', 'Days behind', 'No node pool was seen.', undefined);
-  const pools = standings.toSorted(worstFirst);
+export function lagSection(compliance: readonly PoolCompliance[]): Markup {
+  if (compliance.length === 0) return section('behind', 'Days behind', 'No node pool was seen.', undefined);
+  const pools = compliance.toSorted(worstFirst);
   const lead = markup`Days since the first release that a pool missed, or the age of a custom image, against the pool’s own 
     <span class="key warning">warning</span> and <span class="key critical">critical</span> thresholds.`;
   const chart = pools.length > ALL_ROWS_UP_TO ? largeFleet(pools) : rows(pools, ticksFor(pools));

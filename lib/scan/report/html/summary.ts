@@ -4,7 +4,7 @@ import { daysLeft } from '../../../model/time';
 import { tallyOf } from '../../../text/findings';
 import { markup, type Content, type Markup } from '../../../text/html';
 import { plural } from '../../../text/prose';
-import { POOL_STATES, shareOf, type PoolStanding } from '../compliance';
+import { POOL_STATES, shareOf, type PoolCompliance } from '../compliance';
 import { nothingSeen, unreadRegions } from '../summary';
 import { nextDeadline, whenOf } from './deadlines';
 import { badge, figure } from './parts';
@@ -26,7 +26,7 @@ function alertOf(report: ScanReport): Content {
   );
 }
 
-function shareCard(pools: readonly PoolStanding[]): Markup {
+function shareCard(pools: readonly PoolCompliance[]): Markup {
   const { percent, sentence } = shareOf(pools);
   const byState = groupBy(pools, ({ state }) => state);
   const counts = POOL_STATES.toReversed().flatMap((state) => {
@@ -60,7 +60,7 @@ function findingsTile(report: ScanReport): Markup {
   return tile('findings', 'Open findings', nothingSeen(report) ? '–' : figure(open), counts);
 }
 
-export function summaryOf(report: ScanReport, pools: readonly PoolStanding[]): Markup {
+export function summaryOf(report: ScanReport, pools: readonly PoolCompliance[]): Markup {
   const { clusters, checked } = coverageOf(report);
   const next = nextDeadline(report);
   const unread = unreadRegions(report).length;

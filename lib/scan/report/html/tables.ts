@@ -6,10 +6,10 @@ import { SEVERITIES, worstSeverity } from '../../../model/severity';
 import { snoozeOf } from '../../../text/findings';
 import { markup, type Content, type Markup } from '../../../text/html';
 import { plural } from '../../../text/prose';
-import { coveredBy, POOL_STATES, type PoolStanding } from '../compliance';
+import { coveredBy, POOL_STATES, type PoolCompliance } from '../compliance';
 import { changeOf, listed, partsOfFix } from '../phrases';
-import { coverageLine, nothingSeen, verdictOf } from '../summary';
-import { dataTable, type Table } from './data-table';
+import { coverageLine, nothingSeen, conclusionOf } from '../summary';
+import { dataTable, type DataTable } from './data-table';
 import { badge, figure, LABELS, place, section, type State } from './parts';
 
 function link({ label, url }: Link): Content {
@@ -49,7 +49,7 @@ function days(count: number | undefined, estimated = false): Content {
   return count !== undefined && markup`${estimated && '≤ '}${figure(count)}<span class="unit"> d</span>`;
 }
 
-const FINDINGS: Table<Finding> = {
+const FINDINGS: DataTable<Finding> = {
   noun: 'findings',
   columns: [
     {
@@ -78,10 +78,10 @@ const FINDINGS: Table<Finding> = {
 };
 
 export function findingSection(report: ScanReport): Markup {
-  return section('findings', 'Findings', verdictOf(report).text, dataTable(FINDINGS, listed(report.findings)));
+  return section('findings', 'Findings', conclusionOf(report).text, dataTable(FINDINGS, listed(report.findings)));
 }
 
-const GAPS: Table<Unchecked> = {
+const GAPS: DataTable<Unchecked> = {
   noun: 'unchecked items',
   columns: [
     { title: 'Where', style: 'place', cell: place },
@@ -91,7 +91,7 @@ const GAPS: Table<Unchecked> = {
   filters: { region: ({ region }) => region },
 };
 
-export function uncheckedSection(report: ScanReport, pools: readonly PoolStanding[]): Markup {
+export function uncheckedSection(report: ScanReport, pools: readonly PoolCompliance[]): Markup {
   const { unchecked } = report;
   const explained = coveredBy(unchecked);
   const skipped = pools.filter(({ item, state }) => state === 'unchecked' && !explained(item)).length;
@@ -137,7 +137,7 @@ function policyOf({ item: { kind, policy }, state }: Entry): Content {
   );
 }
 
-const INVENTORY: Table<Entry> = {
+const INVENTORY: DataTable<Entry> = {
   noun: 'inventory',
   columns: [
     {
@@ -164,7 +164,7 @@ const INVENTORY: Table<Entry> = {
   },
 };
 
-export function inventorySection(report: ScanReport, pools: readonly PoolStanding[]): Markup {
+export function inventorySection(report: ScanReport, pools: readonly PoolCompliance[]): Markup {
   const poolEntries = new Map(
     pools.map(({ item, state, finding }) => [item, { item, state, estimated: finding?.estimated }]),
   );

@@ -1,20 +1,20 @@
 import { GetSecretValueCommand, SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
 import { GetParameterCommand, SSMClient, type SSMClientConfig } from '@aws-sdk/client-ssm';
 import { CLIENT_OPTIONS } from '../../../aws/client-options';
-import type { WebhookSource } from '../../../config/config';
+import type { WebhookLocation } from '../../../config/config';
 import { parseWebhookUrl } from './webhook-url';
 
 /** Errors that no retry will cure. */
 const NEEDS_A_PERSON =
   /NotFound|AccessDenied|InvalidKeyId|DecryptionFailure|InvalidRequest|InvalidParameter|Validation/;
 
-export type ReadWebhook = (source: WebhookSource) => Promise<{ url: string } | { problem: string }>;
+export type ReadWebhook = (location: WebhookLocation) => Promise<{ url: string } | { problem: string }>;
 
 /** Nothing is cached, so a rotated webhook is used from the next message on. Passing faults are thrown. */
 export function webhookReader(options: Pick<SSMClientConfig, 'region'> = {}): ReadWebhook {
   const ssm = new SSMClient({ ...CLIENT_OPTIONS, ...options });
 
-  async function storedValue({ store, name }: WebhookSource): Promise<string | undefined> {
+  async function storedValue({ store, name }: WebhookLocation): Promise<string | undefined> {
     if (store === 'parameter') {
       return (await ssm.send(new GetParameterCommand({ Name: name, WithDecryption: true }))).Parameter?.Value;
     }
@@ -28,10 +28,10 @@ export function webhookReader(options: Pick<SSMClientConfig, 'region'> = {}): Re
     }
   }
 
-  return async (source) => {
-    const place = `${source.store === 'secret' ? 'secret' : 'SSM parameter'} ${source.name}`;
+  return async (location) => {
+    const place = `${location.store === 'secret' ? 'secret' : 'SSM parameter'} ${location.name}`;
     try {
-      const parsed = parseWebhookUrl((await storedValue(source)) ?? '');
+      const parsed = parseWebhookUrl((await storedValue(location)) ?? '');
       return 'url' in parsed ? parsed : { problem: `The ${place} cannot be used: ${parsed.problem}` };
     } catch (error) {
       if (!(error instanceof Error && NEEDS_A_PERSON.test(error.name))) throw error;
