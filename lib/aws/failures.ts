@@ -7,11 +7,8 @@ interface SdkError extends Error {
 
 export const STOPPED = failure('stopped', 'the scan stopped before this was read');
 
-/** Sorts an SDK error. AWS's own message is left out, since it holds session names and request ids. */
-export function failureOf(action: string, thrown: unknown): Failure {
-  const error: SdkError =
-    typeof thrown === 'object' && thrown !== null ? (thrown as SdkError) : new Error(String(thrown));
-  const { name, message, code, $metadata } = error;
+/** AWS's own message is left out, since it holds session names and request ids. */
+function classify(action: string, { name, message, code, $metadata }: SdkError): Failure {
   const status = $metadata?.httpStatusCode;
 
   if (/^(Credentials|Token)ProviderError$/.test(name)) {
@@ -40,4 +37,11 @@ export function failureOf(action: string, thrown: unknown): Failure {
   if (status !== undefined && status >= 500) return failure('transient', `${action} failed with a server error`);
   if (code && /^E[A-Z_]+$/.test(code)) return failure('transient', `${action} could not reach AWS (${code})`);
   return failure('other', `${action} failed (${code ?? name})`);
+}
+
+/** What an SDK call threw, as a value. `action` is the IAM action, which the reason names. */
+export function failureOf(action: string, thrown: unknown): Failure {
+  const error: SdkError =
+    typeof thrown === 'object' && thrown !== null ? (thrown as SdkError) : new Error(String(thrown));
+  return { ...classify(action, error), code: error.code ?? error.name };
 }

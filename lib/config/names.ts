@@ -1,5 +1,5 @@
 /** Judges the names that users type. Each function returns the fix for a bad name, and nothing for a good one. */
-import type { ResourceKind } from '../model/scan';
+import type { ResourceKind } from '../model/finding';
 import { HEALTH_CHECK, matchesPattern } from './match';
 import { chooseFrom, nearest } from './suggest';
 

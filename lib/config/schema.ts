@@ -4,7 +4,7 @@ import { badValue, configError, nameOf, type Path, type Problem } from './proble
 import { brokenRules, pastedWebhooks } from './rules';
 import type { Settings } from './settings';
 import { childShape, settingsShape } from './shape';
-import { chooseFrom } from './suggest';
+import { chooseFrom, nearest } from './suggest';
 
 function keysAt(path: Path): string[] {
   const shape = path.reduce<z.core.$ZodType | undefined>(childShape, settingsShape);
@@ -16,8 +16,8 @@ function unknownKey(path: Path, key: string): Problem {
   const sections = [[...path, 'match'], [], ...keysAt([]).map((name) => [name])];
   const home = sections.find((section) => keysAt(section).includes(key));
   const place = home?.length ? `under ${nameOf(home)}` : 'at the top level, with no indentation';
-  const guess = chooseFrom(key, keysAt(path));
-  const fix = home && (home.at(-1) === 'match' || !guess.endsWith('?')) ? `It belongs ${place}.` : guess;
+  const isMisplaced = home && (home.at(-1) === 'match' || nearest(key, keysAt(path)) === undefined);
+  const fix = isMisplaced ? `It belongs ${place}.` : chooseFrom(key, keysAt(path));
   return { path: [...path, key], text: `${nameOf([...path, key])} is not a setting. ${fix}` };
 }
 

@@ -60,7 +60,7 @@ export async function findDeployment(
     const page = await api.client(CloudFormationClient).send(command, options);
     return [page.Stacks, page.NextToken];
   });
-  if (StackName !== undefined && failure?.reason.includes('ValidationError')) {
+  if (StackName !== undefined && failure?.code === 'ValidationError') {
     throw new UserError(
       `There is no stack "${StackName}" in ${region}. Check the name, --region and --profile. ${ifNone}`,
     );

@@ -1,3 +1,4 @@
+import { failure } from '../model/read';
 import { shellCommand } from '../text/shell';
 import type { ClusterIndex } from './cluster-index';
 import type { KubeObject, KubeResource } from './kube/objects';
@@ -38,12 +39,13 @@ export function patch(
 }
 
 export const missingData = once(({ index }, resource: KubeResource): Cause => {
-  const reason = index.cluster.missing[resource] ?? 'some are not in the dump';
-  const text = reason.includes('dump')
-    ? `Add all ${resource} to the dump, or pass --assume-complete if there are none.`
-    : reason === 'denied'
-      ? `Allow listing ${resource}, as examples/drain-rbac.yaml does.`
-      : 'Run it again when the API server is well.';
+  const { kind, reason } = index.cluster.missing[resource] ?? failure('absent', 'some are not in the dump');
+  const text =
+    kind === 'absent'
+      ? `Add all ${resource} to the dump, or pass --assume-complete if there are none.`
+      : kind === 'denied'
+        ? `Allow listing ${resource}, as examples/drain-rbac.yaml does.`
+        : 'Run it again when the API server is well.';
   return {
     cause: 'missing-data',
     brief: `${resource} not read`,

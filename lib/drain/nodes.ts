@@ -53,7 +53,7 @@ export function selectNodes(index: ClusterIndex, selection: Selection): string[]
   if (all.length === 0) throw new UserError('There is no node, and no pod is on one, so there is nothing to drain.');
   if (nodegroups.length > 0 && missing.nodes !== undefined) {
     throw new UserError(
-      `A node group is found by its nodes' labels, and the nodes were not read (${missing.nodes}). Name the nodes instead: ${sentenceList(all, 30)}.`,
+      `A node group is found by its nodes' labels, and the nodes were not read (${missing.nodes.reason}). Name the nodes instead: ${sentenceList(all, 30)}.`,
     );
   }
   refuseUnknown('node group', nodegroups, unique(index.cluster.nodes.flatMap(groupsOf)).sort());

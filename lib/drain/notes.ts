@@ -100,7 +100,7 @@ export function notesFor(context: DrainContext, pods: readonly LinkedPod[], resu
   return [
     ...(by === 'karpenter' ? karpenterNotes(context, results) : []),
     ...Object.entries(unseen).flatMap(([subject, what]): Note[] => {
-      const reason = index.cluster.missing[subject as KubeResource];
+      const reason = index.cluster.missing[subject as KubeResource]?.reason;
       return reason
         ? [{ note: 'not-read', subject, summary: `Not read (${reason}), so ${what} would go unseen.` }]
         : [];

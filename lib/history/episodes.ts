@@ -6,7 +6,8 @@ import { groupBy } from '../model/collections';
 import { locationId, type Finding, type Location, type Snoozed } from '../model/finding';
 import { worstSeverity, type Severity } from '../model/severity';
 import { DAY, elapsed } from '../model/time';
-import { isAmiFinding, trackFindings, type OpenFinding } from '../watch/alerts/findings';
+import { isAmiFinding } from '../scan/checks';
+import { trackFindings, type OpenFinding } from '../watch/alerts/findings';
 import type { SavedScan } from '../watch/store/record-format';
 
 /** One stretch that a finding spent at `warning` or worse. */
@@ -65,17 +66,13 @@ export class EpisodeLog {
   /** Takes the scans oldest first. */
   add(saved: SavedScan): void {
     const { report, finishedAt } = saved;
-    const { open, news } = trackFindings(
-      this.open,
-      { ...saved, images: [] },
-      {
-        // With no snoozes: a snooze silences a finding, and stops no clock.
-        config: withDefaults(),
-        account: report.account,
-        now: new Date(finishedAt),
-        independent: !this.last || report.generatedAt >= this.last.finishedAt,
-      },
-    );
+    const { open, news } = trackFindings(this.open, saved, {
+      // With no snoozes: a snooze silences a finding, and stops no clock.
+      config: withDefaults(),
+      account: report.account,
+      now: new Date(finishedAt),
+      independent: !this.last || report.generatedAt >= this.last.finishedAt,
+    });
     const before = this.running;
     this.running = new Map(
       open.map(({ finding }) => [finding.id, this.carryOn(before.get(finding.id), finding, saved)]),

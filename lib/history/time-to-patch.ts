@@ -1,4 +1,4 @@
-import { isAmiFinding } from '../watch/alerts/findings';
+import { isAmiFinding } from '../scan/checks';
 import type { Episode } from './episodes';
 
 export interface Spread {

@@ -11,6 +11,15 @@ export interface Location {
   readonly resource: string;
 }
 
+/** The part of a `resource` before its slash. */
+export type ResourceKind = 'cluster' | 'nodegroup' | 'karpenter' | 'self-managed' | 'addon' | 'auto-mode' | 'fargate';
+
+/** The two parts of a `resource`. The name is empty for `cluster`, and `*` where a whole listing is meant. */
+export function splitResource(resource: string): { kind: ResourceKind; name: string } {
+  const [kind, name = ''] = resource.split(/\/(.*)/s);
+  return { kind: kind as ResourceKind, name };
+}
+
 export interface Link {
   readonly label: string;
   readonly url: string;
@@ -20,6 +29,12 @@ export interface Snoozed {
   /** The day on which the item returns, as YYYY-MM-DD. */
   readonly until: string;
   readonly reason: string;
+}
+
+/** Advice that ends in a command. `leadIn` is the text before the word "run". */
+export interface FixParts {
+  readonly leadIn: string;
+  readonly command: string;
 }
 
 export interface Finding extends Location {
@@ -32,6 +47,8 @@ export interface Finding extends Location {
   readonly fix: string;
   /** A `command` can be pasted into a shell as it is; `advice` is prose. */
   readonly fixKind: 'command' | 'advice';
+  /** For `advice`: its parts if it ends in a command, and otherwise null. The first release did not store this. */
+  readonly fixParts?: FixParts | null;
   /** The running release or version, as AWS spells it. */
   readonly current?: string;
   readonly recommended?: string;

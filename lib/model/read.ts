@@ -2,8 +2,10 @@ export interface Failure {
   readonly ok: false;
   /** `rejected` credentials are either invalid or used in a region that the account has not enabled. */
   readonly kind: 'denied' | 'absent' | 'throttled' | 'transient' | 'credentials' | 'rejected' | 'stopped' | 'other';
-  /** Short, and the same from scan to scan. */
+  /** For people: short, and the same from scan to scan. Code goes by `kind` and `code`. */
   readonly reason: string;
+  /** The name of AWS's error or the code of Node's, such as `NoSuchBucket`. Absent where nothing was thrown. */
+  readonly code?: string;
 }
 
 /** A failed read is a value, so that it hides nothing else. */

@@ -1,4 +1,5 @@
-import type { Finding, Location, Tags, Unchecked } from './finding';
+import type { Finding, Location, ResourceKind, Tags, Unchecked } from './finding';
+import type { Fix } from './fix';
 import type { VersionUpdate } from './fleet';
 
 export interface Policy {
@@ -6,9 +7,6 @@ export interface Policy {
   readonly criticalAfterDays: number;
   readonly supportWarnDays: number;
 }
-
-/** The part of a `resource` before its slash. */
-export type ResourceKind = 'cluster' | 'nodegroup' | 'karpenter' | 'self-managed' | 'addon' | 'auto-mode' | 'fargate';
 
 /** Something that the scan saw, healthy or not: the evidence of coverage. */
 export interface InventoryItem extends Location {
@@ -48,6 +46,11 @@ export interface ScanReport {
   readonly findings: readonly Finding[];
   readonly unchecked: readonly Unchecked[];
   readonly inventory: readonly InventoryItem[];
+}
+
+/** A report as it is printed and saved. `fixParts` only helps to lay a fix out, and says nothing that `fix` does not. */
+export function withoutFixParts(report: ScanReport): ScanReport {
+  return { ...report, findings: report.findings.map((finding) => ({ ...finding, fixParts: undefined })) };
 }
 
 /** An AWS-built image line that some node runs. */
@@ -90,7 +93,7 @@ export interface UpdateCache {
 export const EMPTY_UPDATE_CACHE: UpdateCache = { version: 1, updates: {} };
 
 /** A report, and the proof of what the scan really saw. Only that proof can resolve a finding. */
-export interface Scan {
+export interface ScanEvidence {
   readonly report: ScanReport;
   /** Ids of the findings, present or not, on which a check reached a firm result. */
   readonly judged: readonly string[];
@@ -98,6 +101,11 @@ export interface Scan {
   readonly listed: readonly string[];
   /** Checks whose findings come and go, and so count only when two scans in a row agree. */
   readonly flapping: readonly string[];
+}
+
+export interface Scan extends ScanEvidence {
+  /** What each finding's `fix` says, as data, by the finding's id. */
+  readonly fixes: Readonly<Record<string, Fix>>;
   readonly images: readonly WatchedImage[];
   /** For the next scan. Present when this one was given a cache. */
   readonly updateCache?: UpdateCache;

@@ -5,6 +5,7 @@ import type { Snoozed } from '../model/finding';
 import { valueOf } from '../model/read';
 import { compareSeverity } from '../model/severity';
 import { decideBumps, type Uses } from './bump';
+import { BUMPED_CHECK_IDS } from './check-ids';
 import { aliasMinorOf, matchable, regionOf, runsOf, type AwsQuestion, type Facts } from './facts';
 import { readFeeds, type Feeds } from './feeds';
 import { Files } from './files';
@@ -123,7 +124,7 @@ async function survey(
     const [{ literal }] = own;
     const found = findings.get(literalId(literal)) ?? [];
     // A pin that could not be judged is already listed as unchecked.
-    const wasDue = minor || found.some(({ check }) => check.endsWith('-behind'));
+    const wasDue = minor || found.some(({ check }) => BUMPED_CHECK_IDS.includes(check));
     if (!target.ok && wasDue) held.push({ ...literal.at, value: literal.text, reason: target.reason });
     if (!target.ok || !target.value || literal.start === undefined) continue;
     bumps.push({ ...pinOf(own), ...target.value, minor, reasons: found.map(({ summary }) => summary) });

@@ -1,5 +1,5 @@
 import { policyFor } from '../config/match';
-import type { Finding } from '../model/finding';
+import type { Fix } from '../model/fix';
 import { nextMinor } from '../model/versions';
 import { addonUpdateOf } from '../scan/checks/addon-behind';
 import { amiAge } from '../scan/checks/ami-age';
@@ -7,6 +7,7 @@ import { amiAhead } from '../scan/checks/ami-ahead';
 import { amiBehind } from '../scan/checks/ami-behind';
 import { amiEndOfLife } from '../scan/checks/ami-end-of-life';
 import type { CheckContext } from '../scan/checks/check';
+import { wordFix } from '../scan/fixes/wording';
 import {
   addonFactsOf,
   fleetOf,
@@ -55,13 +56,20 @@ function judgePatch(use: Use, platform: Platform, minor: string, facts: Facts): 
 const IMAGE_CHECKS = [amiBehind, amiAhead, amiEndOfLife, amiAge];
 
 /** The scan's fixes are commands for a live node group. */
-function imageFix({ check, cause, fix }: Finding, recommended: string | undefined): string {
-  if (check === amiBehind.id) return `Pin ${recommended ?? 'the recommended release'} with ${WRITE}.`;
-  if (check === amiAge.id) return 'Build a new image, and pin its id.';
-  if (check !== amiEndOfLife.id) return fix;
-  return cause?.includes('AL2_')
-    ? 'Add nodes with Amazon Linux 2023 or Bottlerocket, move the workloads and their data, then remove these.'
-    : 'Move the nodes to a supported version, one minor at a time.';
+function imageFix(fix: Fix, recommended: string | undefined): string {
+  switch (fix.action) {
+    case 'update-release':
+    case 'set-image':
+      return `Pin ${recommended ?? 'the recommended release'} with ${WRITE}.`;
+    case 'rebuild-image':
+      return 'Build a new image, and pin its id.';
+    case 'replace-os':
+      return 'Add nodes with Amazon Linux 2023 or Bottlerocket, move the workloads and their data, then remove these.';
+    case 'leave-unsupported-version':
+      return 'Move the nodes to a supported version, one minor at a time.';
+    default:
+      return wordFix(fix, 'iac').fix;
+  }
 }
 
 function judgeImage(use: Use, facts: Facts): PinOutcome[] {
@@ -69,7 +77,6 @@ function judgeImage(use: Use, facts: Facts): PinOutcome[] {
   if (!runs.ok) return [{ reason: `the release of ${use.address} cannot be judged: ${runs.reason}` }];
   const context: CheckContext = {
     now: facts.now,
-    fixStyle: 'iac',
     checks: IMAGE_CHECKS.map(({ id }) => id),
     policyFor: ({ check }) => policyFor(facts.config, matchable(use, check, facts)),
   };
@@ -78,11 +85,10 @@ function judgeImage(use: Use, facts: Facts): PinOutcome[] {
   const findings = results
     .flatMap((result) => result.findings)
     .map((finding): PinOutcome => {
-      const { check, severity, summary, daysBehind, releasesBehind, estimated, notes } = finding;
+      const { check, severity, summary, daysBehind, releasesBehind, estimated, notes, links = [] } = finding;
       const target = check === amiBehind.id ? imageTarget(use, facts) : undefined;
       const recommended = target?.ok ? target.value?.to : undefined;
-      const links = finding.links?.filter(({ label }) => label !== 'console');
-      const fix = imageFix(finding, recommended);
+      const fix = imageFix(finding.fix, recommended);
       return {
         check,
         severity,

@@ -1,8 +1,8 @@
 import { uniqueBy } from '../model/collections';
-import type { Unchecked } from '../model/finding';
+import type { ResourceKind, Unchecked } from '../model/finding';
 import { lineId, type Cluster, type Fleet, type Named, type RegionFleet } from '../model/fleet';
 import type { Listing } from '../model/read';
-import { listingId, type ResourceKind, type WatchedImage } from '../model/scan';
+import { listingId, type WatchedImage } from '../model/scan';
 import { poolsOf } from './pools';
 
 interface Place {

@@ -9,6 +9,7 @@ import { CHECK_IDS, CHECKS } from './checks';
 import type { Check, CheckContext } from './checks/check';
 import { triageHistory } from './checks/nodegroup-update-failed';
 import { listedOf, unreadOf, watchedImagesOf } from './coverage';
+import { findingOf } from './findings';
 import { readFleet, type FleetOptions } from './fleet';
 import { openUpdateReader } from './fleet/updates';
 import { inventoryOf } from './inventory';
@@ -52,7 +53,6 @@ export async function scan(options: ScanOptions): Promise<Scan> {
   const checks = chooseChecks(options.checks ?? config.checks ?? CHECK_IDS);
   const context: CheckContext = {
     now,
-    fixStyle: config.fixStyle,
     checks: checks.map(({ id }) => id),
     policyFor: (item) => policyFor(config, item),
   };
@@ -80,13 +80,14 @@ export async function scan(options: ScanOptions): Promise<Scan> {
       regions: fleet.regions.map(({ region }) => region),
       clusterPattern: cluster,
       checks: context.checks,
-      findings: findings.map(snooze).sort(worstFirst),
+      findings: findings.map((found) => snooze(findingOf(found, config.fixStyle))).sort(worstFirst),
       unchecked: mergeChecks(unchecked.map(snooze)),
       inventory: inventoryOf(fleet, context),
     },
     judged: results.flatMap((result) => result.judged),
     listed: listedOf(fleet, cluster === undefined),
     flapping: checks.filter(({ flapping }) => flapping).map(({ id }) => id),
+    fixes: Object.fromEntries(findings.map(({ id, fix }) => [id, fix])),
     images: watchedImagesOf(fleet),
     updateCache: updateCache && (history?.cache() ?? EMPTY_UPDATE_CACHE),
   };

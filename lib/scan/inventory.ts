@@ -1,14 +1,14 @@
 import { groupBy } from '../model/collections';
-import { locationId, type Tags } from '../model/finding';
+import { locationId, type ResourceKind, type Tags } from '../model/finding';
 import type { Fleet } from '../model/fleet';
 import { valueOf } from '../model/read';
-import type { InventoryItem, ResourceKind } from '../model/scan';
+import type { InventoryItem } from '../model/scan';
 import { defaultVersion } from './checks/addon-behind';
 import { amiAge } from './checks/ami-age';
 import { amiBehind } from './checks/ami-behind';
 import type { CheckContext } from './checks/check';
 import { eachCluster } from './coverage';
-import { ageOf, endOfLifeOf, recommendedFor, compareWithRecommended } from './image-status';
+import { ageOf, compareWithRecommended, endOfLifeOf, recommendedFor } from './image-status';
 import { poolsOf, type Pool } from './pools';
 
 type Facts = Partial<InventoryItem>;

@@ -1,9 +1,8 @@
 import { unique } from '../model/collections';
-import type { Link } from '../model/finding';
+import type { FixAction } from '../model/fix';
 import type { Addon, Issue } from '../model/fleet';
 import { someOf, truncate } from '../text/prose';
 import type { Judgement } from './checks/check';
-import { advice } from './fixes/wording';
 
 const MOST_ISSUES = 5;
 
@@ -18,8 +17,7 @@ export function issueNotes(issues: readonly Issue[]): string[] {
 /** A node group and an add-on report their health alike. */
 export function judgeHealth(
   { status = '', issues = [] }: Partial<Pick<Addon, 'status' | 'issues'>>,
-  fix: string,
-  link: Link,
+  fix: FixAction,
 ): Judgement {
   const failed = status === 'DEGRADED' || status.endsWith('_FAILED');
   if (!failed && issues.length === 0) return {};
@@ -28,9 +26,8 @@ export function judgeHealth(
     finding: {
       severity: 'warning',
       summary: `${failed ? `status is ${status}` : 'unhealthy'}${codes && `: ${codes}`}`,
-      ...advice(fix),
+      fix,
       notes: issues.length > 0 ? issueNotes(issues) : undefined,
-      links: [link],
     },
   };
 }

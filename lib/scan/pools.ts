@@ -113,7 +113,14 @@ function clusterPools(account: string, region: RegionFleet, cluster: Cluster): P
     const ofImage = runs.ok && runs.value.builder === 'aws' ? runs.value.line.kubernetesVersion : undefined;
     const kubernetesVersion = ofImage ?? group.kubernetesVersion;
     return [
-      { ...common('nodegroup', name, group.tags), group, runs, current: group.releaseVersion, kubernetesVersion },
+      {
+        ...common('nodegroup', name, group.tags),
+        group,
+        launch: { template: group.launchTemplate },
+        runs,
+        current: group.releaseVersion,
+        kubernetesVersion,
+      },
     ];
   });
   const others = (cluster.pools?.items ?? []).flatMap((instances) =>
@@ -123,6 +130,7 @@ function clusterPools(account: string, region: RegionFleet, cluster: Cluster): P
         ...common(instances.kind, instances.name, instances.tags),
         group: {},
         instances,
+        launch: { imageSetBy: instances.imageSetBy, standalone: instances.standalone },
         runs,
         current: id,
       };

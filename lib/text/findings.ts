@@ -1,4 +1,4 @@
-/** How the reports of several commands name a place, an account and a count of findings. */
+/** How the reports of several commands name a place, an account, a fix and a count of findings. */
 import { groupBy } from '../model/collections';
 import type { Finding, Snoozed, Unchecked } from '../model/finding';
 import type { ScanReport } from '../model/scan';
@@ -12,6 +12,12 @@ export function accountOf({ account, accountName }: Pick<ScanReport, 'account' |
 export function placeOf({ cluster, resource }: Pick<Unchecked, 'cluster' | 'resource'>): string {
   if (cluster === undefined) return 'every cluster';
   return resource === undefined || resource === 'cluster' ? cluster : `${cluster} ${resource}`;
+}
+
+/** A fix's prose, and its command apart so that it can be copied. `run` leads from the one to the other. */
+export function partsOfFix({ fix, fixKind, fixParts }: Finding, run = 'run:'): { advice?: string; command?: string } {
+  if (fixParts) return { advice: `${fixParts.leadIn} ${run}`, command: fixParts.command };
+  return fixKind === 'command' ? { command: fix } : { advice: fix };
 }
 
 export function snoozeOf({ until, reason }: Snoozed): string {

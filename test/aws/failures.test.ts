@@ -18,5 +18,16 @@ test.each([
     'the AWS credentials have expired',
   ],
 ])('%j is %s', (fields, kind, reason) => {
-  expect(failureOf('eks:X', Object.assign(new Error('request 4f2a'), fields))).toEqual({ ok: false, kind, reason });
+  const code = fields.code ?? fields.name;
+  expect(failureOf('eks:X', Object.assign(new Error('request 4f2a'), fields))).toEqual({
+    ok: false,
+    kind,
+    reason,
+    code,
+  });
+});
+
+test("a failure keeps the name of AWS's error, for code to decide on", () => {
+  const error = Object.assign(new Error('The specified bucket does not exist'), { name: 'NoSuchBucket' });
+  expect(failureOf('s3:ListBucket', error)).toMatchObject({ kind: 'other', code: 'NoSuchBucket' });
 });

@@ -23,9 +23,9 @@ type Options = Omit<DrainOptions, 'now'>;
 /** Without its nodes a cluster would look drained, and without its budgets a held pod would look free. */
 function refuseGaps({ missing }: KubeCluster, first: boolean): void {
   const gap = Object.entries(missing).find(
-    ([kind, why]) => kind === 'nodes' || (!first && why !== 'denied' && kind === 'poddisruptionbudgets'),
+    ([kind, why]) => kind === 'nodes' || (!first && why.kind !== 'denied' && kind === 'poddisruptionbudgets'),
   );
-  if (gap) throw new UserError(`Cannot list the ${gap[0]}, which --watch needs: ${gap[1]}.`);
+  if (gap) throw new UserError(`Cannot list the ${gap[0]}, which --watch needs: ${gap[1].reason}.`);
 }
 
 async function follow(

@@ -17,17 +17,17 @@ async function webhook(
   const isSecret = store === 'secret';
   const action = isSecret ? 'secretsmanager:GetSecretValue' : 'ssm:GetParameter';
   const read = await calling(action, webhookReader({ region: deployment.region })({ store, name: id }));
-  if ('url' in read) return passed(`${id} holds an incoming-webhook URL.`);
+  if (read.ok) return passed(`${id} holds an incoming-webhook URL.`);
   // That says nothing about the notifier, which has a role of its own.
-  if (read.problem.includes('(AccessDenied')) need(failure('denied', `${action} is denied on ${id}`));
-  const isNew = read.problem.endsWith('does not exist') && !id.startsWith('arn:');
+  if (read.kind === 'denied') need(failure('denied', `${action} is denied on ${id}`));
+  const isNew = read.kind === 'absent' && !id.startsWith('arn:');
   const words = isSecret
     ? ['secretsmanager', ...(isNew ? ['create-secret', '--name'] : ['put-secret-value', '--secret-id']), id]
     : ['ssm', 'put-parameter', '--name', id, '--type', 'SecureString', '--overwrite'];
   const command = awsCommand(deployment, words, id.startsWith('arn:') ? id.split(':')[3] : undefined);
   return {
     status: 'critical',
-    summary: `${read.problem}.`,
+    summary: `${read.reason}.`,
     fix: "Run this, then paste the URL of the channel's incoming webhook:",
     command: `read -rs url && ${command} ${isSecret ? '--secret-string' : '--value'} "$url"`,
   };

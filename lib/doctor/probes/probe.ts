@@ -1,7 +1,7 @@
 import { failureOf } from '../../aws/failures';
 import type { RegionApi, Session } from '../../aws/session';
 import { messageOf } from '../../model/errors';
-import type { Failure, Listing, Read } from '../../model/read';
+import { failure, type Failure, type Listing, type Read } from '../../model/read';
 import { shellCommand } from '../../text/shell';
 import type { Deployment } from '../deployment';
 import type { DiagnosisItem, ProbeResult } from '../result';
@@ -40,7 +40,7 @@ export function needAll<T>({ items, failure }: Listing<T>): readonly T[] {
 export function calling<T>(action: string, work: Promise<T>): Promise<T> {
   return work.catch((error: unknown) => {
     const failure = failureOf(action, error);
-    throw failure.reason.endsWith('(Error)') ? error : new NotRead(failure);
+    throw failure.kind === 'other' && failure.code === 'Error' ? error : new NotRead(failure);
   });
 }
 
@@ -57,8 +57,8 @@ export const RECREATE =
   'destroy the stack and deploy it again, with recordBucket set to carry on the record.';
 
 function resultOfError(error: unknown): ProbeResult {
-  const { kind, reason } = error instanceof NotRead ? error.failure : { kind: 'other', reason: messageOf(error) };
-  if (kind === 'absent' || /\((NotFound|QueueDoesNotExist)\w*\)$/.test(reason)) {
+  const { kind, reason, code = '' } = error instanceof NotRead ? error.failure : failure('other', messageOf(error));
+  if (kind === 'absent' || /^(NotFound|QueueDoesNotExist)/.test(code)) {
     return { status: 'critical', summary: `It no longer exists: ${reason}.`, fix: RECREATE };
   }
   const fix =

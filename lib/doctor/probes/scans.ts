@@ -69,7 +69,7 @@ function lastScan(deployment: LiveDeployment, state: ScanState | undefined): Pro
 async function record(deployment: LiveDeployment, state: ScanState | undefined): Promise<ProbeResult> {
   const bucket = deployment.outputs.RecordBucket;
   const listing = await listScans(deployment.home, bucket, keysOf(overdueBefore(deployment)).scan);
-  if (listing.failure?.reason.includes('NoSuchBucket')) {
+  if (listing.failure?.code === 'NoSuchBucket') {
     const fix = 'Set recordBucket to the name of a bucket that exists in this account, and deploy.';
     return { status: 'critical', summary: `The bucket ${bucket} does not exist, so no scan is saved.`, fix };
   }

@@ -1,10 +1,11 @@
 /** Reads what `kubectl get -o json` or `-o yaml` saved. */
 import { isRecord } from '../../model/collections';
 import { messageOf, UserError } from '../../model/errors';
+import { failure, ok } from '../../model/read';
 import { decodeText } from '../../text/decode';
 import { isJson, parseDocuments } from './documents';
 import { groupOf, type Fields } from './fields';
-import { assemble, DUMP_COMMAND, KINDS, RESOURCES, slimObject } from './kinds';
+import { assemble, DUMP_COMMAND, InvalidObject, KINDS, RESOURCES, slimObject } from './kinds';
 import type { KubeCluster, KubeObject, KubeResource } from './objects';
 
 /** Node holds no longer string than 512 MiB, and parsed YAML takes several times its size. */
@@ -83,7 +84,7 @@ function collectDump(found: Found, { name, bytes }: Dump): void {
     collect(found, documents);
   } catch (error) {
     const message = messageOf(error);
-    const problem = message.endsWith('.') ? `${name}: ${message}` : `${name} ${message}.`;
+    const problem = error instanceof InvalidObject ? `${name}: ${message}` : `${name} ${message}.`;
     throw new UserError(`${problem}\n${REMAKE}`, { cause: error });
   }
 }
@@ -97,6 +98,6 @@ export function readDumps(dumps: readonly Dump[], complete: boolean): KubeCluste
   }
   return assemble((resource) => {
     const objects = found.get(resource);
-    return objects || complete ? [...(objects?.values() ?? [])] : 'not in the dump';
+    return objects || complete ? ok([...(objects?.values() ?? [])]) : failure('absent', 'not in the dump');
   }, complete);
 }

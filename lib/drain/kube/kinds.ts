@@ -1,7 +1,8 @@
 import { isRecord } from '../../model/collections';
 import { messageOf, UserError } from '../../model/errors';
+import { valueOf, type Read } from '../../model/read';
 import { record, type Fields } from './fields';
-import type { KubeCluster, Lists, KubeObject, Objects, KubeResource } from './objects';
+import type { KubeCluster, KubeObject, KubeResource, Lists, Objects } from './objects';
 import * as slim from './slim';
 
 interface Kind<T> {
@@ -49,25 +50,28 @@ export const RESOURCES = Object.keys(KINDS) as readonly KubeResource[];
 
 export const DUMP_COMMAND = `kubectl get ${RESOURCES.filter((resource) => !KINDS[resource].custom).join()} -A -o json`;
 
+/** Its message is a whole sentence that names the object. */
+export class InvalidObject extends UserError {}
+
 export function slimObject(resource: KubeResource, object: unknown): KubeObject {
   const { kind, slim } = KINDS[resource];
   try {
     return slim(record(object));
   } catch (error) {
     const name = isRecord(object) && isRecord(object.metadata) ? object.metadata.name : undefined;
-    throw new UserError(
+    throw new InvalidObject(
       `${typeof name === 'string' ? `${kind} ${name}` : `A ${kind}`} is not valid: ${messageOf(error)}.`,
     );
   }
 }
 
-/** For each resource, what `slimObject` made of its objects, or the reason that it could not be read. */
+/** For each resource, what `slimObject` made of its objects, or why they could not be read. */
 export function assemble(
-  listOf: (resource: KubeResource) => readonly KubeObject[] | string,
+  listOf: (resource: KubeResource) => Read<readonly KubeObject[]>,
   complete: boolean,
 ): KubeCluster {
   const read = RESOURCES.map((resource) => [resource, listOf(resource)] as const);
-  const lists = Object.fromEntries(read.map(([resource, list]) => [resource, typeof list === 'string' ? [] : list]));
-  const missing = Object.fromEntries(read.filter(([, list]) => typeof list === 'string'));
+  const lists = Object.fromEntries(read.map(([resource, list]) => [resource, valueOf(list) ?? []]));
+  const missing = Object.fromEntries(read.filter(([, list]) => !list.ok));
   return { ...(lists as unknown as Lists), missing, complete };
 }

@@ -2,6 +2,7 @@
 import { setMaxListeners } from 'node:events';
 import type { RequestOptions } from 'node:https';
 import { messageOf, UserError } from '../../model/errors';
+import { failure, ok, type Failure, type Read } from '../../model/read';
 import { record, word } from './fields';
 import { assemble, KINDS, RESOURCES, slimObject } from './kinds';
 import type { KubeCluster, KubeObject, KubeResource } from './objects';
@@ -10,18 +11,14 @@ import { get, type KubeResponse } from './request';
 const PAGE_SIZE = 500;
 const RESTARTS = 3;
 
-function refusal({ status, body }: KubeResponse): string {
-  if (status === 403) return 'denied';
-  if (status === 200) return 'the answer was not a Kubernetes list';
-  return [`HTTP ${status}`, word(body.message)].filter(Boolean).join(', ');
+function refusal({ status, body }: KubeResponse): Failure {
+  if (status === 403) return failure('denied', 'denied');
+  if (status === 200) return failure('other', 'the answer was not a Kubernetes list');
+  return failure('other', [`HTTP ${status}`, word(body.message)].filter(Boolean).join(', '));
 }
 
-/** The objects, or the reason that they cannot be had. Half a list is never returned. */
-async function listAll(
-  server: string,
-  resource: KubeResource,
-  options: RequestOptions,
-): Promise<KubeObject[] | string> {
+/** Half a list is never returned. */
+async function listAll(server: string, resource: KubeResource, options: RequestOptions): Promise<Read<KubeObject[]>> {
   const { apiVersion, custom } = KINDS[resource];
   const path = `${server.replace(/\/+$/, '')}/${apiVersion === 'v1' ? 'api' : 'apis'}/${apiVersion}/${resource}`;
   let objects: KubeObject[] = [];
@@ -36,7 +33,7 @@ async function listAll(
         `${server} did not accept the credentials. Sign in again, and check that this identity has access to the cluster.`,
       );
     }
-    if (answer.status === 404 && custom) return [];
+    if (answer.status === 404 && custom) return ok([]);
     // The snapshot that the pages came from has been compacted away.
     if (answer.status === 410 && restarts++ < RESTARTS) {
       [objects, next] = [[], ''];
@@ -45,7 +42,7 @@ async function listAll(
     if (answer.status !== 200 || !(Array.isArray(items) || items === null)) return refusal(answer);
     for (const item of items ?? []) objects.push(slimObject(resource, item));
     next = word(record(metadata).continue);
-    if (!next) return objects;
+    if (!next) return ok(objects);
   }
 }
 
@@ -58,14 +55,14 @@ export async function readWith(server: string, options: RequestOptions, signal?:
     const lists = await Promise.all(
       RESOURCES.map((resource) => listAll(server, resource, { ...options, signal: either })),
     );
-    const cluster = assemble((resource) => lists[RESOURCES.indexOf(resource)] ?? [], true);
+    const cluster = assemble((resource) => lists[RESOURCES.indexOf(resource)] ?? ok([]), true);
     const { pods } = cluster.missing;
     if (pods === undefined) return cluster;
     const fix =
-      pods === 'denied'
+      pods.kind === 'denied'
         ? 'Grant the ClusterRole in examples/drain-rbac.yaml.'
         : "Check the server's address and health.";
-    throw new UserError(`Cannot list the pods of ${server}: ${pods}. ${fix}`);
+    throw new UserError(`Cannot list the pods of ${server}: ${pods.reason}. ${fix}`);
   } catch (error) {
     if (error instanceof UserError) throw error;
     const reason = signal?.aborted

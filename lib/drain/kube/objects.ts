@@ -1,4 +1,5 @@
 /** What the drain analysis needs of a cluster. Times are epoch milliseconds. */
+import type { Failure } from '../../model/read';
 
 export type Labels = Readonly<Record<string, string>>;
 
@@ -178,8 +179,8 @@ export type KubeResource = keyof Objects;
 export type Lists = { readonly [R in KubeResource]: readonly Objects[R][] };
 
 export interface KubeCluster extends Lists {
-  /** What could not be read, with the reason, such as `denied`. Its list is empty. */
-  readonly missing: Readonly<Partial<Record<KubeResource, string>>>;
+  /** What could not be read, and why: it was `denied`, is `absent` from a dump, or failed. Its list is empty. */
+  readonly missing: Readonly<Partial<Record<KubeResource, Failure>>>;
   /** An object that is not in a list which was read does not exist. Not so for a dump, unless the user says so. */
   readonly complete: boolean;
 }

@@ -1,4 +1,5 @@
 import type { DrainOutlook } from '../../model/alert';
+import { splitResource } from '../../model/finding';
 import { plural } from '../../text/prose';
 import { analyseNodes } from '../analyse';
 import type { ClusterIndex } from '../cluster-index';
@@ -22,7 +23,7 @@ const SAYS: Record<DrainVerdict, (workload: string) => string> = {
 
 /** One sentence on what draining a pool would meet. */
 export function outlookOf(index: ClusterIndex, pool: PoolToDrain, now: Date): DrainOutlook {
-  const [kind, name = ''] = pool.resource.split(/\/(.*)/s);
+  const { kind, name } = splitResource(pool.resource);
   if (index.cluster.missing.nodes !== undefined) {
     return { verdict: 'unknown', summary: 'The drain was not checked: the nodes could not be listed' };
   }

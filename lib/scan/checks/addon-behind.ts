@@ -2,10 +2,8 @@ import type { AddonVersion } from '../../model/fleet';
 import { failure, ok, type Read } from '../../model/read';
 import type { Severity } from '../../model/severity';
 import { addonNumbers, compareAddonVersions, nextMinor } from '../../model/versions';
-import { shellCommand } from '../../text/shell';
 import { addonsOf, type AddonSubject } from '../clusters';
 import { STEP } from '../fixes/steps';
-import { advice, clusterLink, type Fix } from '../fixes/wording';
 import { judgeEach, type Check, type CheckContext, type Judgement } from './check';
 import { upgradeDue } from './version-support';
 
@@ -66,20 +64,6 @@ export function addonUpdateOf(
   });
 }
 
-function fixOf({ location, name, addon }: AddonSubject, version: string, { fixStyle }: CheckContext): Fix {
-  if (fixStyle === 'iac') {
-    return advice(`Pin the add-on's version to ${version}, with conflicts on update set to PRESERVE, and apply.`);
-  }
-  const fix = shellCommand([
-    ...['aws', 'eks', 'update-addon', '--region', location.region, '--cluster-name', location.cluster],
-    ...['--addon-name', name, '--addon-version', version],
-    ...(addon.roleArn ? ['--service-account-role-arn', addon.roleArn] : []),
-    // OVERWRITE would reset whatever was changed in the cluster.
-    ...['--resolve-conflicts', 'PRESERVE'],
-  ]);
-  return { fix, fixKind: 'command' };
-}
-
 function judge(subject: AddonSubject, context: CheckContext): Judgement {
   const { name, addon, owner } = subject;
   const [current, kubernetesVersion] = [addon.version, owner.details.kubernetesVersion];
@@ -103,20 +87,21 @@ function judge(subject: AddonSubject, context: CheckContext): Judgement {
     finding: {
       severity,
       summary,
-      ...fixOf(subject, next, context),
+      fix: { action: 'update-addon', to: next, roleArn: addon.roleArn },
       current,
       recommended,
       cause: [addonBehind.id, name, current, recommended, severity].join('/'),
       step: blocks || severity === 'warning' ? STEP.prepare : STEP.follow,
       notes: notes.length > 0 ? notes : undefined,
-      links: [clusterLink(subject.location)],
     },
   };
 }
 
 export const addonBehind: Check = {
   id: 'addon-behind',
+  kind: 'addon',
   needs: ['addons', 'addon-versions'],
+  summaryNamesVersions: true,
   docs: {
     finds: "An add-on below the default version for the cluster's Kubernetes version",
     severity: '`info`; `warning` when the running version is not listed as compatible',

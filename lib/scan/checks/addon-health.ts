@@ -1,11 +1,11 @@
 import { addonsOf } from '../clusters';
 import { STEP } from '../fixes/steps';
-import { clusterLink } from '../fixes/wording';
 import { FLAPS, judgeHealth } from '../issues';
 import { judgeEach, type Check } from './check';
 
 export const addonHealth: Check = {
   id: 'addon-health',
+  kind: 'health',
   needs: ['addons'],
   flapping: true,
   step: STEP.repair,
@@ -15,10 +15,8 @@ export const addonHealth: Check = {
     details: `The finding gives each issue's code, message and resources. ${FLAPS}`,
   },
   run: (fleet, context) =>
-    judgeEach(addonHealth, addonsOf(fleet), context, ({ addon, location }) => {
-      const fix = addon.issues.some(({ code }) => code === 'ConfigurationConflict')
-        ? "Move your changes into the add-on's configuration values, or update with PRESERVE. OVERWRITE would discard them."
-        : "Mend what EKS reports. The events of the add-on's pods usually say more.";
-      return judgeHealth(addon, fix, clusterLink(location));
+    judgeEach(addonHealth, addonsOf(fleet), context, ({ addon }) => {
+      const conflicts = addon.issues.some(({ code }) => code === 'ConfigurationConflict');
+      return judgeHealth(addon, { action: conflicts ? 'resolve-addon-conflict' : 'mend-addon' });
     }),
 };

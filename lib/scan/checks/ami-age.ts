@@ -2,12 +2,11 @@ import type { Policy } from '../../model/scan';
 import { isoDay } from '../../model/time';
 import { plural } from '../../text/prose';
 import { STEP } from '../fixes/steps';
-import { consoleLink, rebuildFix } from '../fixes/wording';
 import { ageOf, severityAfter } from '../image-status';
 import { poolsOf, shareNote, type Pool } from '../pools';
 import { judgeEach, type Check, type CheckContext, type Judgement } from './check';
 
-export function judgeAge(pool: Pool, policy: Policy, { now, fixStyle }: CheckContext): Judgement {
+export function judgeAge(pool: Pool, policy: Policy, { now }: CheckContext): Judgement {
   if (!pool.runs.ok) return { unchecked: pool.runs.reason };
   if (pool.runs.value.builder !== 'custom') return {};
   const { image } = pool.runs.value;
@@ -18,17 +17,17 @@ export function judgeAge(pool: Pool, policy: Policy, { now, fixStyle }: CheckCon
     finding: {
       severity,
       summary: `custom image is ${plural(daysBehind, 'day')} old`,
-      ...rebuildFix(pool, fixStyle),
+      fix: { action: 'rebuild-image' },
       current: image.id,
       daysBehind,
       notes: [`${image.name || image.id} was created on ${isoDay(image.createdAt)}.`, ...shareNote(pool, image)],
-      links: [consoleLink(pool)],
     },
   };
 }
 
 export const amiAge: Check = {
   id: 'ami-age',
+  kind: 'ami',
   needs: ['nodegroups', 'instances', 'releases'],
   step: STEP.patchNodes,
   docs: {

@@ -1,6 +1,5 @@
 import { valueOf } from '../../model/read';
-import { advice, consoleLink } from '../fixes/wording';
-import { endOfLifeOf, recommendedFor, compareWithRecommended } from '../image-status';
+import { compareWithRecommended, endOfLifeOf, recommendedFor } from '../image-status';
 import { poolsOf, type Pool } from '../pools';
 import { judgeEach, type Check, type Judgement } from './check';
 
@@ -19,16 +18,17 @@ function judge(pool: Pool, now: Date): Judgement {
     finding: {
       severity: 'info',
       summary: 'ahead of the recommended release: SSM lags, or this release was possibly withdrawn',
-      ...advice('Read the release notes. If the release was recalled, update as soon as a newer one is recommended.'),
+      fix: { action: 'read-release-notes' },
       current: pool.current,
       recommended: recommendedFor(pool, comparison.value),
-      links: [{ label: 'release notes', url: image.line.family.notesUrl(image.release.value) }, consoleLink(pool)],
+      links: [{ label: 'release notes', url: image.line.family.notesUrl(image.release.value) }],
     },
   };
 }
 
 export const amiAhead: Check = {
   id: 'ami-ahead',
+  kind: 'ami',
   needs: ['nodegroups', 'instances', 'releases'],
   docs: {
     finds: 'A release newer than the recommended one',

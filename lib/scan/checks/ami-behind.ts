@@ -1,11 +1,17 @@
+import type { FixAction } from '../../model/fix';
 import { isLasting, valueOf } from '../../model/read';
 import type { Policy } from '../../model/scan';
 import { minorsBetween } from '../../model/versions';
 import { plural } from '../../text/prose';
 import type { Lag } from '../ami/lag';
 import { STEP } from '../fixes/steps';
-import { consoleLink, updateFix } from '../fixes/wording';
-import { endOfLifeOf, recommendedFor, severityAfter, compareWithRecommended } from '../image-status';
+import {
+  compareWithRecommended,
+  endOfLifeOf,
+  recommendedFor,
+  severityAfter,
+  type ReleaseComparison,
+} from '../image-status';
 import { poolsOf, shareNote, type AwsImage, type Pool } from '../pools';
 import { amiEndOfLife } from './ami-end-of-life';
 import { judgeEach, type Check, type CheckContext, type Judgement } from './check';
@@ -42,7 +48,19 @@ function notesOf(
   return notes.length > 0 ? notes : undefined;
 }
 
-export function judgeBehind(pool: Pool, policy: Policy, { now, checks, fixStyle }: CheckContext): Judgement {
+/** Moves a pool to the recommended release, and changes nothing else. */
+function fixOf({ kind }: Pool, { line, pinned }: AwsImage, { target, recommended: to }: ReleaseComparison): FixAction {
+  const { alias } = line.family;
+  // An alias cannot pin Windows, and would swap a FIPS image for a plain one.
+  if (kind === 'karpenter' && alias && !line.amiType.endsWith('_FIPS')) {
+    return { action: 'set-alias', to: `${alias}@v${target.label}` };
+  }
+  return pinned
+    ? { action: 'set-image', to }
+    : { action: 'update-release', to, kubernetesVersion: line.kubernetesVersion };
+}
+
+export function judgeBehind(pool: Pool, policy: Policy, { now, checks }: CheckContext): Judgement {
   if (!pool.runs.ok) return { unchecked: pool.runs.reason };
   const image = pool.runs.value;
   if (image.builder === 'custom') return {};
@@ -63,18 +81,19 @@ export function judgeBehind(pool: Pool, policy: Policy, { now, checks, fixStyle 
     finding: {
       severity: severityAfter(lag.daysBehind, policy),
       summary: summaryOf(lag),
-      ...updateFix(pool, image, comparison.value, fixStyle),
+      fix: fixOf(pool, image, comparison.value),
       current: pool.current,
       recommended: recommendedFor(pool, comparison.value),
       ...lag,
       notes: notesOf(pool, image, lag, checks),
-      links: [{ label: 'release notes', url: image.line.family.notesUrl(target) }, consoleLink(pool)],
+      links: [{ label: 'release notes', url: image.line.family.notesUrl(target) }],
     },
   };
 }
 
 export const amiBehind: Check = {
   id: 'ami-behind',
+  kind: 'ami',
   needs: ['nodegroups', 'instances', 'releases'],
   step: STEP.patchNodes,
   docs: {

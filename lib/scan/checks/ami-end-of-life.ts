@@ -1,7 +1,5 @@
 import { nextMinor } from '../../model/versions';
 import { STEP } from '../fixes/steps';
-import { leaveOsFix } from '../fixes/upgrade-wording';
-import { advice, consoleLink, nodeClassName, replaceNodes } from '../fixes/wording';
 import { endOfLifeOf } from '../image-status';
 import { poolsOf, type Pool } from '../pools';
 import { judgeEach, type Check, type Judgement } from './check';
@@ -25,31 +23,31 @@ export function judgeEndOfLife(pool: Pool, now: Date): Judgement {
       finding: {
         ...common,
         summary: `${family.name} gets no more patches: EKS support ended on ${on}`,
-        ...leaveOsFix(pool, image),
+        fix: { action: 'replace-os', to: image.line.successor },
         notes: ['Amazon Linux 2023 joins a cluster through nodeadm, so user data that calls bootstrap.sh must change.'],
-        links: [{ label: 'deprecation notice', url: AL2_NOTICE }, consoleLink(pool)],
+        links: [{ label: 'deprecation notice', url: AL2_NOTICE }],
       },
     };
   }
-  const byTemplate = image.pinned ? ' by changing the image in its launch template' : '';
-  const move =
-    pool.kind === 'karpenter'
-      ? `Use an alias in ${nodeClassName(pool)}, so that the nodes follow the control plane's version. ${replaceNodes(pool)}`
-      : `Move the group to a supported version${byTemplate}, one minor at a time (${nextMinor(kubernetesVersion)} is next) and never past the control plane's.`;
   const waits = pool.controlPlane === kubernetesVersion;
   return {
     finding: {
       ...common,
       summary: `Kubernetes ${kubernetesVersion} gets no more images: EKS support ended${on ? ` on ${on}` : ''}`,
-      ...advice(waits ? `Upgrade the control plane first. ${move}` : move),
+      fix: {
+        action: 'leave-unsupported-version',
+        to: nextMinor(kubernetesVersion),
+        byImageId: image.pinned !== undefined,
+        afterControlPlane: waits,
+      },
       step: waits ? STEP.follow : STEP.upgradeNodes,
-      links: [consoleLink(pool)],
     },
   };
 }
 
 export const amiEndOfLife: Check = {
   id: 'ami-end-of-life',
+  kind: 'ami',
   needs: ['nodegroups', 'instances', 'releases', 'calendar'],
   step: STEP.patchNodes,
   docs: {

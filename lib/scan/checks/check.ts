@@ -1,33 +1,46 @@
-import type { Config } from '../../config/config';
 import type { Matchable } from '../../config/match';
 import { groupBy } from '../../model/collections';
 import { findingId, type Finding, type Location, type Tags, type Unchecked } from '../../model/finding';
+import type { Fix, FixAction, LaunchSettings } from '../../model/fix';
 import type { Fleet, Need } from '../../model/fleet';
 import type { Policy } from '../../model/scan';
 import { compareSeverity } from '../../model/severity';
 
 export interface CheckContext {
   readonly now: Date;
-  readonly fixStyle: Config['fixStyle'];
   /** The ids of the checks that run in this scan. */
   readonly checks: readonly string[];
   readonly policyFor: (item: Matchable) => Policy;
 }
 
+/** A finding whose fix is still data. */
+export interface CheckFinding extends Omit<Finding, 'fix' | 'fixKind' | 'fixParts' | 'snoozed'> {
+  readonly fix: Fix;
+}
+
 export interface CheckResult {
-  readonly findings: readonly Finding[];
+  readonly findings: readonly CheckFinding[];
   readonly unchecked: readonly Unchecked[];
   /** Ids of the findings, present or not, on which the result is firm. */
   readonly judged: readonly string[];
 }
 
+/**
+ * What a check is about. Alerts and reports go by this, and never by a check's name. An `ami` finding makes its pool
+ * overdue, and a `version` finding puts its cluster's fixes in order.
+ */
+export type CheckKind = 'ami' | 'version' | 'update' | 'health' | 'addon' | 'insight' | 'access';
+
 export interface Check {
   readonly id: string;
+  readonly kind: CheckKind;
   readonly needs: readonly Need[];
   /** Its findings come and go, and so count only when two scans in a row agree. */
   readonly flapping?: boolean;
   /** Where its fixes come among a cluster's, unless a finding says otherwise. */
   readonly step?: number;
+  /** Its summary names the running and the recommended version, so a report need not repeat them. */
+  readonly summaryNamesVersions?: boolean;
   /** Markdown for docs/checks.md. */
   readonly docs: { readonly finds: string; readonly severity: string; readonly details: string };
   readonly run: (fleet: Fleet, context: CheckContext) => CheckResult;
@@ -39,11 +52,13 @@ export interface Subject {
   readonly tags: Tags;
   /** Its cluster's tags are unknown, so overrides and snoozes may not have matched and no result is firm. */
   readonly provisional: boolean;
+  /** For a pool. */
+  readonly launch?: LaunchSettings;
 }
 
 /** Empty means healthy. With both, the finding is shown but can neither open nor resolve an alert. */
 export interface Judgement {
-  readonly finding?: Omit<Finding, keyof Location | 'id' | 'check' | 'tags' | 'snoozed'>;
+  readonly finding?: Omit<CheckFinding, keyof Location | 'id' | 'check' | 'tags' | 'fix'> & { readonly fix: FixAction };
   readonly unchecked?: string;
   /** Left to a later scan: not firm, and no gap yet. */
   readonly deferred?: boolean;
@@ -66,14 +81,17 @@ export function judgeEach<S extends Subject>(
   context: CheckContext,
   judge: (subject: S, policy: Policy) => Judgement,
 ): CheckResult {
-  const result = { findings: [] as Finding[], unchecked: [] as Unchecked[], judged: [] as string[] };
+  const result = { findings: [] as CheckFinding[], unchecked: [] as Unchecked[], judged: [] as string[] };
   for (const [id, parts] of groupBy(subjects, ({ location }) => findingId(location, check))) {
-    const [{ location, tags, provisional }] = parts;
+    const [{ location, tags, provisional, launch }] = parts;
     const policy = context.policyFor({ ...location, check, tags });
     const { finding, unchecked, deferred } = parts
       .map((part) => judge(part, policy))
       .reduce((a, b) => ({ ...b, ...a, finding: worse(a.finding, b.finding), unchecked: a.unchecked ?? b.unchecked }));
-    if (finding) result.findings.push({ id, check, ...location, ...finding, step: finding.step ?? step, tags });
+    if (finding) {
+      const fix = { ...finding.fix, target: { ...location, ...launch } };
+      result.findings.push({ id, check, ...location, ...finding, fix, step: finding.step ?? step, tags });
+    }
     if (unchecked !== undefined) result.unchecked.push({ ...location, check, reason: unchecked, tags });
     else if (!provisional && !deferred) result.judged.push(id);
   }

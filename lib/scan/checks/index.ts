@@ -28,3 +28,14 @@ export const CHECKS: readonly Check[] = [
 ];
 
 export const CHECK_IDS: readonly string[] = CHECKS.map(({ id }) => id);
+
+const BY_ID = new Map(CHECKS.map((check) => [check.id, check]));
+
+/** The check behind a finding or an unchecked item. Nothing for one that a later release has added. */
+export function checkOf({ check = '' }: { readonly check?: string }): Check | undefined {
+  return BY_ID.get(check);
+}
+
+export function isAmiFinding(item: { readonly check?: string }): boolean {
+  return checkOf(item)?.kind === 'ami';
+}

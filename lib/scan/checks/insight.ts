@@ -2,7 +2,6 @@ import type { Insight } from '../../model/fleet';
 import { plural, someOf, truncate } from '../../text/prose';
 import { clustersOf, type ClusterSubject } from '../clusters';
 import { STEP } from '../fixes/steps';
-import { advice, clusterLink } from '../fixes/wording';
 import { judgeEach, type Check, type CheckContext, type Judgement } from './check';
 import { upgradeDue } from './version-support';
 
@@ -32,18 +31,16 @@ function judge(subject: ClusterSubject, context: CheckContext): Judgement {
     finding: {
       severity: errors.length > 0 ? 'warning' : 'info',
       summary: `${plural(flagged.length, 'upgrade insight')} not passing: ${names}`,
-      ...advice(
-        truncate(worst.recommendation ?? '', 600) || 'Follow the advice under Upgrade insights in the console.',
-      ),
+      fix: { action: 'follow-insight', recommendation: worst.recommendation },
       cause: upgradeDue(subject, context)?.cause,
       notes: flagged.map(noteOf),
-      links: [clusterLink(subject.location)],
     },
   };
 }
 
 export const insight: Check = {
   id: 'insight',
+  kind: 'insight',
   needs: ['insights'],
   step: STEP.prepare,
   docs: {

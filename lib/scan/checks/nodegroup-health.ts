@@ -1,11 +1,11 @@
 import { STEP } from '../fixes/steps';
-import { consoleLink } from '../fixes/wording';
 import { FLAPS, judgeHealth } from '../issues';
 import { managedPoolsOf } from '../pools';
 import { judgeEach, type Check } from './check';
 
 export const nodegroupHealth: Check = {
   id: 'nodegroup-health',
+  kind: 'health',
   needs: ['nodegroups'],
   flapping: true,
   step: STEP.repair,
@@ -17,10 +17,6 @@ deleted is healthy. ${FLAPS}`,
   },
   run: (fleet, context) =>
     judgeEach(nodegroupHealth, managedPoolsOf(fleet), context, (pool) =>
-      judgeHealth(
-        pool.group,
-        'Mend what EKS reports before you update the group, or the update may fail.',
-        consoleLink(pool),
-      ),
+      judgeHealth(pool.group, { action: 'mend-nodegroup' }),
     ),
 };

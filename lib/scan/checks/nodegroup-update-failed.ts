@@ -3,13 +3,11 @@ import { groupId, type Fleet, type GroupName, type VersionUpdate } from '../../m
 import { ok, type Read } from '../../model/read';
 import { isoDay } from '../../model/time';
 import { someOf } from '../../text/prose';
-import { drainCommand } from '../fixes/commands';
 import { STEP } from '../fixes/steps';
-import { advice, consoleLink } from '../fixes/wording';
 import { issueNotes } from '../issues';
 import { managedPoolsOf, type Pool } from '../pools';
-import { judgeAge } from './ami-age';
-import { judgeBehind } from './ami-behind';
+import { amiAge, judgeAge } from './ami-age';
+import { amiBehind, judgeBehind } from './ami-behind';
 import { judgeEndOfLife } from './ami-end-of-life';
 import { judgeEach, type Check, type CheckContext, type Judgement } from './check';
 
@@ -20,8 +18,8 @@ function isOverdue(pool: Pool, context: CheckContext): Read<boolean> {
   const policy = (check: string): ReturnType<CheckContext['policyFor']> =>
     context.policyFor({ ...pool.location, check, tags: pool.tags });
   const judgements = [
-    judgeBehind(pool, policy('ami-behind'), context),
-    judgeAge(pool, policy('ami-age'), context),
+    judgeBehind(pool, policy(amiBehind.id), context),
+    judgeAge(pool, policy(amiAge.id), context),
     judgeEndOfLife(pool, context.now),
   ];
   if (judgements.some(({ finding }) => finding && finding.severity !== 'info')) return ok(true);
@@ -43,25 +41,20 @@ export function triageHistory(fleet: Fleet, context: CheckContext): { wanted: Gr
   return triage;
 }
 
-function findingOf(pool: Pool, { createdAt, errors }: VersionUpdate): Judgement['finding'] {
+function updateFinding({ createdAt, errors }: VersionUpdate): Judgement['finding'] {
   if (!errors) return undefined;
   const codes = unique(errors.map(({ code }) => code));
   const nodes = unique(errors.flatMap(({ code, resourceIds }) => (code === EVICTION ? resourceIds : [])));
-  const drain = drainCommand(pool.location);
-  const evicting = codes.includes(EVICTION);
   const why = `${codes.length > 0 ? `: ${someOf(codes)}` : ''}${nodes.length > 0 ? ` on ${someOf(nodes, 2)}` : ''}`;
   return {
     severity: 'warning',
     summary: `the last update failed on ${isoDay(createdAt)}${why}`,
-    ...(evicting
-      ? { fix: drain, fixKind: 'command' }
-      : advice(`Mend what EKS reports. Before you update again, run: ${drain}`)),
+    fix: { action: codes.includes(EVICTION) ? 'check-drain' : 'mend-update' },
     nodes: nodes.length > 0 ? nodes : undefined,
     // The summary has named the nodes.
     notes: issueNotes(
       errors.map((error) => (error.code === EVICTION && nodes.length <= 2 ? { ...error, resourceIds: [] } : error)),
     ),
-    links: [consoleLink(pool)],
   };
 }
 
@@ -72,11 +65,12 @@ function judge(pool: Pool, context: CheckContext): Judgement {
   const history = pool.region.updates?.get(groupId(nameOf(pool)));
   if (!history?.ok) return { unchecked: history?.reason ?? 'the update history was not read' };
   const { newest, deferred } = history.value;
-  return { finding: newest && findingOf(pool, newest), deferred };
+  return { finding: newest && updateFinding(newest), deferred };
 }
 
 export const nodegroupUpdateFailed: Check = {
   id: 'nodegroup-update-failed',
+  kind: 'update',
   needs: ['nodegroups', 'releases', 'calendar', 'updates'],
   step: STEP.repair,
   docs: {

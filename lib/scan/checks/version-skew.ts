@@ -1,15 +1,33 @@
+import { valueOf } from '../../model/read';
 import { minorsBetween, nextMinor } from '../../model/versions';
 import { plural } from '../../text/prose';
+import { lineOf } from '../ami/types';
 import { STEP } from '../fixes/steps';
-import { upgradeNodesFix } from '../fixes/upgrade-wording';
-import { advice, consoleLink } from '../fixes/wording';
 import { poolsOf, type Pool } from '../pools';
-import { judgeEach, type Check, type CheckContext, type Judgement } from './check';
+import { judgeEach, type Check, type Judgement } from './check';
 
 /** The kubelet may trail the API server by this many minors. */
 const MOST_SKEW = 3;
 
-function judge(pool: Pool, { fixStyle }: CheckContext): Judgement {
+/** Moves a pool one minor towards its control plane, unless its operating system has no such image. */
+function upgradeOf(
+  pool: Pool,
+  from: string,
+  controlPlane: string,
+): Pick<NonNullable<Judgement['finding']>, 'fix' | 'notes' | 'step'> {
+  const [runs, to] = [valueOf(pool.runs), nextMinor(from)];
+  if (runs?.builder !== 'aws') return { fix: { action: 'upgrade-nodes', to, image: 'custom' } };
+  const { family, amiType, successor } = runs.line;
+  if (family.endOfLife) return { fix: { action: 'replace-os', to: successor }, step: STEP.patchNodes };
+  if (runs.pinned) {
+    const imageParameter = lineOf({ amiType, kubernetesVersion: to })?.imageParameter;
+    return { fix: { action: 'upgrade-nodes', to, image: 'aws', imageParameter } };
+  }
+  const repeat = `Repeat up to ${controlPlane}. If EKS accepts only the control plane's version, give it that: nodes are replaced.`;
+  return { fix: { action: 'upgrade-nodes', to, image: 'release' }, notes: to === controlPlane ? undefined : [repeat] };
+}
+
+function judge(pool: Pool): Judgement {
   const { kubernetesVersion: nodes, controlPlane } = pool;
   // The scan itself reports a cluster that cannot be described.
   if (pool.provisional) return {};
@@ -19,16 +37,13 @@ function judge(pool: Pool, { fixStyle }: CheckContext): Judgement {
   }
   const skew = minorsBetween(nodes, controlPlane);
   if (skew === 0) return {};
-  const common = { current: nodes, links: [consoleLink(pool)] };
   if (skew < 0) {
     return {
       finding: {
-        ...common,
+        current: nodes,
         severity: 'warning',
         summary: `nodes on ${nodes} are newer than the control plane (${controlPlane}), which Kubernetes does not support`,
-        ...advice(
-          `Upgrade the control plane to ${nextMinor(controlPlane)}, or move the workloads to nodes on its version.`,
-        ),
+        fix: { action: 'catch-up-control-plane', to: nextMinor(controlPlane) },
         step: STEP.controlPlane,
       },
     };
@@ -36,10 +51,10 @@ function judge(pool: Pool, { fixStyle }: CheckContext): Judgement {
   const blocks = skew >= MOST_SKEW ? ', which blocks its next upgrade' : '';
   return {
     finding: {
-      ...common,
+      current: nodes,
       severity: skew >= MOST_SKEW ? 'critical' : skew === 1 ? 'info' : 'warning',
       summary: `nodes on ${nodes} are ${plural(skew, 'minor')} behind the control plane (${controlPlane})${blocks}`,
-      ...upgradeNodesFix(pool, nodes, controlPlane, fixStyle),
+      ...upgradeOf(pool, nodes, controlPlane),
       recommended: controlPlane,
     },
   };
@@ -47,8 +62,10 @@ function judge(pool: Pool, { fixStyle }: CheckContext): Judgement {
 
 export const versionSkew: Check = {
   id: 'version-skew',
+  kind: 'version',
   needs: ['nodegroups', 'instances', 'releases'],
   step: STEP.upgradeNodes,
+  summaryNamesVersions: true,
   docs: {
     finds: 'Nodes on an older minor than the control plane',
     severity: '`info` at 1, `warning` at 2, `critical` at 3, which blocks the next upgrade',
@@ -59,5 +76,5 @@ unchecked. Nodes that are newer than the control plane, as after a rollback, are
 The fix moves the nodes to their next minor. EKS has been reported to refuse any version but a group's own and its control
 plane's, so a note gives the latter too. Karpenter's aliases always follow the control plane.`,
   },
-  run: (fleet, context) => judgeEach(versionSkew, poolsOf(fleet), context, (pool) => judge(pool, context)),
+  run: (fleet, context) => judgeEach(versionSkew, poolsOf(fleet), context, judge),
 };

@@ -1,13 +1,11 @@
 import { groupBy, unique } from '../../model/collections';
 import { locationId } from '../../model/finding';
+import type { Prerequisite } from '../../model/fix';
 import { failure, ok, type Read } from '../../model/read';
 import { minorsBetween, nextMinor } from '../../model/versions';
-import { someOf } from '../../text/prose';
-import { shellCommand } from '../../text/shell';
 import { calendarEntry, supportWarning, type SupportWarning } from '../calendar';
 import { clustersOf, type ClusterSubject } from '../clusters';
 import { STEP } from '../fixes/steps';
-import { advice, clusterLink, type Fix } from '../fixes/wording';
 import { poolsOf, type Pool } from '../pools';
 import { judgeEach, type Check, type CheckContext, type Judgement } from './check';
 
@@ -33,9 +31,8 @@ export function upgradeDue(subject: ClusterSubject, context: CheckContext): { ca
   return support?.ok ? support.value : undefined;
 }
 
-/** What must be done to the nodes first, as clauses. */
-function nodesFirst({ cluster }: ClusterSubject, pools: readonly Pool[], version: string): string[] {
-  const names = (some: readonly Pool[]): string => someOf(unique(some.map(({ location }) => location.resource)));
+function prerequisitesOf({ cluster }: ClusterSubject, pools: readonly Pool[], version: string): Prerequisite[] {
+  const names = (some: readonly Pool[]): string[] => unique(some.map(({ location }) => location.resource));
   const stranded = pools.filter(({ runs }) => {
     const last = runs.ok && runs.value.builder === 'aws' ? runs.value.line.family.lastMinor : undefined;
     return last !== undefined && minorsBetween(last, version) >= 0;
@@ -47,26 +44,13 @@ function nodesFirst({ cluster }: ClusterSubject, pools: readonly Pool[], version
     [cluster.nodegroups, cluster.pools].some((listing) => listing?.failure) ||
     cluster.nodegroups?.items.some(({ details }) => !details.ok) === true ||
     pools.some(({ kubernetesVersion }) => kubernetesVersion === undefined);
-  return [
-    stranded.length > 0 && `move ${names(stranded)} off Amazon Linux 2`,
-    older.length > 0 && `bring ${names(older)} up to ${version}`,
-    unseen && `check that every node runs ${version}`,
-  ].filter((clause) => typeof clause === 'string');
-}
-
-function upgradeFix(subject: ClusterSubject, pools: readonly Pool[], version: string, { fixStyle }: CheckContext): Fix {
-  const { region, cluster } = subject.location;
-  const next = nextMinor(version);
-  const first = [
-    ...nodesFirst(subject, pools, version),
-    ...(subject.cluster.insights?.items.some(({ status }) => status === 'ERROR') ? ['clear the upgrade insights'] : []),
-  ].join(', and ');
-  if (fixStyle === 'iac') {
-    return advice(`${first ? `First ${first}. Then set` : 'Set'} the cluster's version to ${next}, and apply.`);
-  }
-  const where = ['--region', region, '--name', cluster];
-  const fix = shellCommand(['aws', 'eks', 'update-cluster-version', ...where, '--kubernetes-version', next]);
-  return first ? advice(`First ${first}. Then run: ${fix}`) : { fix, fixKind: 'command' };
+  const all: (Prerequisite | false)[] = [
+    stranded.length > 0 && { action: 'replace-os', resources: names(stranded) },
+    older.length > 0 && { action: 'upgrade-nodes', resources: names(older) },
+    unseen && { action: 'confirm-node-versions' },
+    cluster.insights?.items.some(({ status }) => status === 'ERROR') === true && { action: 'clear-insights' },
+  ];
+  return all.filter((prerequisite) => prerequisite !== false);
 }
 
 function notesOf({ cluster, details }: ClusterSubject, pools: readonly Pool[]): string[] {
@@ -87,17 +71,22 @@ function judge(subject: ClusterSubject, pools: readonly Pool[], context: CheckCo
   return {
     finding: {
       ...support.value,
-      ...upgradeFix(subject, pools, version, context),
+      fix: {
+        action: 'upgrade-cluster',
+        from: version,
+        to: nextMinor(version),
+        first: prerequisitesOf(subject, pools, version),
+      },
       current: version,
       recommended: nextMinor(version),
       notes: notesOf(subject, pools),
-      links: [clusterLink(subject.location)],
     },
   };
 }
 
 export const versionSupport: Check = {
   id: ID,
+  kind: 'version',
   needs: ['calendar', 'nodegroups', 'instances', 'releases', 'fargate'],
   step: STEP.controlPlane,
   docs: {

@@ -3,6 +3,10 @@ import { groupBy } from '../../model/collections';
 import { locationId, type Finding, type Unchecked } from '../../model/finding';
 import type { InventoryItem, ScanReport } from '../../model/scan';
 import { plural } from '../../text/prose';
+import { isAmiFinding } from '../checks';
+import { amiAge } from '../checks/ami-age';
+import { amiBehind } from '../checks/ami-behind';
+import { amiEndOfLife } from '../checks/ami-end-of-life';
 
 /** Worst first. */
 export const POOL_STATES = ['ended', 'critical', 'warning', 'unchecked', 'snoozed', 'within', 'aws'] as const;
@@ -15,8 +19,8 @@ export interface PoolCompliance {
   readonly finding?: Finding;
 }
 
-function aboutImages({ check }: Finding | Unchecked): boolean {
-  return check === undefined || check.startsWith('ami-');
+function aboutImages(item: Finding | Unchecked): boolean {
+  return item.check === undefined || isAmiFinding(item);
 }
 
 /** Tells whether any of the gaps covers an item: its own, its listing's, its cluster's or its region's. */
@@ -31,7 +35,7 @@ function stateOf(item: InventoryItem, findings: readonly Finding[], judged: bool
   if (item.patchedBy === 'aws') return 'aws';
   const overdue = findings.filter(({ severity }) => severity !== 'info');
   const open = overdue.find(({ snoozed }) => !snoozed);
-  if (open?.check === 'ami-end-of-life') return 'ended';
+  if (open?.check === amiEndOfLife.id) return 'ended';
   if (open) return open.severity === 'critical' ? 'critical' : 'warning';
   if (overdue.length > 0) return 'snoozed';
   const { daysBehind, policy } = item;
@@ -46,7 +50,7 @@ export function complianceOf(report: ScanReport): PoolCompliance[] {
     .map((item) => {
       const findings = findingsAt.get(locationId(item)) ?? [];
       // Only an image of the user's own has no recommended release.
-      const ran = report.checks.includes(item.recommended === undefined ? 'ami-age' : 'ami-behind');
+      const ran = report.checks.includes(item.recommended === undefined ? amiAge.id : amiBehind.id);
       return { item, state: stateOf(item, findings, ran && !blind(item)), finding: findings[0] };
     });
 }

@@ -1,4 +1,4 @@
-import type { ScanReport } from '../../model/scan';
+import { withoutFixParts, type ScanReport } from '../../model/scan';
 import { renderJson } from '../../text/json';
 import type { Screen } from '../../text/terminal';
 import { renderCsv } from './csv';
@@ -9,7 +9,7 @@ import { renderTable } from './table';
 /** The values of `scan --format`. The first is the default. */
 export const SCAN_FORMATS = {
   table: renderTable,
-  json: renderJson,
+  json: (report) => renderJson(withoutFixParts(report)),
   html: renderHtml,
   csv: renderCsv,
   markdown: renderMarkdown,

@@ -1,12 +1,12 @@
 import { groupBy, unique } from '../../model/collections';
 import type { Finding, Unchecked } from '../../model/finding';
 import type { ScanReport } from '../../model/scan';
-import { placeOf, snoozeOf } from '../../text/findings';
+import { partsOfFix, placeOf, snoozeOf } from '../../text/findings';
 import { markdownBlock, markdownCodeCell, markdownLink, markdownTable, markdownText } from '../../text/markdown';
 import { plural } from '../../text/prose';
-import { shareOf, complianceOf } from './compliance';
-import { changeOf, listed, partsOfFix } from './phrases';
-import { coverageLine, headingOf, nothingSeen, conclusionOf } from './summary';
+import { complianceOf, shareOf } from './compliance';
+import { changeOf, listed } from './phrases';
+import { conclusionOf, coverageLine, headingOf, nothingSeen } from './summary';
 
 const MARKS = { critical: '🔴', warning: '🟠', info: '🔵', snoozed: '💤' } as const;
 
@@ -17,7 +17,7 @@ function lines(parts: readonly (string | undefined)[]): string {
 function findingRow(finding: Finding): string[] {
   const { severity, snoozed, summary, notes = [], links = [] } = finding;
   const change = changeOf(finding);
-  const { advice } = partsOfFix(finding);
+  const { advice } = partsOfFix(finding, 'run its command below.');
   return [
     snoozed ? `${MARKS.snoozed} snoozed ${severity}` : `${MARKS[severity]} ${severity}`,
     lines([markdownCodeCell(placeOf(finding)), markdownText(finding.region)]),
@@ -27,7 +27,7 @@ function findingRow(finding: Finding): string[] {
       change && markdownCodeCell(change),
       ...notes.map(markdownText),
       snoozed && markdownText(snoozeOf(snoozed)),
-      advice && `**Fix:** ${markdownText(advice.replace(/run:$/, 'run its command below.'))}`,
+      advice && `**Fix:** ${markdownText(advice)}`,
       links.map(({ label, url }) => markdownLink(label, url)).join(' · '),
     ]),
   ];

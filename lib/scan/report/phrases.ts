@@ -1,17 +1,12 @@
 /** How a finding is named and ordered, in any format. */
 import { groupBy } from '../../model/collections';
 import { worstFirst, type Finding } from '../../model/finding';
-
-/** Advice may end in a command, which is then set apart so that it can be copied. */
-export function partsOfFix({ fix, fixKind }: Finding): { advice?: string; command?: string } {
-  if (fixKind === 'command') return { command: fix };
-  const at = fix.search(/(?<=run:) (?=aws |patchwatch )/);
-  return at < 0 ? { advice: fix } : { advice: fix.slice(0, at), command: fix.slice(at + 1) };
-}
+import { checkOf } from '../checks';
 
 /** The move from the running version, unless the summary already names it. */
-export function changeOf({ current, recommended, summary }: Finding): string | undefined {
-  return current && recommended && !summary.includes(recommended) ? `${current} → ${recommended}` : undefined;
+export function changeOf(finding: Finding): string | undefined {
+  const { current, recommended } = finding;
+  return current && recommended && !checkOf(finding)?.summaryNamesVersions ? `${current} → ${recommended}` : undefined;
 }
 
 /** Worst first, with the snoozed last. */
@@ -23,7 +18,7 @@ export function openFirst(a: Finding, b: Finding): number {
 export function upgradePlans(findings: readonly Finding[]): [Finding, ...Finding[]][][] {
   const ordered = findings.filter(({ step, snoozed }) => step !== undefined && !snoozed);
   return [...groupBy(ordered, ({ region, cluster }) => `${region}/${cluster}`).values()]
-    .filter((own) => own.some(({ check }) => check.startsWith('version-')))
+    .filter((own) => own.some((finding) => checkOf(finding)?.kind === 'version'))
     .map((own) => [
       ...groupBy(
         own.toSorted((a, b) => (a.step ?? 0) - (b.step ?? 0)),

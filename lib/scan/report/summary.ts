@@ -1,6 +1,7 @@
 /** The sentences that sum a scan up, in any format. */
 import { groupBy, unique } from '../../model/collections';
-import { coverageOf, type ResourceKind, type ScanReport } from '../../model/scan';
+import type { ResourceKind } from '../../model/finding';
+import { coverageOf, type ScanReport } from '../../model/scan';
 import { worstSeverity } from '../../model/severity';
 import { accountOf, tallyLine } from '../../text/findings';
 import { plural } from '../../text/prose';

@@ -1,11 +1,11 @@
 import { groupBy, unique } from '../../model/collections';
 import type { Finding, Snoozed, Unchecked } from '../../model/finding';
 import type { ScanReport } from '../../model/scan';
-import { placeOf, snoozeOf } from '../../text/findings';
+import { partsOfFix, placeOf, snoozeOf } from '../../text/findings';
 import { plural, someOf } from '../../text/prose';
 import { alignColumns, commandLine, page, paragraph, type Screen } from '../../text/terminal';
-import { changeOf, openFirst, partsOfFix, upgradePlans } from './phrases';
-import { coverageLine, headingOf, conclusionOf } from './summary';
+import { changeOf, openFirst, upgradePlans } from './phrases';
+import { conclusionOf, coverageLine, headingOf } from './summary';
 
 /** Wide enough for the longest label, UNCHECKED. */
 const indent = 10;

@@ -1,6 +1,6 @@
 import { routeFor } from '../../config/match';
 import type { AlertFinding, HealthNotice } from '../../model/alert';
-import type { Finding, Unchecked } from '../../model/finding';
+import { splitResource, type Finding, type Unchecked } from '../../model/finding';
 import { daysLeft } from '../../model/time';
 import type { AlertContext } from './decision';
 import type { OpenFinding } from './findings';
@@ -60,7 +60,7 @@ export function ongoingGaps(
   const told = new Set(news.map((gap) => gapKey(gap.unchecked)));
   const mayHideOurs = (item: Unchecked): boolean =>
     item.resource === undefined ||
-    item.resource.endsWith('/*') ||
+    splitResource(item.resource).name === '*' ||
     item.check === undefined ||
     routeFor(config, item) === route;
   return unchecked

@@ -1,17 +1,17 @@
 import { isOutstanding, type AlertFinding, type DrainOutlook } from '../../model/alert';
 import { locationId } from '../../model/finding';
 import { atLeast } from '../../model/severity';
+import { checkOf, isAmiFinding } from '../../scan/checks';
 import { drainCommand } from '../../scan/fixes/commands';
-import { isAmiFinding } from './findings';
 
 /** By `locationId`. */
 export type Outlooks = ReadonlyMap<string, DrainOutlook>;
 
 /** Whether mending this finding means draining its pool. */
 export function needsDrain(finding: AlertFinding): boolean {
-  const { change, severity, check } = finding;
+  const { change, severity } = finding;
   const open = isOutstanding(change) && atLeast(severity, 'warning');
-  return open && (isAmiFinding(finding) || check === 'nodegroup-update-failed');
+  return open && (isAmiFinding(finding) || checkOf(finding)?.kind === 'update');
 }
 
 /** Adds the command that checks the drain, and what the preflight found, if it ran. */

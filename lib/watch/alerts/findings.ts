@@ -1,10 +1,11 @@
 import { routeFor, snoozeFor } from '../../config/match';
 import type { AlertFinding, Resolution } from '../../model/alert';
 import { unique } from '../../model/collections';
-import { locationId, type Finding } from '../../model/finding';
-import { listingId, type InventoryItem, type Scan } from '../../model/scan';
+import { locationId, splitResource, type Finding } from '../../model/finding';
+import { listingId, type InventoryItem, type ScanEvidence } from '../../model/scan';
 import { atLeast, compareSeverity } from '../../model/severity';
 import { elapsed, HOUR, wholeDays } from '../../model/time';
+import { isAmiFinding } from '../../scan/checks';
 import { liveRoute, type AlertContext } from './decision';
 
 /** Pools scale to zero and clusters are rebuilt overnight. */
@@ -35,7 +36,7 @@ interface Step {
 }
 
 interface Evidence extends AlertContext {
-  readonly scan: Scan;
+  readonly scan: ScanEvidence;
   /** False for a scan that overlapped the one before it, which is no second opinion. */
   readonly independent: boolean;
   readonly judged: ReadonlySet<string>;
@@ -43,10 +44,6 @@ interface Evidence extends AlertContext {
   readonly inventory: ReadonlyMap<string, InventoryItem>;
   /** Locations with an AMI finding at `warning` or worse. */
   readonly overdue: ReadonlySet<string>;
-}
-
-export function isAmiFinding({ check }: { readonly check: string }): boolean {
-  return check.startsWith('ami-');
 }
 
 function resolve({ finding, announced }: OpenFinding, change: Resolution, evidence: Evidence): Step {
@@ -98,7 +95,7 @@ function onUnseen(before: OpenFinding, evidence: Evidence): Step {
   const { finding } = before;
   const { region, cluster, resource } = finding;
   const clusterExists = evidence.inventory.has(locationId({ ...finding, resource: 'cluster' }));
-  const listing = listingId(region, clusterExists ? { cluster, kind: resource.split('/')[0] ?? '' } : undefined);
+  const listing = listingId(region, clusterExists ? { cluster, kind: splitResource(resource).kind } : undefined);
   if (!evidence.listed.has(listing)) return { open: before };
   if (!before.announced) return {};
   const absentSince = before.absentSince ?? evidence.now.toISOString();
@@ -127,7 +124,7 @@ function step(before: OpenFinding | undefined, present: Finding | undefined, evi
 /** Moves every open finding on by one scan, and says what each route should hear. */
 export function trackFindings(
   before: readonly OpenFinding[],
-  scan: Scan,
+  scan: ScanEvidence,
   context: AlertContext & { readonly independent: boolean },
 ): { open: OpenFinding[]; news: RoutedFinding[] } {
   const serious = scan.report.findings.filter(({ severity }) => atLeast(severity, 'warning'));

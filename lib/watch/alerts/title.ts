@@ -1,9 +1,9 @@
 import { isOutstanding, RESOLUTIONS, type AlertFinding, type Resolution, type ScanAlert } from '../../model/alert';
 import { unique } from '../../model/collections';
-import { locationId } from '../../model/finding';
+import { locationId, splitResource } from '../../model/finding';
 import { atLeast } from '../../model/severity';
+import { isAmiFinding } from '../../scan/checks';
 import { plural } from '../../text/prose';
-import { isAmiFinding } from './findings';
 
 const RESOLVED: Record<Resolution, string> = {
   patched: 'patched',
@@ -16,7 +16,7 @@ const RESOLVED: Record<Resolution, string> = {
 function problems(findings: readonly AlertFinding[]): string[] {
   const serious = findings.filter(({ change, severity }) => isOutstanding(change) && atLeast(severity, 'warning'));
   const pools = serious.filter(isAmiFinding);
-  const noun = pools.every(({ resource }) => resource.startsWith('nodegroup/')) ? 'node group' : 'node pool';
+  const noun = pools.every(({ resource }) => splitResource(resource).kind === 'nodegroup') ? 'node group' : 'node pool';
   const others = unique(serious.filter((finding) => !isAmiFinding(finding)).map(({ cause, id }) => cause ?? id)).length;
   return [
     ...(pools.length > 0 ? [`${plural(unique(pools.map(locationId)).length, noun)} overdue`] : []),

@@ -55,9 +55,7 @@ async function attempt(
   }
   try {
     const webhook = await readWebhook(route.webhook);
-    return 'url' in webhook
-      ? await deliver(table, webhook.url, message)
-      : { outcome: 'refused', cause: webhook.problem };
+    return webhook.ok ? await deliver(table, webhook.value, message) : { outcome: 'refused', cause: webhook.reason };
   } catch (error) {
     return { outcome: 'retry', cause: messageOf(error) };
   }

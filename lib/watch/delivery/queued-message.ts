@@ -3,6 +3,7 @@ import { DEFAULT_ROUTE } from '../../config/config';
 import type { Alert } from '../../model/alert';
 import { SEVERITIES } from '../../model/severity';
 import { fingerprint } from '../alerts/decision';
+import { migrateAlert } from './migrate';
 import type { SlackMessage } from './slack/mrkdwn';
 import { renderAlarm, renderAlert } from './slack/render';
 
@@ -50,7 +51,7 @@ export function parseQueuedMessage(body: string, accountName: string | undefined
       };
     }
     const { id, route, createdAt } = ALERT.parse(json);
-    return { id, route, createdAt, isAlarmCopy: false, slack: renderAlert(json as Alert) };
+    return { id, route, createdAt, isAlarmCopy: false, slack: renderAlert(migrateAlert(json as Alert)) };
   } catch {
     return undefined;
   }

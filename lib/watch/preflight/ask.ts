@@ -6,7 +6,7 @@ import type { Alert } from '../../model/alert';
 import { groupBy } from '../../model/collections';
 import { PREFLIGHT_SECONDS } from '../../model/deployment';
 import { messageOf } from '../../model/errors';
-import { locationId, worstFirst } from '../../model/finding';
+import { locationId, splitResource, worstFirst } from '../../model/finding';
 import { SECOND } from '../../model/time';
 import { needsDrain, type Outlooks } from '../alerts/drains';
 import { environment, log } from '../environment';
@@ -42,7 +42,7 @@ export async function preflight(alerts: readonly Alert[], { drainClusters }: Con
     .flatMap((alert) => (alert.source === 'comparator' ? alert.items.flatMap((item) => item.findings) : []))
     .filter((finding) => needsDrain(finding) && matchesPattern(drainClusters, finding.cluster))
     // Nothing in a cluster says which Auto Scaling group a self-managed node belongs to.
-    .filter(({ resource }) => !resource.startsWith('self-managed/'))
+    .filter(({ resource }) => splitResource(resource).kind !== 'self-managed')
     .sort(worstFirst);
   const deadline = Date.now() + PREFLIGHT_SECONDS * SECOND;
   const signal = AbortSignal.timeout(PREFLIGHT_SECONDS * SECOND);

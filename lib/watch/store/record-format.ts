@@ -1,7 +1,7 @@
 /** A saved scan. Records outlive releases, so a field may be added but never changed without a new version. */
 import { gzipSync } from 'node:zlib';
 import type { Config } from '../../config/config';
-import type { Scan } from '../../model/scan';
+import { withoutFixParts, type ScanEvidence } from '../../model/scan';
 import { isoDay } from '../../model/time';
 import type { OpenFinding } from '../alerts/findings';
 
@@ -9,7 +9,7 @@ export const RECORD_VERSION = 1;
 
 export const SCANS_PREFIX = 'scans/';
 
-export interface SavedScan extends Omit<Scan, 'images'> {
+export interface SavedScan extends ScanEvidence {
   readonly recordVersion: typeof RECORD_VERSION;
   readonly finishedAt: string;
   /** As they stood, less the snoozes that had ended. */
@@ -19,7 +19,7 @@ export interface SavedScan extends Omit<Scan, 'images'> {
 }
 
 export function savedScanOf(
-  { report, judged, listed, flapping }: Scan,
+  { report, judged, listed, flapping }: ScanEvidence,
   { regions, policy, overrides, snoozes }: Config,
   finishedAt: Date,
   open: readonly OpenFinding[] | undefined,
@@ -34,7 +34,7 @@ export function savedScanOf(
       overrides,
       snoozes: snoozes.filter(({ until }) => until > isoDay(report.generatedAt)),
     },
-    report,
+    report: withoutFixParts(report),
     judged,
     listed,
     flapping,

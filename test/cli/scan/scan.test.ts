@@ -47,6 +47,11 @@ describe('the result', () => {
     expect(new Set(inventory.map(({ cluster }) => cluster))).toEqual(new Set(['staging']));
   });
 
+  test('states each fix in JSON by fix and fixKind alone', async () => {
+    const keys = (await report()).findings.flatMap((finding) => Object.keys(finding).filter((key) => /^fix/.test(key)));
+    expect(new Set(keys)).toEqual(new Set(['fix', 'fixKind']));
+  });
+
   test('lists a denied region beside the rest, and exits 3', async () => {
     server.hooks.push(deny({ action: 'eks:*', region: 'us-east-1' }));
     const { code, stdout } = await scan('--region eu-west-1 --region us-east-1 --fail-on never');

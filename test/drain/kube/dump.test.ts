@@ -1,6 +1,7 @@
 import { dump as toYaml } from 'js-yaml';
 import { MOST_DUMP_BYTES, readDumps } from '../../../lib/drain/kube/dump';
 import { UserError } from '../../../lib/model/errors';
+import { failure } from '../../../lib/model/read';
 import { dumpOf, node, object, pdb, pod, workload, type KubeObject } from '../../sandbox/kube-objects';
 
 const objects = [
@@ -39,7 +40,7 @@ test.each<[string, string | Buffer]>([
 
 test('a kind that is absent is missing, unless the dump is complete or holds its empty list', () => {
   const pods = JSON.stringify({ kind: 'PodList', apiVersion: 'v1', items: [{ ...pod('a'), kind: undefined }] });
-  expect(read(pods).missing.poddisruptionbudgets).toBe('not in the dump');
+  expect(read(pods).missing.poddisruptionbudgets).toEqual(failure('absent', 'not in the dump'));
   expect(read(pods, true).missing).toEqual({});
   const none = JSON.stringify({ kind: 'PodDisruptionBudgetList', apiVersion: 'policy/v1', items: [] });
   expect(read(pods + none).missing.poddisruptionbudgets).toBeUndefined();

@@ -4,6 +4,7 @@ import { analyse } from '../../../lib/drain/analyse';
 import { indexCluster } from '../../../lib/drain/cluster-index';
 import { KINDS, RESOURCES } from '../../../lib/drain/kube/kinds';
 import { readCluster } from '../../../lib/drain/kube/live';
+import { failure } from '../../../lib/model/read';
 import { startKube, type Kube } from '../../sandbox/kube';
 import { node, pdb, pdbStatus, pod, workload } from '../../sandbox/kube-objects';
 import { loopbackCertificate } from '../../sandbox/kube-tls';
@@ -62,9 +63,9 @@ test('a kind that is denied or keeps failing is missing, with the reason', async
   kube.denied = ['poddisruptionbudgets'];
   kube.fault = (resource) => ({ persistentvolumes: 500, nodes: 404 })[resource];
   expect((await readCluster(kube)).missing).toEqual({
-    poddisruptionbudgets: 'denied',
-    persistentvolumes: 'HTTP 500',
-    nodes: 'HTTP 404',
+    poddisruptionbudgets: failure('denied', 'denied'),
+    persistentvolumes: failure('other', 'HTTP 500'),
+    nodes: failure('other', 'HTTP 404'),
   });
 });
 

@@ -72,7 +72,13 @@ test('an alias can be copied as it is', () => {
 });
 
 test('a command keeps the advice that comes before it', () => {
-  const findings = [findingOn(cluster(), { fixKind: 'advice', fix: 'First move the nodes. Then run: aws eks update' })];
+  const findings = [
+    findingOn(cluster(), {
+      fixKind: 'advice',
+      fix: 'First move the nodes. Then run: aws eks update',
+      fixParts: { leadIn: 'First move the nodes. Then', command: 'aws eks update' },
+    }),
+  ];
   expect(renderMarkdown(reportOf([cluster()], { findings }))).toContain(
     'move the nodes. Then run:\n\n```sh\naws eks update\n',
   );

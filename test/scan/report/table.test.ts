@@ -50,7 +50,13 @@ test('findings with one cause say it once and keep their own commands', () => {
 
 test('a command at the end of advice stays whole', () => {
   const { fix } = finding('a');
-  const findings = [finding('a', { fixKind: 'advice', fix: `Build an image, then run: ${fix}` })];
+  const findings = [
+    finding('a', {
+      fixKind: 'advice',
+      fix: `Build an image, then run: ${fix}`,
+      fixParts: { leadIn: 'Build an image, then', command: fix },
+    }),
+  ];
   expect(table({ findings }, { width: 60 })).toContain(`then run:\n          ${fix}\n`);
 });
 

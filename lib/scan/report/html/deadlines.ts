@@ -6,6 +6,7 @@ import { worstSeverity } from '../../../model/severity';
 import { daysLeft, isoDay } from '../../../model/time';
 import { markup, type Content, type Markup } from '../../../text/html';
 import { plural } from '../../../text/prose';
+import { versionSupport } from '../../checks/version-support';
 import { badge, percent, section } from './parts';
 
 const NAMED_CLUSTERS = 3;
@@ -34,7 +35,7 @@ function marksOf({ endOfStandardSupport, endOfExtendedSupport }: InventoryItem):
 function lanesOf({ inventory, findings }: ScanReport): Lane[] {
   const clusters = inventory.filter((item) => item.kind === 'cluster' && marksOf(item).length > 0);
   const dated = new Set(clusters.map(locationId));
-  const onLane = (finding: Finding): boolean => finding.check === 'version-support' && dated.has(locationId(finding));
+  const onLane = (finding: Finding): boolean => finding.check === versionSupport.id && dated.has(locationId(finding));
   const support = groupBy(findings.filter(onLane), locationId);
   const versions = groupBy(clusters, (item) => JSON.stringify([item.kubernetesVersion, marksOf(item)]));
   const others = groupBy(
@@ -50,7 +51,7 @@ function lanesOf({ inventory, findings }: ScanReport): Lane[] {
     })),
     ...[...others.values()].map((where): Lane => {
       const [{ check, current = '', deadline = '' }] = where;
-      const title = `${check === 'version-support' ? 'Kubernetes' : check} ${current}`;
+      const title = `${check === versionSupport.id ? 'Kubernetes' : check} ${current}`;
       return { title, where, marks: [{ day: deadline, phase: 'other' }], findings: where };
     }),
   ].sort((a, b) => (a.marks[0]?.day ?? '').localeCompare(b.marks[0]?.day ?? ''));

@@ -1,5 +1,5 @@
 /** The pieces that several sections of the page use. */
-import type { Unchecked } from '../../../model/finding';
+import { splitResource, type Unchecked } from '../../../model/finding';
 import type { Severity } from '../../../model/severity';
 import { markup, type Content, type Markup } from '../../../text/html';
 import type { PoolState } from '../compliance';
@@ -32,8 +32,8 @@ export function percent(part: number, whole: number): string {
 }
 
 export function place({ region, cluster, resource }: Pick<Unchecked, 'region' | 'cluster' | 'resource'>): Markup {
-  const [kind, ...name] = cluster === undefined ? [] : (resource ?? 'cluster').split('/');
-  const title = [cluster ?? 'Every cluster', name.join('/')].filter(Boolean).join(' / ');
+  const { kind, name } = cluster === undefined ? {} : splitResource(resource ?? 'cluster');
+  const title = [cluster ?? 'Every cluster', name].filter(Boolean).join(' / ');
   return markup`<b>${title}</b> <small>${region}${kind && ` · ${kind}`}</small>`;
 }
 

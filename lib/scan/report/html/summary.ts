@@ -1,4 +1,5 @@
 import { groupBy } from '../../../model/collections';
+import { splitResource, type Unchecked } from '../../../model/finding';
 import { coverageOf, type ScanReport } from '../../../model/scan';
 import { daysLeft } from '../../../model/time';
 import { tallyOf } from '../../../text/findings';
@@ -9,14 +10,18 @@ import { nothingSeen, unreadRegions } from '../summary';
 import { nextDeadline, whenOf } from './deadlines';
 import { badge, figure } from './parts';
 
-const UNLISTED_POOLS = /^(karpenter|self-managed)\/\*$/;
+/** Whether a gap may hide pools that are not even in the inventory. */
+function hidesPools({ resource, check }: Unchecked): boolean {
+  if (check !== undefined) return false;
+  if (resource === undefined) return true;
+  const { kind, name } = splitResource(resource);
+  return name === '*' && (kind === 'karpenter' || kind === 'self-managed');
+}
 
 function alertOf(report: ScanReport): Content {
   const nothing = nothingSeen(report);
   const gaps = report.unchecked.length;
-  const unseen = report.unchecked.some(
-    ({ resource, check }) => check === undefined && (resource === undefined || UNLISTED_POOLS.test(resource)),
-  );
+  const unseen = report.unchecked.some(hidesPools);
   const link = gaps > 0 && markup` <a href="#unchecked">See what was not checked.</a>`;
   if (nothing) return markup`<p class="alert"><b>${nothing}</b>${link}</p>`;
   return (

@@ -3,12 +3,12 @@ import { groupBy } from '../../../model/collections';
 import { locationId, type Finding, type Link, type Unchecked } from '../../../model/finding';
 import type { InventoryItem, ScanReport } from '../../../model/scan';
 import { SEVERITIES, worstSeverity } from '../../../model/severity';
-import { snoozeOf } from '../../../text/findings';
+import { partsOfFix, snoozeOf } from '../../../text/findings';
 import { markup, type Content, type Markup } from '../../../text/html';
 import { plural } from '../../../text/prose';
 import { coveredBy, POOL_STATES, type PoolCompliance } from '../compliance';
-import { changeOf, listed, partsOfFix } from '../phrases';
-import { coverageLine, nothingSeen, conclusionOf } from '../summary';
+import { changeOf, listed } from '../phrases';
+import { conclusionOf, coverageLine, nothingSeen } from '../summary';
 import { dataTable, type DataTable } from './data-table';
 import { badge, figure, LABELS, place, section, type State } from './parts';
 

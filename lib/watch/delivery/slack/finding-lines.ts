@@ -6,13 +6,15 @@ import {
   type Resolution,
 } from '../../../model/alert';
 import { groupBy, unique } from '../../../model/collections';
-import { partsOfFix } from '../../../scan/report/phrases';
+import { splitResource } from '../../../model/finding';
+import { partsOfFix } from '../../../text/findings';
 import { plural, someOf } from '../../../text/prose';
 import { codeBlock, dotted, ICON, inlineCode, link, literal, prose, SECTION_LIMIT } from './mrkdwn';
 
 /** `prod / web`, `prod / addon/vpc-cni` or `prod`. */
 export function placeName({ cluster, resource }: { cluster?: string; resource?: string }): string {
-  const parts = [cluster, resource === 'cluster' ? undefined : resource?.replace(/^nodegroup\//, '')];
+  const { kind, name } = splitResource(resource ?? 'cluster');
+  const parts = [cluster, kind === 'cluster' ? undefined : kind === 'nodegroup' ? name : resource];
   return parts.flatMap((part) => (part === undefined ? [] : literal(part, 120))).join(' / ');
 }
 
@@ -71,12 +73,14 @@ const DRAIN_ICON: Record<DrainOutlook['verdict'], string> = {
   clear: '✔',
 };
 
-function drainLines({ drain, fix }: AlertFinding): string[] {
+function drainLines(finding: AlertFinding): string[] {
+  const { drain } = finding;
   if (!drain) return [];
   const { verdict, summary = '', command } = drain;
   const outlook = verdict ? [`${DRAIN_ICON[verdict]} ${literal(summary, 300)}`] : [];
   const label = verdict === undefined || verdict === 'unknown' ? 'Check the drain first' : 'To see how to clear that';
-  return verdict === 'clear' || fix.includes(command) ? outlook : [...outlook, `${label}: ${inlineCode(command)}`];
+  const isTheFix = partsOfFix(finding).command === command;
+  return verdict === 'clear' || isTheFix ? outlook : [...outlook, `${label}: ${inlineCode(command)}`];
 }
 
 /** An item in full: what, where, how late, and what to run. */

@@ -2,13 +2,15 @@ import { GetSecretValueCommand, SecretsManagerClient } from '@aws-sdk/client-sec
 import { GetParameterCommand, SSMClient, type SSMClientConfig } from '@aws-sdk/client-ssm';
 import { CLIENT_OPTIONS } from '../../../aws/client-options';
 import type { WebhookLocation } from '../../../config/config';
+import { failure, ok, type Read } from '../../../model/read';
 import { parseWebhookUrl } from './webhook-url';
 
 /** Errors that no retry will cure. */
 const NEEDS_A_PERSON =
   /NotFound|AccessDenied|InvalidKeyId|DecryptionFailure|InvalidRequest|InvalidParameter|Validation/;
 
-export type ReadWebhook = (location: WebhookLocation) => Promise<{ url: string } | { problem: string }>;
+/** Gives the URL. A failure needs a person, and its reason never quotes what is stored. */
+export type ReadWebhook = (location: WebhookLocation) => Promise<Read<string>>;
 
 /** Nothing is cached, so a rotated webhook is used from the next message on. Passing faults are thrown. */
 export function webhookReader(options: Pick<SSMClientConfig, 'region'> = {}): ReadWebhook {
@@ -32,11 +34,13 @@ export function webhookReader(options: Pick<SSMClientConfig, 'region'> = {}): Re
     const place = `${location.store === 'secret' ? 'secret' : 'SSM parameter'} ${location.name}`;
     try {
       const parsed = parseWebhookUrl((await storedValue(location)) ?? '');
-      return 'url' in parsed ? parsed : { problem: `The ${place} cannot be used: ${parsed.problem}` };
+      return 'url' in parsed ? ok(parsed.url) : failure('other', `The ${place} cannot be used: ${parsed.problem}`);
     } catch (error) {
       if (!(error instanceof Error && NEEDS_A_PERSON.test(error.name))) throw error;
-      const fault = error.name.includes('NotFound') ? 'does not exist' : `cannot be read (${error.name})`;
-      return { problem: `The ${place} ${fault}` };
+      const code = error.name;
+      if (code.includes('NotFound')) return { ...failure('absent', `The ${place} does not exist`), code };
+      const kind = code.startsWith('AccessDenied') ? 'denied' : 'other';
+      return { ...failure(kind, `The ${place} cannot be read (${code})`), code };
     }
   };
 }

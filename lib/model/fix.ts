@@ -1,0 +1,64 @@
+/** What mends a finding, as data. The checks decide it, and lib/scan/fixes puts it into words last. */
+import type { Location } from './finding';
+import type { TemplateVersion } from './fleet';
+
+/** What decides the image of a pool's new nodes. */
+export interface LaunchSettings {
+  /** A managed group's launch template, at the version that it uses. */
+  readonly template?: TemplateVersion;
+  /** For any other pool: its EC2NodeClass, or its launch template's id. */
+  readonly imageSetBy?: string;
+  /** The pool is one instance, in no Auto Scaling group. */
+  readonly standalone?: boolean;
+}
+
+export interface FixTarget extends Location, LaunchSettings {}
+
+/** What must happen before a control plane can leave its version. */
+export type Prerequisite =
+  | { readonly action: 'replace-os' | 'upgrade-nodes'; readonly resources: readonly string[] }
+  | { readonly action: 'confirm-node-versions' | 'clear-insights' };
+
+/** `to` is always what to move to, spelt as AWS or Karpenter takes it. */
+export type FixAction =
+  /** Patches a managed group within its Kubernetes version. */
+  | { readonly action: 'update-release'; readonly to: string; readonly kubernetesVersion: string }
+  /** Sets an image id in a launch template or an EC2NodeClass. */
+  | { readonly action: 'set-image'; readonly to: string }
+  /** Sets a Karpenter alias, such as `al2023@v20260714`. */
+  | { readonly action: 'set-alias'; readonly to: string }
+  | { readonly action: 'rebuild-image' }
+  /** Replaces a pool by one of another AMI type. */
+  | { readonly action: 'replace-os'; readonly to?: string }
+  /** Moves a pool one minor towards its control plane. */
+  | {
+      readonly action: 'upgrade-nodes';
+      readonly to: string;
+      /** Who chooses the image: EKS by release, or the user by the id of an AWS image or of their own. */
+      readonly image: 'release' | 'aws' | 'custom';
+      /** The SSM parameter that holds the id of the AWS image for `to`. */
+      readonly imageParameter?: string;
+    }
+  /** Moves a pool off a Kubernetes version that gets no more images. */
+  | {
+      readonly action: 'leave-unsupported-version';
+      readonly to: string;
+      readonly byImageId: boolean;
+      readonly afterControlPlane: boolean;
+    }
+  | {
+      readonly action: 'upgrade-cluster';
+      readonly from: string;
+      readonly to: string;
+      readonly first: readonly Prerequisite[];
+    }
+  /** The nodes are newer than the control plane. */
+  | { readonly action: 'catch-up-control-plane'; readonly to: string }
+  | { readonly action: 'update-addon'; readonly to: string; readonly roleArn?: string }
+  /** `recommendation` is in AWS's words. */
+  | { readonly action: 'follow-insight'; readonly recommendation?: string }
+  | { readonly action: 'check-drain' | 'mend-update' | 'mend-nodegroup' | 'mend-addon' | 'resolve-addon-conflict' }
+  | { readonly action: 'read-release-notes' | 'remove-ssh-key' | 'remove-remote-access' };
+
+/** What to do, to which resource, and to which version. Plain JSON. */
+export type Fix = FixAction & { readonly target: FixTarget };

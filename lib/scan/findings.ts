@@ -1,0 +1,17 @@
+/** The last step of a scan: what a check found, in the words and with the links that people get. */
+import type { Config } from '../config/config';
+import { splitResource, type Finding, type Link, type Location } from '../model/finding';
+import { partitionOf } from '../model/partition';
+import type { CheckFinding } from './checks/check';
+import { wordFix } from './fixes/wording';
+
+function consoleLink({ region, cluster, resource }: Location): Link {
+  const { kind, name } = splitResource(resource);
+  const home = `https://${partitionOf(region).consoleHost}/eks/home?region=${region}`;
+  const page = kind === 'nodegroup' ? `/nodegroups/${encodeURIComponent(name)}` : '';
+  return { label: 'console', url: `${home}#/clusters/${encodeURIComponent(cluster)}${page}` };
+}
+
+export function findingOf(found: CheckFinding, style: Config['fixStyle']): Finding {
+  return { ...found, ...wordFix(found.fix, style), links: [...(found.links ?? []), consoleLink(found)] };
+}
