@@ -22,3 +22,8 @@ export function isoDay(moment: Date | string): string {
 export function daysLeft(deadline: Date | string, now: Date | string): number {
   return wholeDays(isoDay(now), isoDay(deadline));
 }
+
+/** Calendars date an end by its midnight in UTC, so on the day itself the end has come. */
+export function hasEnded(day: string | undefined, now: Date | string): boolean {
+  return day !== undefined && daysLeft(day, now) <= 0;
+}

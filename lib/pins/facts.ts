@@ -4,7 +4,7 @@ import type { Matchable } from '../config/match';
 import { regionFix } from '../config/names';
 import type { AddonVersion, Fleet, Nodegroup, Releases } from '../model/fleet';
 import { failure, ok, type Read } from '../model/read';
-import { isoDay } from '../model/time';
+import { hasEnded } from '../model/time';
 import { minorsBetween } from '../model/versions';
 import { lineOf } from '../scan/ami/types';
 import { poolsOf, type Pool } from '../scan/pools';
@@ -52,14 +52,14 @@ export function matchable(
 
 /** The oldest EKS version here that still gets images, or else the oldest in standard support. */
 export function aliasMinorOf(uses: readonly Use[], feeds: Feeds, now: Date): string | undefined {
-  const today = isoDay(now);
+  const isAhead = (end: string | undefined): boolean => end !== undefined && !hasEnded(end, now);
   const minors = (feeds.calendars.get('amazon-eks')?.minors ?? []).toSorted((a, b) =>
     minorsBetween(b.version, a.version),
   );
   const pinned = new Set(uses.flatMap(({ kind, literal }) => (kind === 'eks-version' ? literal.text : [])));
   const oldest =
-    minors.find(({ version, endOfExtendedSupport = '' }) => pinned.has(version) && endOfExtendedSupport > today) ??
-    minors.find(({ endOfStandardSupport = '' }) => endOfStandardSupport > today);
+    minors.find(({ version, endOfExtendedSupport }) => pinned.has(version) && isAhead(endOfExtendedSupport)) ??
+    minors.find(({ endOfStandardSupport }) => isAhead(endOfStandardSupport));
   return (oldest ?? minors.at(-1))?.version;
 }
 

@@ -1,6 +1,6 @@
-import { failure, ok, valueOf, type Read } from '../model/read';
+import { failure, ok, type Read } from '../model/read';
 import type { Policy } from '../model/scan';
-import { daysLeft } from '../model/time';
+import { daysLeft, hasEnded } from '../model/time';
 import { calendarEntry, supportWarning, type SupportWarning } from '../scan/calendar';
 import { plural } from '../text/prose';
 import type { Facts } from './facts';
@@ -16,8 +16,7 @@ export function supportOf(
   { feeds, now }: Facts,
 ): Read<SupportWarning | undefined> {
   const calendar = feeds.calendars.get(product);
-  const minors = calendar?.minors ?? [];
-  const entry = minors.find(({ version }) => version === minor) ?? valueOf(calendarEntry(minors, minor));
+  const entry = calendarEntry(calendar?.minors ?? [], minor);
   if (!entry?.unsupported && !entry?.endOfStandardSupport) {
     return failure('absent', `${calendar?.name ?? ''} has no support dates for ${name} ${minor}`);
   }
@@ -26,10 +25,10 @@ export function supportOf(
   const longTerm = supportType === 'AKSLongTermSupport' ? entry.endOfExtendedSupport : undefined;
   const deadline = longTerm ?? entry.endOfStandardSupport;
   const subject = `${longTerm ? 'long-term ' : ''}support for ${name} ${minor}`;
-  const left = deadline === undefined ? 0 : daysLeft(deadline, now);
-  if (deadline === undefined || left <= 0) {
+  if (deadline === undefined || hasEnded(deadline, now)) {
     return ok({ severity: 'critical', summary: `${subject} ended${deadline ? ` on ${deadline}` : ''}`, deadline });
   }
+  const left = daysLeft(deadline, now);
   if (left > policy.supportWarnDays) return ok(undefined);
   return ok({ severity: 'warning', summary: `${subject} ends on ${deadline}, in ${plural(left, 'day')}`, deadline });
 }

@@ -1,8 +1,7 @@
 import type { VersionSupport } from '../model/fleet';
-import { failure, ok, type Read } from '../model/read';
 import type { Policy } from '../model/scan';
 import type { Severity } from '../model/severity';
-import { daysLeft } from '../model/time';
+import { daysLeft, hasEnded } from '../model/time';
 import { minorsBetween } from '../model/versions';
 import { plural } from '../text/prose';
 
@@ -16,22 +15,25 @@ export interface SupportWarning {
   readonly deadline?: string;
 }
 
-/** A version's dates. EKS may leave its oldest versions off the calendar. */
-export function calendarEntry(calendar: readonly VersionSupport[], version: string): Read<VersionSupport> {
-  const entry = calendar.find((listed) => listed.version === version);
-  if (entry?.unsupported || (entry?.endOfStandardSupport && entry.endOfExtendedSupport)) return ok(entry);
-  return calendar.every((listed) => minorsBetween(version, listed.version) > 0)
-    ? ok({ version, unsupported: true })
-    : failure('absent', `EKS gives no support dates for Kubernetes ${version}`);
+/** A version's dates, if the calendar knows it. EKS may leave its oldest versions off, and those are unsupported. */
+export function calendarEntry(calendar: readonly VersionSupport[], version: string): VersionSupport | undefined {
+  const isOlderThanAll = calendar.every((listed) => minorsBetween(version, listed.version) > 0);
+  return isOlderThanAll ? { version, unsupported: true } : calendar.find((listed) => listed.version === version);
+}
+
+/** EKS builds no more images for such a version, and may upgrade its clusters by force. */
+export function isOutOfSupport({ unsupported, endOfExtendedSupport }: VersionSupport, now: Date): boolean {
+  return unsupported || hasEnded(endOfExtendedSupport, now);
 }
 
 /** What a Kubernetes version's dates mean under an upgrade policy (by default `EXTENDED`); nothing while they are far off. */
 export function supportWarning(
-  { version, unsupported, endOfStandardSupport: standard, endOfExtendedSupport: extended }: VersionSupport,
+  entry: VersionSupport,
   upgradePolicy: string | undefined,
   { supportWarnDays }: Pick<Policy, 'supportWarnDays'>,
   now: Date,
 ): SupportWarning | undefined {
+  const { version, endOfStandardSupport: standard, endOfExtendedSupport: extended } = entry;
   const name = `Kubernetes ${version}`;
   const left = (day: string): number => daysLeft(day, now);
   const ahead = (day: string): string => `${day}, in ${plural(left(day), 'day')}`;
@@ -40,17 +42,18 @@ export function supportWarning(
   };
   const anyTime = 'EKS may force an upgrade at any time';
 
-  if (unsupported || (extended !== undefined && left(extended) <= 0)) {
+  if (isOutOfSupport(entry, now)) {
     const summary = `support for ${name} ended${extended ? ` on ${extended}` : ''}: ${anyTime}`;
     return { severity: 'critical', summary, deadline: extended };
   }
   if (standard === undefined) return undefined;
   if (upgradePolicy === 'STANDARD') {
-    if (left(standard) <= 0) return forced(standard, `standard support for ${name} ended on ${standard}: ${anyTime}`);
+    if (hasEnded(standard, now))
+      return forced(standard, `standard support for ${name} ended on ${standard}: ${anyTime}`);
     if (left(standard) > Math.max(supportWarnDays, CRITICAL_DAYS)) return undefined;
     return forced(standard, `standard support for ${name} ends on ${ahead(standard)}: then EKS forces an upgrade`);
   }
-  if (left(standard) > 0) {
+  if (!hasEnded(standard, now)) {
     if (left(standard) > supportWarnDays) return undefined;
     const summary = `standard support for ${name} ends on ${ahead(standard)}: then each cluster costs ${EXTRA_COST}`;
     return { severity: 'warning', summary, deadline: standard };

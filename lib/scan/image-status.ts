@@ -2,10 +2,10 @@ import type { Image, RegionFleet, Release } from '../model/fleet';
 import { failure, ok, valueOf, type Read } from '../model/read';
 import type { Policy } from '../model/scan';
 import type { Severity } from '../model/severity';
-import { isoDay, wholeDays } from '../model/time';
-import { compareNumbers, numbersOf } from '../model/versions';
+import { hasEnded, isoDay, wholeDays } from '../model/time';
 import { compareReleases } from './ami/families';
 import { lagOf, type Lag } from './ami/lag';
+import { calendarEntry, isOutOfSupport } from './calendar';
 import type { AwsImage, Pool } from './pools';
 
 /** A pool's release against the recommended one. */
@@ -47,19 +47,13 @@ export function endOfLifeOf(
   calendar: RegionFleet['calendar'],
   now: Date,
 ): Read<EndOfLife | undefined> {
-  const today = isoDay(now);
   const { endOfLife } = line.family;
-  if (endOfLife !== undefined && endOfLife <= today) return ok({ of: 'os', on: endOfLife });
+  if (endOfLife !== undefined && hasEnded(endOfLife, now)) return ok({ of: 'os', on: endOfLife });
   if (!calendar) return ok(undefined);
   if (!calendar.ok) return calendar;
 
-  const entry = calendar.value.find(({ version }) => version === line.kubernetesVersion);
-  const on = entry?.endOfExtendedSupport;
-  // EKS may leave the oldest versions off its calendar.
-  const ended = entry
-    ? entry.unsupported || (on !== undefined && on < today)
-    : calendar.value.every(({ version }) => compareNumbers(numbersOf(line.kubernetesVersion), numbersOf(version)) < 0);
-  return ok(ended ? { of: 'kubernetes', on } : undefined);
+  const entry = calendarEntry(calendar.value, line.kubernetesVersion);
+  return ok(entry && isOutOfSupport(entry, now) ? { of: 'kubernetes', on: entry.endOfExtendedSupport } : undefined);
 }
 
 export function ageOf({ createdAt }: Image, now: Date): number {

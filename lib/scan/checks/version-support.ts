@@ -19,9 +19,12 @@ function supportOf(
   const { kubernetesVersion: version, upgradePolicy = 'EXTENDED' } = details;
   if (version === undefined) return failure('other', 'EKS does not say which version the cluster runs');
   if (!region.calendar) return ok(undefined);
-  const entry = region.calendar.ok ? calendarEntry(region.calendar.value, version) : region.calendar;
-  if (!entry.ok) return entry;
-  const warning = supportWarning(entry.value, upgradePolicy, policyFor({ ...location, check: ID, tags }), now);
+  if (!region.calendar.ok) return region.calendar;
+  const entry = calendarEntry(region.calendar.value, version);
+  if (!entry || !(entry.unsupported || (entry.endOfStandardSupport && entry.endOfExtendedSupport))) {
+    return failure('absent', `EKS gives no support dates for Kubernetes ${version}`);
+  }
+  const warning = supportWarning(entry, upgradePolicy, policyFor({ ...location, check: ID, tags }), now);
   return ok(warning && { ...warning, cause: [ID, version, warning.deadline ?? 'ended', upgradePolicy].join('/') });
 }
 

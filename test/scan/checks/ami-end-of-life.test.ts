@@ -33,6 +33,19 @@ test.each([
   expect((await scan({ now: new Date(day) })).findings).toMatchObject([{ check: 'ami-behind' }]);
 });
 
+test.each([
+  ['2026-03-22T23:59:00Z', false],
+  ['2026-03-23T00:00:00Z', true],
+])('at %s, the images and the cluster agree on whether support has ended', async (moment, ended) => {
+  const { account, cluster, scan } = await startWithGroup(ON_1_29);
+  cluster.version = '1.29';
+  // EKS may take hours to mark the version as unsupported, so the date alone must decide.
+  account.publishUpTo('2026-03-22');
+  const { findings } = await scan({ checks: ['ami-end-of-life', 'version-support'], now: new Date(moment) });
+  const over = findings.filter(({ summary }) => summary.includes('ended on 2026-03-23')).map(({ check }) => check);
+  expect(over.sort()).toEqual(ended ? ['ami-end-of-life', 'version-support'] : []);
+});
+
 test('a version older than the whole calendar has ended', async () => {
   const { scan } = await startWithGroup({ version: '1.9', releaseVersion: '1.9.1-20190101' });
   expect(await scan()).toMatchObject({ findings: [{ check: 'ami-end-of-life' }], unchecked: [] });

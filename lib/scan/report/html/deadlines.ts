@@ -3,7 +3,7 @@ import { groupBy, unique } from '../../../model/collections';
 import { locationId, type Finding, type Location } from '../../../model/finding';
 import type { InventoryItem, ScanReport } from '../../../model/scan';
 import { worstSeverity } from '../../../model/severity';
-import { daysLeft, isoDay } from '../../../model/time';
+import { daysLeft, hasEnded, isoDay } from '../../../model/time';
 import { markup, type Content, type Markup } from '../../../text/html';
 import { plural } from '../../../text/prose';
 import { versionSupport } from '../../checks/version-support';
@@ -82,12 +82,12 @@ function stateOf({ findings }: Lane): Content {
   return findings.length > 0 && badge('snoozed');
 }
 
-function caption({ day, phase }: Mark, days: number): Markup {
+function caption({ day, phase }: Mark, now: string): Markup {
   const what =
     phase === 'other'
       ? 'Deadline'
-      : `${phase === 'standard' ? 'Standard' : 'Extended'} support ${days < 0 ? 'ended' : 'ends'}`;
-  return markup`<span>${what} <b>${day}</b>, ${whenOf(days)}</span> `;
+      : `${phase === 'standard' ? 'Standard' : 'Extended'} support ${hasEnded(day, now) ? 'ended' : 'ends'}`;
+  return markup`<span>${what} <b>${day}</b>, ${whenOf(daysLeft(day, now))}</span> `;
 }
 
 /** The first days of at most four months, evenly spaced and clear of the label for the day of the scan. */
@@ -114,7 +114,7 @@ export function deadlineSection(report: ScanReport): Markup {
       <div class="track" aria-hidden="true">
         ${lane.marks.toReversed().map(({ day, phase }) => daysLeft(day, now) >= 0 && markup`<i class="${phase}" style="width:${at(day)}"></i>`)}
       </div>
-      <small>${lane.marks.map((mark) => caption(mark, daysLeft(mark.day, now)))}</small>
+      <small>${lane.marks.map((mark) => caption(mark, now))}</small>
     </div>
     <div>${stateOf(lane)}</div>
   </li>`;
