@@ -1,6 +1,7 @@
 import { CloudFormationClient, DescribeStacksCommand, type Stack } from '@aws-sdk/client-cloudformation';
 import { readPages } from '../aws/paging';
 import type { RegionApi } from '../aws/session';
+import { parseArn } from '../model/arn';
 import { OUTPUTS, type DeploymentSummary } from '../model/deployment';
 import { UserError } from '../model/errors';
 import type { Failure } from '../model/read';
@@ -43,7 +44,7 @@ function deploymentOf(found: Stack): Deployment {
   if (summary.schemaVersion !== 1 || entries.some(([, value]) => value === undefined)) {
     throw new UserError(`The stack ${stack} is from another release of patchwatch. Use that one, or deploy this one.`);
   }
-  const [, partition = '', , region = '', account = ''] = StackId.split(':');
+  const { partition = '', region = '', account = '' } = parseArn(StackId);
   return { stack, status, partition, account, region, outputs, summary: summary as DeploymentSummary };
 }
 

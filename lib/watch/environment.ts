@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { Logger } from '@aws-lambda-powertools/logger';
 import type { Context } from 'aws-lambda';
 import type { Config } from '../config/config';
+import { parseArn } from '../model/arn';
 import { CONFIG_FILE, ENV } from '../model/deployment';
 
 export const log = new Logger({ serviceName: 'patchwatch' });
@@ -19,6 +20,6 @@ export function deployedConfig(): Config {
 }
 
 export function invokedIn({ invokedFunctionArn }: Context): { account: string; region: string } {
-  const [, , , region = '', account = ''] = invokedFunctionArn.split(':');
+  const { region = '', account = '' } = parseArn(invokedFunctionArn);
   return { account, region };
 }

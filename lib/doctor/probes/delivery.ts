@@ -3,12 +3,13 @@ import { LambdaClient, ListEventSourceMappingsCommand } from '@aws-sdk/client-la
 import { ListSubscriptionsByTopicCommand, SNSClient, type Subscription } from '@aws-sdk/client-sns';
 import { GetQueueAttributesCommand, SQSClient } from '@aws-sdk/client-sqs';
 import { readPages } from '../../aws/paging';
+import { parseArn } from '../../model/arn';
 import type { DeploymentSummary } from '../../model/deployment';
 import { failure } from '../../model/read';
 import { plural } from '../../text/prose';
 import { webhookReader } from '../../watch/delivery/slack/webhook-store';
 import type { ProbeResult } from '../result';
-import { awsCommand, calling, passed, need, needAll, RECREATE, type LiveDeployment, type Probe } from './probe';
+import { awsCommand, calling, need, needAll, passed, RECREATE, type LiveDeployment, type Probe } from './probe';
 
 async function webhook(
   deployment: LiveDeployment,
@@ -24,7 +25,7 @@ async function webhook(
   const words = isSecret
     ? ['secretsmanager', ...(isNew ? ['create-secret', '--name'] : ['put-secret-value', '--secret-id']), id]
     : ['ssm', 'put-parameter', '--name', id, '--type', 'SecureString', '--overwrite'];
-  const command = awsCommand(deployment, words, id.startsWith('arn:') ? id.split(':')[3] : undefined);
+  const command = awsCommand(deployment, words, parseArn(id).region);
   return {
     status: 'critical',
     summary: `${read.reason}.`,

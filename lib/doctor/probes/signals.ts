@@ -9,10 +9,11 @@ import {
 import { ListSubscriptionsCommand, SNSClient } from '@aws-sdk/client-sns';
 import { readPages } from '../../aws/paging';
 import type { RegionApi } from '../../aws/session';
+import { parseArn } from '../../model/arn';
 import type { AmiTopicStatus } from '../../model/deployment';
 import type { ProbeResult } from '../result';
 import { isLive, subscribeWords } from './delivery';
-import { awsCommand, passed, need, needAll, RECREATE, type LiveDeployment, type Probe } from './probe';
+import { awsCommand, need, needAll, passed, RECREATE, type LiveDeployment, type Probe } from './probe';
 
 const TICK_COVERS = 'Nothing is lost: releases are found in SSM within 15 minutes.';
 
@@ -29,7 +30,7 @@ async function amiTopic(deployment: LiveDeployment): Promise<ProbeResult> {
     return { status: 'info', summary: `The deploy could not subscribe to the public topic. ${TICK_COVERS}`, fix };
   }
   // Only a topic's owner may list its subscribers, so this lists the account's own subscriptions there.
-  const api = session.inRegion(summary.amiTopicArn.split(':')[3] ?? '');
+  const api = session.inRegion(parseArn(summary.amiTopicArn).region ?? '');
   const subscriptions = await readPages(api, 'sns:ListSubscriptions', async (NextToken, options) => {
     const page = await api.client(SNSClient).send(new ListSubscriptionsCommand({ NextToken }), options);
     return [page.Subscriptions, page.NextToken];

@@ -9,6 +9,7 @@ import {
 } from '@aws-sdk/client-eks';
 import { readPages } from '../../aws/paging';
 import type { RegionApi } from '../../aws/session';
+import { parseArn } from '../../model/arn';
 import { unique } from '../../model/collections';
 import type { ClusterDetails, Issue, Named, Nodegroup, VersionSupport } from '../../model/fleet';
 import { failure, ok, type Listing, type Read } from '../../model/read';
@@ -47,7 +48,7 @@ export function describeCluster(api: RegionApi, name: string): Promise<Read<Clus
     const { cluster = {} } = await api.client(EKSClient).send(new DescribeClusterCommand({ name }), options);
     const { arn, status, version, upgradePolicy, computeConfig, tags = {} } = cluster;
     return {
-      account: arn?.split(':')[4],
+      account: parseArn(arn).account,
       status,
       kubernetesVersion: version,
       upgradePolicy: upgradePolicy?.supportType,

@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import type { ClusterName, HealthNotice } from '../../model/alert';
+import { parseArn } from '../../model/arn';
 import { isoDay } from '../../model/time';
 import { truncate } from '../../text/prose';
 
@@ -77,7 +78,7 @@ export function parseHealthEvent(event: unknown, ownAccount: string): HealthPage
   }
   const { detail, resources } = parsed.data;
   // The envelope names where the event was delivered, which may be a backup region or a delegated account.
-  const region = detail.eventRegion ?? detail.eventArn.split(':')[3] ?? parsed.data.region ?? 'global';
+  const region = detail.eventRegion ?? parseArn(detail.eventArn).region ?? parsed.data.region ?? 'global';
   const descriptions = detail.eventDescription ?? [];
   const description = descriptions.find(({ language }) => language?.startsWith('en')) ?? descriptions[0];
   const start = detail.eventTypeCode.includes('LIFECYCLE') ? moment(detail.startTime) : undefined;

@@ -1,7 +1,8 @@
 import { NotFoundException, SNSClient, SubscribeCommand, UnsubscribeCommand } from '@aws-sdk/client-sns';
+import { parseArn } from '../../model/arn';
 import type { AmiTopicStatus } from '../../model/deployment';
 import { messageOf } from '../../model/errors';
-import type { ResourceOutcome, CustomResource, ResourceEvent } from './resource';
+import type { CustomResource, ResourceEvent, ResourceOutcome } from './resource';
 
 interface Properties {
   readonly TopicArn: string;
@@ -13,8 +14,7 @@ interface Properties {
 const NO_SUBSCRIPTION = 'unavailable';
 
 const isArn = (id: string): boolean => id.startsWith('arn:');
-const partitionOf = (arn: string): string | undefined => arn.split(':')[1];
-const clientFor = (arn: string): SNSClient => new SNSClient({ region: arn.split(':')[3] });
+const clientFor = (arn: string): SNSClient => new SNSClient({ region: parseArn(arn).region });
 
 function outcome(id: string, warning?: string): ResourceOutcome {
   const Status: AmiTopicStatus = isArn(id) ? 'subscribed' : 'unavailable';
@@ -23,7 +23,8 @@ function outcome(id: string, warning?: string): ResourceOutcome {
 
 /** Asking again for a subscription that exists returns its ARN. */
 async function subscribe({ TopicArn, FunctionArn }: Properties, abortSignal: AbortSignal): Promise<string> {
-  if (partitionOf(TopicArn) !== partitionOf(FunctionArn)) throw new Error('it is in another AWS partition');
+  if (parseArn(TopicArn).partition !== parseArn(FunctionArn).partition)
+    throw new Error('it is in another AWS partition');
   const command = new SubscribeCommand({ TopicArn, Protocol: 'lambda', Endpoint: FunctionArn });
   const { SubscriptionArn = 'no subscription' } = await clientFor(TopicArn).send(command, { abortSignal });
   if (!isArn(SubscriptionArn)) throw new Error(`SNS answered "${SubscriptionArn}"`);

@@ -2,6 +2,7 @@ import { GetSecretValueCommand, SecretsManagerClient } from '@aws-sdk/client-sec
 import { GetParameterCommand, SSMClient, type SSMClientConfig } from '@aws-sdk/client-ssm';
 import { CLIENT_OPTIONS } from '../../../aws/client-options';
 import type { WebhookLocation } from '../../../config/config';
+import { parseArn } from '../../../model/arn';
 import { failure, ok, type Read } from '../../../model/read';
 import { parseWebhookUrl } from './webhook-url';
 
@@ -21,7 +22,7 @@ export function webhookReader(options: Pick<SSMClientConfig, 'region'> = {}): Re
       return (await ssm.send(new GetParameterCommand({ Name: name, WithDecryption: true }))).Parameter?.Value;
     }
     // A secret that is named by ARN may be in another region.
-    const region = name.startsWith('arn:') ? name.split(':')[3] : options.region;
+    const region = parseArn(name).region ?? options.region;
     const secrets = new SecretsManagerClient({ ...CLIENT_OPTIONS, region });
     try {
       return (await secrets.send(new GetSecretValueCommand({ SecretId: name }))).SecretString;
