@@ -1,22 +1,11 @@
 import { groupBy, unique, uniqueBy } from '../model/collections';
-import { MINUTE } from '../model/time';
 import { answerOf, skipsBudgets } from './budget';
+import { causesOf, mustStop, worstCauseFirst } from './causes';
 import { namespaceCauses, webhookCauses } from './causes/admission';
-import { budgetCauses } from './causes/budgets';
-import {
-  barePod,
-  doNotDisrupt,
-  filterCauses,
-  isDaemon,
-  longGracePeriod,
-  nodeDoNotDisrupt,
-  stuckTerminating,
-  toleratesDrain,
-} from './causes/pods';
-import { volumeCauses } from './causes/volumes';
-import { isFinished, type ClusterIndex, type LinkedPod } from './cluster-index';
-import { missingData, type DrainContext } from './context';
-import { DISRUPTED, selectNodes, type Selection } from './nodes';
+import { lacksBudgets } from './causes/budgets';
+import type { ClusterIndex, LinkedPod } from './cluster-index';
+import type { DrainContext } from './context';
+import { selectNodes, type Selection } from './nodes';
 import { notesFor } from './notes';
 import {
   CAUSES,
@@ -29,7 +18,6 @@ import {
   type PodResult,
   type WorkloadResult,
 } from './result';
-import { tolerates } from './selectors';
 
 export interface DrainOptions extends Selection {
   readonly now: Date;
@@ -41,16 +29,6 @@ export interface DrainOptions extends Selection {
   readonly cordonedSince?: ReadonlyMap<string, number>;
 }
 
-const RANKS = Object.keys(CAUSES);
-
-function worstFirst(a: Cause, b: Cause): number {
-  return RANKS.indexOf(a.cause) - RANKS.indexOf(b.cause);
-}
-
-function lacksBudgets({ index }: DrainContext, pod: LinkedPod): boolean {
-  return 'poddisruptionbudgets' in index.cluster.missing && !skipsBudgets(pod);
-}
-
 function evictionOf(context: DrainContext, pod: LinkedPod): Eviction {
   if (namespaceCauses(context, pod.namespace).length > 0) return 'refused';
   const [budget, second] = pod.budgets;
@@ -58,33 +36,9 @@ function evictionOf(context: DrainContext, pod: LinkedPod): Eviction {
   return lacksBudgets(context, pod) || webhookCauses(context, pod).length > 0 ? 'unknown' : 'allowed';
 }
 
-/** Whether the drainer asks this pod to leave, and waits until it has. */
-function isEvicted({ by, now }: DrainContext, pod: LinkedPod): boolean {
-  if (pod.mirror) return false;
-  if (by !== 'karpenter') return !isDaemon(pod);
-  return !isFinished(pod) && !tolerates(pod, DISRUPTED) && now - (pod.deleted ?? now) <= MINUTE;
-}
-
-function causesOf(context: DrainContext, pod: LinkedPod, evicted: boolean): Cause[] {
-  const causes = [...filterCauses(context, pod), ...doNotDisrupt(context, pod)];
-  if (evicted) causes.push(...stuckTerminating(context, pod));
-  if (isFinished(pod)) return causes;
-  if (evicted) {
-    causes.push(...budgetCauses(context, pod), ...longGracePeriod(context, pod), ...toleratesDrain(context, pod));
-    if (pod.deleted === undefined)
-      causes.push(...namespaceCauses(context, pod.namespace), ...webhookCauses(context, pod));
-    if (lacksBudgets(context, pod)) causes.push(missingData(context, 'poddisruptionbudgets'));
-  }
-  if (!pod.mirror && !isDaemon(pod)) {
-    causes.push(...volumeCauses(context, pod), ...barePod(context, pod), ...nodeDoNotDisrupt(context, pod));
-  }
-  return causes.length > 1 ? unique(causes).sort(worstFirst) : causes;
-}
-
 function judge(context: DrainContext, pod: LinkedPod): PodResult {
   const { namespace, name, uid, node = '', workload } = pod;
-  const evicted = isEvicted(context, pod);
-  const causes = causesOf(context, pod, evicted);
+  const causes = causesOf(context, pod);
   const verdict = causes[0] ? CAUSES[causes[0].cause] : 'clear';
   return {
     namespace,
@@ -95,7 +49,7 @@ function judge(context: DrainContext, pod: LinkedPod): PodResult {
     eviction: evictionOf(context, pod),
     verdict,
     causes,
-    awaited: verdict === 'blocked' || (evicted && !isFinished(pod)),
+    awaited: verdict === 'blocked' || mustStop(context, pod),
     terminating: pod.deleted !== undefined,
   };
 }
@@ -117,7 +71,7 @@ function groupByWorkload(results: readonly PodResult[]): WorkloadResult[] {
   return [...groupBy(troubled, (pod) => `${pod.namespace}/${pod.workload}`).values()]
     .map((pods): WorkloadResult => {
       const [kind = '', name = ''] = pods[0].workload.split('/');
-      const causes = distinct(pods.flatMap((pod) => pod.causes)).sort(worstFirst);
+      const causes = distinct(pods.flatMap((pod) => pod.causes)).sort(worstCauseFirst);
       const [worst] = causes;
       return {
         namespace: pods[0].namespace,

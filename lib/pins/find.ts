@@ -2,8 +2,7 @@ import { dirname } from 'node:path';
 import { groupBy, unique, uniqueBy } from '../model/collections';
 import { fileType, isWithin, type Files } from './files';
 import { Found, literalId, type Use } from './found';
-import { MANIFEST_HINT, Manifests } from './readers/manifests';
-import { readDocuments } from './readers/yaml';
+import { readPins } from './readers';
 import type { Text } from './value';
 
 export interface Search extends Pick<Found, 'findings' | 'gaps' | 'blockers'> {
@@ -74,18 +73,7 @@ export async function findPins(files: Files, typed: readonly string[]): Promise<
   const context = new Set(paths.length > listed.length ? paths.map((path) => files.targetOf(path)) : []);
   const counts = ({ file }: { file: string }): boolean => chosen.has(file) || !context.has(file);
 
-  const found = new Found();
-  const manifests = new Manifests(found);
-  for (const path of paths.filter((path) => fileType(path) === 'manifest')) {
-    const documents = files.parse(path, (source) =>
-      named.includes(path) || MANIFEST_HINT.test(source.text) ? readDocuments(source) : [],
-    );
-    for (const document of documents ?? []) manifests.add(document);
-  }
-  const terraform = paths.filter((path) => fileType(path) !== 'manifest');
-  if (terraform.length > 0)
-    await (await import('./readers/terraform')).findInTerraform(files, terraform, found, manifests);
-  manifests.finish();
+  const found = await readPins(files, paths, named);
 
   // A broken neighbour matters only if it could have fed the files that were asked for.
   const hasTerraform = listed.some((path) => fileType(path) !== 'manifest');

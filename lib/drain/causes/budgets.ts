@@ -1,9 +1,9 @@
 /** Why a pod's budgets refuse its eviction, slow it, or soon may. */
 import { groupBy, unique } from '../../model/collections';
 import { plural, sentenceList } from '../../text/prose';
-import { activeCount, answerOf, hasRule, roomAt, ruleOf, skipsBudgets, budgetStatusOf } from '../budget';
+import { activeCount, answerOf, budgetStatusOf, hasRule, roomAt, ruleOf, skipsBudgets } from '../budget';
 import type { LinkedBudget, LinkedPod, Workload } from '../cluster-index';
-import { once, type DrainContext } from '../context';
+import { missingData, once, type DrainContext } from '../context';
 import type { Cause } from '../result';
 import { acceptFewer, allowUnready, byPrecedence, loosen, repairSync, safely, scaleUp, separate } from './budget-fixes';
 import { operatorCause } from './operators';
@@ -177,4 +177,12 @@ export function budgetCauses(context: DrainContext, pod: LinkedPod): Cause[] {
       : undefined;
   const causes = answer === 'refused' ? refusal(context, budget, pod) : [queues(context, budget).get(pod.node)];
   return [...causes, floor].filter((cause) => cause !== undefined);
+}
+
+export function lacksBudgets({ index }: DrainContext, pod: LinkedPod): boolean {
+  return 'poddisruptionbudgets' in index.cluster.missing && !skipsBudgets(pod);
+}
+
+export function unreadBudgets(context: DrainContext, pod: LinkedPod): Cause[] {
+  return lacksBudgets(context, pod) ? [missingData(context, 'poddisruptionbudgets')] : [];
 }

@@ -1,5 +1,7 @@
 import type { Found } from '../../found';
 import { field, itemsOf, textOf, unknown, type Value } from '../../value';
+import type { Reading } from '..';
+import { readDocuments } from '../yaml';
 import { findInClusterConfig } from './eksctl';
 import { findInNodeClass } from './karpenter';
 import { readPlan, type UpgradePlan } from './plan';
@@ -63,5 +65,14 @@ export class Manifests {
   /** Plans are judged in pairs, so only once all are in. */
   finish(): void {
     findInPlans(this.found, [...this.plans.values()]);
+  }
+}
+
+export function findInManifests(paths: readonly string[], { files, manifests, named }: Reading): void {
+  for (const path of paths) {
+    const documents = files.parse(path, (source) =>
+      named.includes(path) || MANIFEST_HINT.test(source.text) ? readDocuments(source) : [],
+    );
+    for (const document of documents ?? []) manifests.add(document);
   }
 }

@@ -1,8 +1,9 @@
 import { unique } from '../../../model/collections';
-import { fileType, type Files } from '../../files';
+import { fileType } from '../../files';
 import type { Found, Site } from '../../found';
 import { UnreadableFile } from '../../source';
 import { asText, field, type Value } from '../../value';
+import type { Reading } from '..';
 import { MANIFEST_HINT, type Manifests } from '../manifests';
 import { readDocuments } from '../yaml';
 import { EKS_MODULE, findInAddon, findInCluster, findInNodeGroup } from './eks';
@@ -87,12 +88,7 @@ function finderOf(block: Block): Finder | undefined {
 }
 
 /** Finds the pins of Terraform and tfvars files, starting from each module that no other calls. */
-export async function findInTerraform(
-  files: Files,
-  paths: readonly string[],
-  found: Found,
-  manifests: Manifests,
-): Promise<void> {
+export async function findInTerraform(paths: readonly string[], { files, found, manifests }: Reading): Promise<void> {
   const parser = await loadParser();
   const modules = new Modules(
     files,
