@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { messageOf, UserError } from '../model/errors';
-import { decodeText } from '../text/decode';
+import { decodeText, SAVE_AS_UTF8, undecodedLine } from '../text/decode';
+import { yamlComments } from '../text/yaml-comments';
 import { coerceSettings } from './coerce';
 import type { CheckIds } from './names';
 import { configError, hideUrls, WEBHOOK_FIX, WEBHOOK_URL, type Problem } from './problems';
@@ -22,14 +23,22 @@ function defaultFile(): string | undefined {
   return present[0];
 }
 
-function readText(file: string): string {
+function readBytes(file: string): Buffer {
   try {
-    // Text pasted from a web page or a chat is often indented with no-break spaces.
-    return decodeText(readFileSync(file)).replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ');
+    return readFileSync(file);
   } catch (error) {
     const reason = READ_FAILURES[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error);
     throw new UserError(hideUrls(`Cannot read the configuration file ${file}: ${reason}.`));
   }
+}
+
+function readText(file: string): string {
+  const bytes = readBytes(file);
+  // Text pasted from a web page or a chat is often indented with no-break spaces.
+  const text = decodeText(bytes).replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ');
+  const line = undecodedLine(bytes, text, yamlComments(text));
+  if (line === undefined) return text;
+  throw configError([{ path: [], line, text: `The file is not UTF-8 text at this line: ${SAVE_AS_UTF8}.` }], file);
 }
 
 /** Read from the raw lines, so that a URL in a comment or in broken YAML is found too. */

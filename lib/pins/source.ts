@@ -1,4 +1,4 @@
-import { decodeText } from '../text/decode';
+import { decodeText, SAVE_AS_UTF8, undecodedLine } from '../text/decode';
 import type { Place } from './result';
 
 export const MAX_BYTES = 2 * 1024 * 1024;
@@ -45,4 +45,10 @@ export function sourceFileOf(file: string, bytes: Buffer): SourceFile {
       return { file, line: low + 1 };
     },
   };
+}
+
+/** A name or a tag that did not decode would match no snooze, so such a file is neither judged nor edited. */
+export function refuseUndecoded({ bytes, text }: SourceFile, isComment?: (offset: number) => boolean): void {
+  const line = undecodedLine(bytes, text, isComment);
+  if (line !== undefined) throw new UnreadableFile(`the file is not UTF-8 text at this line: ${SAVE_AS_UTF8}`, line);
 }

@@ -2,9 +2,10 @@ import { randomBytes } from 'node:crypto';
 import { accessSync, closeSync, constants, fchmodSync, fchownSync, fsyncSync, openSync } from 'node:fs';
 import { readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { groupBy } from '../model/collections';
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
+import { groupBy, unique } from '../model/collections';
 import { messageOf, UserError } from '../model/errors';
-import { decodeText, encodingOf, type Encoding } from '../text/decode';
+import { decodeText } from '../text/decode';
 import type { Files } from './files';
 
 export interface Edit {
@@ -15,25 +16,39 @@ export interface Edit {
   readonly to: string;
 }
 
-/** Only the length is right for what Windows-1252 has beyond ASCII, and only the length is needed. */
-function encode(text: string, encoding: Encoding): Buffer {
-  if (encoding === 'utf-16be') return Buffer.from(text, 'utf16le').swap16();
-  return Buffer.from(text, encoding === 'windows-1252' ? 'latin1' : encoding);
+/** Where each occurrence of something starts. */
+function offsetsOf(find: (from: number) => number): number[] {
+  const offsets: number[] = [];
+  for (let at = find(0); at >= 0; at = find(at + 1)) offsets.push(at);
+  return offsets;
 }
 
-/** Splices bytes, and never encodes the rest again. Offsets count from the end, past any byte-order mark. */
+/**
+ * Splices bytes, and never encodes the rest again. A stray byte in a comment has no known width once it is decoded, so
+ * a version is found by counting: its nth occurrence in the text is its nth in the bytes.
+ */
 function edited(bytes: Buffer, edits: readonly Edit[]): Buffer {
-  const [encoding, text] = [encodingOf(bytes), decodeText(bytes)];
+  const encoding = getBOMEncoding(bytes) ?? 'utf-8';
+  const encode = (text: string): Buffer =>
+    encoding === 'utf-16be' ? Buffer.from(text, 'utf16le').swap16() : Buffer.from(text, encoding);
+  const text = decodeText(bytes);
+  const byteOffsets = new Map(
+    unique(edits.map(({ from }) => from)).flatMap((from) => {
+      const inBytes = offsetsOf((after) => bytes.indexOf(encode(from), after));
+      return offsetsOf((after) => text.indexOf(from, after)).map((start, nth) => [`${start} ${from}`, inBytes[nth]]);
+    }),
+  );
   const pieces: Buffer[] = [];
-  let [byteEnd, textEnd] = [bytes.length, text.length];
-  for (const { start, from, to } of edits.toSorted((a, b) => b.start - a.start)) {
-    const old = encode(from, encoding);
-    const at = byteEnd - encode(text.slice(start, textEnd), encoding).length;
-    if (!bytes.subarray(at, at + old.length).equals(old)) throw new Error('its encoding is damaged');
-    pieces.push(bytes.subarray(at + old.length, byteEnd), encode(to, encoding));
-    [byteEnd, textEnd] = [at, start];
+  let [expected, byteEnd, textEnd] = ['', 0, 0];
+  for (const { start, from, to } of edits.toSorted((a, b) => a.start - b.start)) {
+    const at = byteOffsets.get(`${start} ${from}`) ?? 0;
+    pieces.push(bytes.subarray(byteEnd, at), encode(to));
+    expected += text.slice(textEnd, start) + to;
+    [byteEnd, textEnd] = [at + encode(from).length, start + from.length];
   }
-  return Buffer.concat([bytes.subarray(0, byteEnd), ...pieces.reverse()]);
+  const result = Buffer.concat([...pieces, bytes.subarray(byteEnd)]);
+  if (decodeText(result) !== expected + text.slice(textEnd)) throw new Error('its encoding is damaged');
+  return result;
 }
 
 /** Writes a sibling with the file's mode and owner, ready to be renamed over it. */

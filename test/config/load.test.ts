@@ -36,7 +36,8 @@ describe('a file as people save it', () => {
     ['CR', EXAMPLE.replaceAll('\n', '\r')],
     ['UTF-16 LE', Buffer.from(`\ufeff${EXAMPLE}`, 'utf16le')],
     ['UTF-16 BE', Buffer.from(`\ufeff${EXAMPLE}`, 'utf16le').swap16()],
-    ['UTF-16 with no BOM', Buffer.from(EXAMPLE, 'utf16le')],
+    ['two BOMs', `\ufeff\ufeff${EXAMPLE}`],
+    ['a stray byte in a comment', Buffer.from(`# Zürich\n${EXAMPLE.replace(/\n/g, ' # é\n')}`, 'latin1')],
     ['no-break spaces', EXAMPLE.replaceAll('  ', '\u00a0\u00a0')],
     ['document markers', `---\n${EXAMPLE}---\n`],
   ])('%s changes nothing', (_, content) => expect(load(content)).toEqual(load(EXAMPLE)));
@@ -52,8 +53,20 @@ describe('a file as people save it', () => {
     ['checks: ami-behind', { checks: ['ami-behind'] }],
     ['announceReleases: no\namiTopic: {subscribe: off}', { announceReleases: false, amiTopic: { subscribe: 'off' } }],
     ['scanEveryHours: "12"\naccountName: 007', { scanEveryHours: 12, accountName: '007' }],
-    [Buffer.from('accountName: Zürich', 'latin1'), { accountName: 'Zürich' }],
+    ['accountName: Zürich \ufffd', { accountName: 'Zürich \ufffd' }],
   ])('%j is understood', (content, settings) => expect(load(content)).toEqual(settings));
+
+  test.each([
+    ['a value in Windows-1252', Buffer.from('# Zürich\r\n\r\naccountName: Zürich', 'latin1'), 3],
+    ['a key in Windows-1252', Buffer.from(snooze('{ tags: { équipe: a } }'), 'latin1'), 2],
+    ['a quoted value that looks like a comment', Buffer.from('accountName: "a # é"', 'latin1'), 1],
+    ['a block that looks like a comment', Buffer.from('accountName: |\n  # é\n', 'latin1'), 2],
+    ['UTF-16 LE with no BOM', Buffer.from('regions: all', 'utf16le'), 1],
+    ['UTF-16 BE with no BOM', Buffer.from(EXAMPLE, 'utf16le').swap16(), 1],
+    ['UTF-16 with half a character', Buffer.from('\ufeff\naccountName: a\ud83d', 'utf16le'), 2],
+  ])('%s is refused at its line', (_, content, line) => {
+    expect(refusal(content)).toBe(`p.yaml:${line}: The file is not UTF-8 text at this line: save it as UTF-8.`);
+  });
 
   test('account ids and tag values stay as written', () => {
     const match = '{ account: [012345678901, 000000000017], tags: { a: true, b: 1.30, c: null, 1.10: 0x1F } }';

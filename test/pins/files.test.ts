@@ -18,6 +18,11 @@ test.each([
   [
     'bad.tf',
     Buffer.from(Array.from({ length: 5000 }, (_, i) => (i * 7919) % 251)),
+    /^bad.tf:1 the file is not UTF-8 text/,
+  ],
+  [
+    'bad.tf',
+    Buffer.from(Array.from({ length: 5000 }, (_, i) => 1 + ((i * 7919) % 127))),
     /^bad.tf:\d+ the file does not parse/,
   ],
   ['big.tf', '#'.repeat(2 ** 21 + 1), /^big.tf the file is larger than 2 MiB/],

@@ -2,7 +2,7 @@ import fs, { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkS
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { folderWith } from '../cli/run';
-import { cluster, nodeGroup, pins, plans } from './repo';
+import { cluster, eksctl, nodeGroup, pins, plans } from './repo';
 
 const ENCODINGS = {
   utf8: (text) => Buffer.from(text),
@@ -30,12 +30,14 @@ test('--write changes no other byte, and a second run changes nothing', async ()
   });
   await fc.assert(
     fc.asyncProperty(style, async ({ encoding, ends, quote, gap, before, after, lastBreak }) => {
+      // JSON has no comments, and a value that did not decode is refused.
+      const note = encoding === 'windows1252' ? before.replace(/[^\0-\x7f]/g, '') : before;
       const render = ({ k3s, gke }) => {
         const texts = {
           'plans.yaml': `# ${before}\n${plans(`version: ${gap}${quote}${k3s}${quote} # ${after}`)}`,
           'main.tf': `// ${before}\nvariable "v" {}\nresource "google_container_cluster" "a" {\n /* ${before} */ min_master_version${gap}=${gap}"${gke}" # ${after}\n node_version = var.v\n}\n`,
           'env/a.tfvars': `# ${after}\nv = "${gke}"\n`,
-          'env/b.tfvars.json': `{ "note": ${JSON.stringify(before)},\n"v":${gap}"${gke}" }\n`,
+          'env/b.tfvars.json': `{ "note": ${JSON.stringify(note)},\n"v":${gap}"${gke}" }\n`,
         };
         return Object.entries(texts).map(([name, text]): [string, Buffer] => {
           let line = 0;
@@ -57,6 +59,25 @@ test('--write changes no other byte, and a second run changes nothing', async ()
     }),
     { numRuns: 60 },
   );
+});
+
+test.each([
+  ['main.tf', `${cluster('"1.34"', '  tags = { site = "Zürich" } # é')}`, 4],
+  ['main.tf.json', '{ "resource": { "aws_eks_cluster": { "a": {\n"name": "é", "version": "1.34" } } } }', 2],
+  ['eks.yaml', eksctl('"1.34"', '  tags: { site: Zürich }\n'), 6],
+])('%s with a value that does not decode is unchecked, and is not written', async (name, text, line) => {
+  for (const [bytes, at] of [
+    [ENCODINGS.windows1252(text), line],
+    [Buffer.from(text, 'utf16le'), 1],
+  ] as const) {
+    const { cwd, unchecked, bumps } = await pins({ [name]: bytes }, { write: true, minor: true });
+    expect(unchecked).toEqual([`${name}:${at} the file is not UTF-8 text at this line: save it as UTF-8`]);
+    expect([bumps, readFileSync(join(cwd, name))]).toEqual([[], bytes]);
+  }
+});
+
+test('YAML that holds no pin may be in any 8-bit encoding', async () => {
+  expect((await pins({ 'labels.yaml': ENCODINGS.windows1252('site: Zürich\n') })).unchecked).toEqual([]);
 });
 
 test('a file keeps its mode, and a link stays a link', async () => {

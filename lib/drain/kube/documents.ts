@@ -1,6 +1,8 @@
 /** The documents in a JSON or YAML file, however many commands appended to it. */
 import { CORE_SCHEMA, loadAll, types, YAMLException, type Type } from 'js-yaml';
 import { UserError } from '../../model/errors';
+import { decodeText, lineAt, SAVE_AS_UTF8, undecodedLine } from '../../text/decode';
+import { yamlComments } from '../../text/yaml-comments';
 
 /** Times stay text, and `<<` merges as it does for kubectl. */
 const SCHEMA = CORE_SCHEMA.extend({ implicit: [types.merge] });
@@ -14,12 +16,6 @@ const LIST_END = /^kind: List\r?\nmetadata:.*\r?\n(?: .*\r?\n)*(?=\s*apiVersion:
 
 export function isJson(text: string): boolean {
   return /^\s*[{[]/.test(text);
-}
-
-function lineAt(text: string, position: number): number {
-  let line = 1;
-  for (let at = text.indexOf('\n'); at >= 0 && at < position; at = text.indexOf('\n', at + 1)) line++;
-  return line;
 }
 
 /** Where the object or array that begins at `start` closes. */
@@ -59,7 +55,9 @@ function jsonDocuments(text: string): unknown[] {
 }
 
 /** An error's message continues a sentence that names the file. It quotes none of the text, which may hold secrets. */
-export function parseDocuments(text: string): unknown[] {
+export function parseDocuments(bytes: Uint8Array, text = decodeText(bytes)): unknown[] {
+  const line = undecodedLine(bytes, text, isJson(text) ? undefined : yamlComments(text));
+  if (line !== undefined) throw new UserError(`is not UTF-8 text at line ${line}: ${SAVE_AS_UTF8}`);
   if (isJson(text)) {
     try {
       return [JSON.parse(text)];

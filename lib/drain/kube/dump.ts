@@ -79,7 +79,7 @@ function collectDump(found: Found, { name, bytes }: Dump): void {
   const text = decodeText(bytes);
   if (!isJson(text) && bytes.length > MOST_MB.YAML * 1e6) throw tooLarge(name);
   try {
-    const documents = parseDocuments(text);
+    const documents = parseDocuments(bytes, text);
     if (documents.length === 0) throw new UserError('is empty');
     collect(found, documents);
   } catch (error) {

@@ -4,7 +4,6 @@ import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { isRecord } from '../../model/collections';
 import { messageOf, UserError } from '../../model/errors';
-import { decodeText } from '../../text/decode';
 import { sentenceList } from '../../text/prose';
 import { shellCommand } from '../../text/shell';
 import { parseDocuments } from './documents';
@@ -37,7 +36,7 @@ function withAbsolutePaths(entry: Fields, folder: string): Fields {
 /** The first file to name a thing wins. */
 function mergeFile(merged: Merged, file: string): void {
   try {
-    const [config = {}] = parseDocuments(decodeText(readFileSync(file)));
+    const [config = {}] = parseDocuments(readFileSync(file));
     if (!isRecord(config)) throw new UserError('is not a mapping');
     merged.current ||= word(config['current-context']);
     for (const section of SECTIONS) {

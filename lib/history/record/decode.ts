@@ -2,6 +2,7 @@
 import { gunzipSync } from 'node:zlib';
 import * as z from 'zod/mini';
 import { SEVERITIES } from '../../model/severity';
+import { decodeText, SAVE_AS_UTF8, undecodedLine } from '../../text/decode';
 import { RECORD_VERSION, type SavedScan } from '../../watch/store/record-format';
 
 /** Far above the largest fleet's scan, and low enough that a wrong file cannot exhaust memory. */
@@ -50,7 +51,11 @@ export function decodeScan(bytes: Uint8Array): SavedScan | { problem: string } {
   let json: unknown;
   try {
     const zipped = bytes[0] === 0x1f && bytes[1] === 0x8b;
-    json = JSON.parse(new TextDecoder().decode(zipped ? gunzipSync(bytes, { maxOutputLength: LARGEST_JSON }) : bytes));
+    const plain = zipped ? gunzipSync(bytes, { maxOutputLength: LARGEST_JSON }) : bytes;
+    const written = decodeText(plain);
+    json = JSON.parse(written);
+    const line = undecodedLine(plain, written);
+    if (line !== undefined) return { problem: `it is not UTF-8 text at line ${line}: ${SAVE_AS_UTF8}` };
   } catch {
     return { problem: 'it is damaged: not complete gzip or JSON' };
   }

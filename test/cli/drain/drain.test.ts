@@ -167,7 +167,7 @@ describe('a kubeconfig', () => {
     expect(code).toBe(3);
   });
 
-  test.each<[string, (config: string) => Record<string, string>, string[], RegExp]>([
+  test.each<[string, (config: string) => Record<string, string | Buffer>, string[], RegExp]>([
     ['none', () => ({}), [], /no kubeconfig with a context/],
     ['an empty one', () => ({ config: '' }), [], /no kubeconfig with a context/],
     [
@@ -184,6 +184,12 @@ describe('a kubeconfig', () => {
       /no current context/,
     ],
     ['no server', (config) => ({ config: config.replace('"server"', '"sever"') }), [], /no valid server/],
+    [
+      'a name in Windows-1252',
+      () => ({ config: Buffer.from('# é\ncurrent-context: é', 'latin1') }),
+      [],
+      /kubeconfig config is not UTF-8 text at line 2: save it as UTF-8/,
+    ],
     ['broken YAML', () => ({ config: 'users:\n- token: hunter2\n  - x: [' }), [], /kubeconfig config is truncated/],
   ])('%s is a clear error, and nothing is called', async (_, files, args, message) => {
     const { code, stderr } = await live(files(kubeconfigFor(kube)), ...args);

@@ -23,6 +23,7 @@ test.each<[string, string | Buffer]>([
   ['JSON from PowerShell', powerShell(json)],
   ['YAML from PowerShell', powerShell(yaml)],
   ['big-endian UTF-16', powerShell(json).swap16()],
+  ['YAML with a stray byte in a comment', Buffer.concat([Buffer.from('# Zürich\n', 'latin1'), Buffer.from(yaml)])],
   ['a YAML document an object', `---\n${objects.map((one) => toYaml(one, { skipInvalid: true })).join('---\n')}---\n`],
   ['appended JSON lists', halves.map((half) => `\ufeff${dumpOf(half)}\n`).join('')],
   ['appended YAML lists', halves.map(yamlOf).join('')],
@@ -36,6 +37,25 @@ test.each<[string, string | Buffer]>([
   ],
 ])('%s reads the same as plain JSON', (_, content) => {
   expect(read(content)).toEqual(read(json));
+});
+
+const annotated = (text: string) => [{ ...objects[0], metadata: { ...objects[0].metadata, annotations: { text } } }];
+
+test('a replacement character that the cluster itself holds is no fault', () => {
+  const marked = json + dumpOf(annotated('\ufffd'));
+  for (const content of [marked, powerShell(marked)]) expect(read(content)).toEqual(read(json));
+});
+
+test.each([
+  ['JSON', JSON.stringify(annotated('Zürich'), null, 2)],
+  ['YAML', `# Zürich\n${yamlOf(annotated('Zürich'))}`],
+])('%s with a value in Windows-1252 is refused at its line', (_, text) => {
+  const line = text.split('\n').findLastIndex((one) => one.includes('Zürich')) + 1;
+  expect(() => read(Buffer.from(text, 'latin1'))).toThrow(`dump is not UTF-8 text at line ${line}: save it as UTF-8.`);
+});
+
+test('UTF-16 with no BOM is refused', () => {
+  expect(() => read(Buffer.from(json, 'utf16le'))).toThrow('dump is not UTF-8 text at line 1: save it as UTF-8.');
 });
 
 test('a kind that is absent is missing, unless the dump is complete or holds its empty list', () => {

@@ -1,4 +1,6 @@
+import { yamlComments } from '../../../text/yaml-comments';
 import type { Found } from '../../found';
+import { refuseUndecoded } from '../../source';
 import { field, itemsOf, textOf, unknown, type Value } from '../../value';
 import type { Reading } from '..';
 import { readDocuments } from '../yaml';
@@ -70,9 +72,12 @@ export class Manifests {
 
 export function findInManifests(paths: readonly string[], { files, manifests, named }: Reading): void {
   for (const path of paths) {
-    const documents = files.parse(path, (source) =>
-      named.includes(path) || MANIFEST_HINT.test(source.text) ? readDocuments(source) : [],
-    );
+    const documents = files.parse(path, (source) => {
+      // Zero bytes between the letters would hide the hint.
+      if (!named.includes(path) && !MANIFEST_HINT.test(source.text) && !source.text.includes('\0')) return [];
+      refuseUndecoded(source, yamlComments(source.text));
+      return readDocuments(source);
+    });
     for (const document of documents ?? []) manifests.add(document);
   }
 }

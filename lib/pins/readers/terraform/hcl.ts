@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { Language, Parser, type Node } from 'web-tree-sitter';
 import { SECOND } from '../../../model/time';
-import { UnreadableFile, type SourceFile } from '../../source';
+import { refuseUndecoded, UnreadableFile, type SourceFile } from '../../source';
 import { Converter, partsOf } from './hcl-tree';
 import type { Block, Body, Expr } from './syntax';
 
@@ -53,11 +53,12 @@ function parse<T>(
 ): T {
   const deadline = performance.now() + PARSE_LIMIT;
   const tree = parser.parse(`${text}\n`, null, { progressCallback: () => performance.now() > deadline });
-  if (!tree) {
-    parser.reset();
-    throw new UnreadableFile(`the file did not parse within ${PARSE_LIMIT / SECOND} seconds`);
-  }
+  if (!tree) parser.reset();
   try {
+    // A template from a JSON file is only a part of that file, which has been looked at as JSON.
+    if (text === source.text)
+      refuseUndecoded(source, (at) => tree?.rootNode.descendantForIndex(at, at + 1)?.type === 'comment');
+    if (!tree) throw new UnreadableFile(`the file did not parse within ${PARSE_LIMIT / SECOND} seconds`);
     const converter = new Converter(source, shift);
     const root = tree.rootNode;
     const [body] = partsOf(root);
@@ -66,7 +67,7 @@ function parse<T>(
     }
     return read(converter, body);
   } finally {
-    tree.delete();
+    tree?.delete();
   }
 }
 

@@ -1,5 +1,5 @@
 import type { Parser } from 'web-tree-sitter';
-import { sourceFileOf, UnreadableFile, type SourceFile } from '../../source';
+import { refuseUndecoded, sourceFileOf, UnreadableFile, type SourceFile } from '../../source';
 import { itemsOf, NULL, unknown, type Dictionary, type Text, type Value } from '../../value';
 import { readDocuments } from '../yaml';
 import { readHclTemplate } from './hcl';
@@ -16,6 +16,7 @@ const LABELS: Readonly<Record<string, number>> = {
 };
 
 function rootOf(source: SourceFile): Dictionary {
+  refuseUndecoded(source);
   const [root = NULL] = readDocuments(source);
   if (root.type !== 'map') throw new UnreadableFile('the file does not hold a JSON object', 1);
   return root;
