@@ -3,8 +3,8 @@ import { withDefaults } from '../../../lib/config/config';
 import { DAY, MINUTE } from '../../../lib/model/time';
 import { decideHealth, openNotices } from '../../../lib/watch/alerts/health';
 import { parseHealthEvent } from '../../../lib/watch/alerts/health-event';
-import mock from '../../data/health/health-eks-mock-detail.json';
-import resolvedMock from '../../data/health/health-eks-mock-resolved-detail.json';
+import offSchema from '../../data/health/off-schema-open.json';
+import offSchemaResolved from '../../data/health/off-schema-resolved.json';
 import { ACCOUNT, START } from './timeline';
 
 const entity = (name, status = 'PENDING') => ({
@@ -141,11 +141,11 @@ test.each([
   expect(alerts[0].notice.deadline).toBeUndefined();
 });
 
-test("AWS's own mock, which departs from the schema, opens and resolves", () => {
+test("a notice that departs from the schema, as AWS's samples do, opens and resolves", () => {
   const box = inbox();
-  const [opened] = box.take({ detail: mock });
-  expect([names(opened), opened.notice.versions]).toEqual(['example3', 'Kubernetes 1.2x in EKS']);
-  expect(box.take({ detail: resolvedMock })).toMatchObject([{ change: 'resolved' }]);
+  const [opened] = box.take({ detail: offSchema });
+  expect([names(opened), opened.notice.versions]).toEqual(['billing', 'EKS versions up to 1.3x']);
+  expect(box.take({ detail: offSchemaResolved })).toMatchObject([{ change: 'resolved' }]);
 });
 
 test('clusters are routed by the tags that the last scan saw, and a change of tags is no resolution', () => {
