@@ -13,5 +13,26 @@ function consoleLink({ region, cluster, resource }: Location): Link {
 }
 
 export function findingOf(found: CheckFinding, style: Config['fixStyle']): Finding {
-  return { ...found, ...wordFix(found.fix, style), links: [...(found.links ?? []), consoleLink(found)] };
+  const {
+    id,
+    check,
+    account,
+    region,
+    cluster,
+    resource,
+    severity,
+    summary,
+    fix,
+    links = [],
+    step,
+    tags,
+    ...details
+  } = found;
+  return {
+    ...{ id, check, account, region, cluster, resource, severity, summary },
+    ...wordFix(fix, style),
+    ...details,
+    links: [...links, consoleLink(found)],
+    ...{ step, tags },
+  };
 }
