@@ -3,6 +3,7 @@ import { analyse } from '../lib/drain/analyse';
 import { indexCluster } from '../lib/drain/cluster-index';
 import { assemble, KINDS, slimObject } from '../lib/drain/kube/kinds';
 import { groupBy } from '../lib/model/collections';
+import { ok } from '../lib/model/read';
 import {
   dumpOf,
   hpa,
@@ -71,7 +72,7 @@ function cluster(pods: number) {
 function judge(items: KubeObject[]) {
   const byKind = groupBy(items, ({ kind }) => kind);
   const slim = assemble(
-    (resource) => (byKind.get(KINDS[resource].kind) ?? []).map((one) => slimObject(resource, one)),
+    (resource) => ok((byKind.get(KINDS[resource].kind) ?? []).map((one) => slimObject(resource, one))),
     true,
   );
   return analyse(indexCluster(slim), { now: new Date() });

@@ -33,7 +33,9 @@ export function undecodedLine(
   text: string,
   isComment: (offset: number) => boolean = () => false,
 ): number | undefined {
-  const strays = text.includes('\ufffd') && !isSound(bytes) ? /[\0\ufffd]/g : /\0/g;
+  const isDamaged = text.includes('\ufffd') && !isSound(bytes);
+  if (!isDamaged && !text.includes('\0')) return undefined;
+  const strays = isDamaged ? /[\0\ufffd]/g : /\0/g;
   for (const { index } of text.matchAll(strays)) if (!isComment(index)) return lineAt(text, index);
   return undefined;
 }

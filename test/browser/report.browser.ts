@@ -1,4 +1,3 @@
-import type { Text } from '../../lib/pins/value';
 import { renderHtml } from '../../lib/scan/report/html';
 import { runCli } from '../cli/run';
 import { accountServices, SAMPLE_DATE, sampleAccount } from '../sandbox/account';
