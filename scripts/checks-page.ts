@@ -2,23 +2,33 @@ import { AMI_TYPES, lineOf } from '../lib/scan/ami/types';
 import { CHECKS } from '../lib/scan/checks';
 import { STEP } from '../lib/scan/fixes/steps';
 
+const INTRODUCTION = `Read this page to learn what a finding means, or to choose which checks to run. The deployed scan and
+\`patchwatch scan\` run the same checks, and by default they run all of them. For example, this looks only at node images:
+
+\`\`\`sh
+patchwatch scan --checks ami-behind,ami-end-of-life,ami-age
+\`\`\`
+
+To make such a choice for the deployment, or to change a threshold, use the [configuration](configuration.md#keys).`;
+
 const NODES = `## Which nodes are seen
 
-| Resource | Found by | Who patches it | The lever |
+| Resource | Found by | Who patches it | What to change |
 |---|---|---|---|
 | \`nodegroup/NAME\` | EKS | You | The group's release, or its launch template |
 | \`karpenter/NODEPOOL\` | The instances' \`karpenter.sh/nodepool\` tag | You | The EC2NodeClass's alias, and the NodePool's \`expireAfter\` |
 | \`self-managed/ASG\` | The instances' cluster tag and Auto Scaling group. A node in no group is named by its instance id | You | The launch template |
-| \`auto-mode/POOL\` | The cluster's built-in node pools, or \`custom\` when it has none | AWS | None: it is only in the inventory |
-| \`fargate/PROFILE\` | EKS, when \`version-support\` runs | AWS | None: it is only in the inventory |
+| \`auto-mode/POOL\` | The cluster's built-in node pools, or \`custom\` when it has none | AWS | Nothing. It is only listed in the inventory |
+| \`fargate/PROFILE\` | EKS, when \`version-support\` runs | AWS | Nothing. It is only listed in the inventory |
 
-A pool is as old as the oldest image among its running instances, so one that is scaled to zero is not seen. The tags that
-all its instances share are laid over its cluster's. Instances of managed groups and of Auto Mode are never counted as a
-pool. Hybrid nodes, and nodes in another account, are not seen. The tags have not been read from real AWS.`;
+A Karpenter or self-managed pool is judged by the oldest image among its running instances, so a pool that is scaled to
+zero is not seen. Its tags are those of its cluster, together with the tags that all its instances share. Hybrid nodes, and
+nodes in another account, are not seen. The instance tags above have not been read from real AWS.`;
 
 const ORDER = `## The order of fixes
 
-Apply one cluster's fixes by their \`step\`, lowest first, then scan again. The table prints that order when an upgrade is due.
+Findings are listed worst first, but an upgrade works only in a certain order. Apply one cluster's fixes by their \`step\`,
+lowest first, and then scan again. When an upgrade is due, \`patchwatch scan\` prints that order for you.
 
 | \`step\` | Does | Checks |
 |---|---|---|
@@ -31,9 +41,9 @@ Apply one cluster's fixes by their \`step\`, lowest first, then scan again. The 
 
 const UNCHECKED = `## Unchecked items
 
-What could not be judged is listed as unchecked, with the reason, and hides nothing else. An unchecked item can neither
-open nor resolve an alert. A cluster or node group that is deleted during the scan is left out. When a listing fails,
-the item's resource is its kind and a star, such as \`karpenter/*\`.
+Whatever a scan could not judge is listed as unchecked, with the reason, and the scan goes on with the rest. An unchecked
+item neither opens nor ends a finding. If a whole list could not be read, the item's resource ends in a star, as in
+\`karpenter/*\`. A cluster or node group that is deleted during the scan is simply left out.
 
 | Reason | What to do |
 |---|---|
@@ -56,7 +66,7 @@ export function checksPage(): string {
   const sections = [
     '<!-- Generated from lib/scan/checks by `npm run docs`. -->',
     '# Checks',
-    'The comparator and `patchwatch scan` run the same checks. The thresholds are set in the [configuration](configuration.md).',
+    INTRODUCTION,
     [
       '| Check | Finds | Severity |',
       '|---|---|---|',
@@ -67,9 +77,11 @@ export function checksPage(): string {
     ORDER,
     UNCHECKED,
     '## AMI types',
-    `\`K\` is the node group's Kubernetes version, and the parameter is read in the group's region. \`CUSTOM\` has none: its
-image is looked up in EC2. The paths and formats have not been read from real AWS. The least certain are the two
-\`NVIDIA_FIPS\` paths and the \`release_version\` key in the Windows value; a wrong guess there leaves a group unchecked.`,
+    `These are the SSM parameters that name the recommended release. \`K\` is the pool's Kubernetes version, and the parameter
+is read in the pool's region. The AMI type \`CUSTOM\` has no parameter, so its image is looked up in EC2.
+
+We have not read these parameters from real AWS. We are least sure of the two \`NVIDIA_FIPS\` paths, and of the
+\`release_version\` key in the value for Windows. If one is wrong, the pool is reported as unchecked.`,
     ['| AMI type | SSM parameter |', '|---|---|', ...AMI_TYPES.map(amiTypeRow)].join('\n'),
   ];
   return `${sections.join('\n\n')}\n`;

@@ -32,5 +32,4 @@ export function judgeHealth(
   };
 }
 
-export const FLAPS =
-  'Such faults come and go, so an alert opens only when two scans in a row agree, and ends likewise.';
+export const FLAPS = 'Such issues come and go, so two scans in a row must agree before an alert opens or ends.';

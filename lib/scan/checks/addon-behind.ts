@@ -105,12 +105,12 @@ export const addonBehind: Check = {
   docs: {
     finds: "An add-on below the default version for the cluster's Kubernetes version",
     severity: '`info`; `warning` when the running version is not listed as compatible',
-    details: `Versions are compared as numbers, the \`eksbuild\` included. The default is often not the newest, and a version
-above it is no finding. Clusters with the same add-on, version and default are one item. Add-ons that were installed
-without EKS, such as by Helm, are not seen.
+    details: `EKS names a default version of each add-on for each Kubernetes version. The default is often not the newest, and
+running a newer one is fine. Clusters that run the same old version are shown as one item. Add-ons that you installed
+without EKS, for example with Helm, are not seen.
 
-The fix uses \`--resolve-conflicts PRESERVE\`, which keeps what you changed in the cluster, and repeats the add-on's IAM role.
-For \`vpc-cni\` it goes one minor at a time, as AWS requires.`,
+The fix uses \`--resolve-conflicts PRESERVE\`, which keeps the changes that you made in the cluster, and it keeps the
+add-on's IAM role. For \`vpc-cni\` it moves one minor at a time, as AWS requires.`,
   },
   run: (fleet, context) => judgeEach(addonBehind, addonsOf(fleet), context, (addon) => judge(addon, context)),
 };

@@ -33,9 +33,9 @@ export const amiAge: Check = {
   docs: {
     finds: 'A custom image older than the policy',
     severity: '`warning` from `warnAfterDays`; `critical` from `criticalAfterDays`',
-    details: `SSM recommends nothing for an image of your own, so \`daysBehind\` is its age by creation date. A copy of an AWS
-image counts as your own, and is as old as the copy. An AWS image that a launch template sets is judged by \`ami-behind\`
-instead. An image that has been deregistered, or is no longer shared, is unchecked.`,
+    details: `AWS recommends no release for an image that you built, so \`daysBehind\` is simply the image's age. A copy of an AWS
+image counts as your own, and its age counts from the day of the copy. If a launch template sets one of AWS's own images,
+\`ami-behind\` judges it instead. An image that has been deregistered, or is no longer shared with you, is unchecked.`,
   },
   run: (fleet, context) =>
     judgeEach(amiAge, poolsOf(fleet), context, (pool, policy) => judgeAge(pool, policy, context)),

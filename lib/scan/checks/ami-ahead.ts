@@ -33,8 +33,8 @@ export const amiAhead: Check = {
   docs: {
     finds: 'A release newer than the recommended one',
     severity: '`info`',
-    details: `EKS sometimes has a release before SSM does, and SSM moves back when AWS withdraws one. The finding links to the
-running release's notes, and never advises a downgrade.`,
+    details: `This happens when EKS has a release before SSM recommends it, and when AWS withdraws a release and recommends the
+one before it again. The finding links to the notes of the running release, and never advises a downgrade.`,
   },
   run: (fleet, context) => judgeEach(amiAhead, poolsOf(fleet), context, (pool) => judge(pool, context.now)),
 };

@@ -97,27 +97,28 @@ export const amiBehind: Check = {
   needs: ['nodegroups', 'instances', 'releases'],
   step: STEP.patchNodes,
   docs: {
-    finds: "A release older than SSM's recommended one for the group's own Kubernetes version, AMI type and region",
+    finds: 'A pool on an older release than the one that AWS recommends',
     severity: '`info`; `warning` from `warnAfterDays`; `critical` from `criticalAfterDays`',
-    details: `\`daysBehind\` is the whole days since the first release that the group missed was published. A new release does
-not reset it, and weeks in which AWS published nothing do not count. \`releasesBehind\` counts the releases after the
-running one, up to the recommended one. The dates come from \`DescribeImages\`, restricted to the account that owns the
-recommended image.
+    details: `A pool is behind when AWS recommends a newer release for its Kubernetes version, AMI type and region.
+\`daysBehind\` counts from the first release that the pool missed. So a new release does not reset it, and a pool is not
+behind during weeks in which AWS published nothing. \`releasesBehind\` is the number of releases that it has missed.
 
-| The image history | \`daysBehind\` | Alerts |
+The dates come from EC2's list of the images that AWS has published. What you get depends on whether that list can be read:
+
+| The list of images | \`daysBehind\` | Can raise an alert |
 |---|---|---|
-| Reaches back to the running release | Exact | Yes |
-| Is denied, hidden (Allowed AMIs) or too short | Counted from the running release and marked \`estimated\`; it can only overstate | Yes |
-| Is throttled, fails or times out | The same estimate, and the group is also unchecked | No |
-| Is missing for Bottlerocket, whose releases carry no date | Absent, and the group is also unchecked | No |
+| Reaches back to the running release | Is exact | Yes |
+| Is denied, hidden by Allowed AMIs, or too short | Counts from the running release, is marked \`estimated\`, and may be too high | Yes |
+| Is throttled, fails or times out | Is the same estimate, and the pool is also unchecked | No |
+| Is missing for Bottlerocket, whose releases have no date in their name | Is absent, and the pool is also unchecked | No |
 
-The fix keeps the group's Kubernetes version and its launch template. When the template sets an AWS image, \`current\` and
-\`recommended\` are image ids, and the fix makes a new version of the template. With \`fixStyle: iac\` it gives the value to
-pin.
+The fix keeps the group's Kubernetes version and its launch template. If the template sets an AWS image, \`current\` and
+\`recommended\` are image ids, and the fix makes a new version of the template. With \`fixStyle: iac\`, the fix is the value
+to pin instead of a command.
 
-For Bottlerocket the finding is about the launch image. Nodes that update in place may be newer, so give such a group an
-override or a snooze. A match with SSM does not prove that a release is sound: AWS has recalled releases that SSM still
-served.`,
+Bottlerocket nodes can update themselves, and this check sees only the image that they were launched from. If yours do,
+give the pool an override or a snooze. Note also that a recommended release is not always a sound one: AWS has recalled
+releases while SSM still recommended them.`,
   },
   run: (fleet, context) =>
     judgeEach(amiBehind, poolsOf(fleet), context, (pool, policy) => judgeBehind(pool, policy, context)),

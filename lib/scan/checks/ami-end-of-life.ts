@@ -53,9 +53,10 @@ export const amiEndOfLife: Check = {
   docs: {
     finds: 'Images that are no longer built: Amazon Linux 2, or a Kubernetes version out of support',
     severity: '`critical`',
-    details: `Such a group can match SSM for ever and still get no patch, so this finding replaces \`ami-behind\`. EKS support
-for Amazon Linux 2 ended on 2025-11-26. The dates for Kubernetes versions come from \`DescribeClusterVersions\`, and the
-version that counts is the node group's, not the control plane's. An image of your own is left to \`ami-age\`.`,
+    details: `AWS builds no more images for such a pool, so it can run the recommended release for ever and still get no
+patch. This finding therefore replaces \`ami-behind\`. EKS support for Amazon Linux 2 ended on 2025-11-26. For a Kubernetes
+version, support ends at 00:00 UTC on the day that EKS gives, and it is the pool's version that counts, not the control
+plane's. If you build your own images, \`ami-age\` judges them instead.`,
   },
   run: (fleet, context) =>
     judgeEach(amiEndOfLife, poolsOf(fleet), context, (pool) => judgeEndOfLife(pool, context.now)),

@@ -46,9 +46,10 @@ export const insight: Check = {
   docs: {
     finds: 'An EKS upgrade insight that is not passing',
     severity: '`info` for `WARNING`; `warning` for `ERROR`',
-    details: `A cluster's upgrade-readiness insights make one finding, whose fix is AWS's recommendation for the worst. When
-\`version-support\` also reports the cluster, the two are one item. An insight that is \`UNKNOWN\` leaves the cluster unchecked.
-EKS refreshes insights daily, and remembers a call to a deprecated API for 30 days.`,
+    details: `All of a cluster's upgrade insights make one finding, and its fix is AWS's recommendation for the worst of them. If
+\`version-support\` also reports the cluster, the two are shown as one item. An insight whose status is \`UNKNOWN\` leaves the
+cluster unchecked. EKS refreshes insights once a day, and remembers a call to a deprecated API for 30 days, so a finding
+can outlast its fix.`,
   },
   run: (fleet, context) => judgeEach(insight, clustersOf(fleet), context, (subject) => judge(subject, context)),
 };

@@ -76,17 +76,13 @@ export const nodegroupUpdateFailed: Check = {
   docs: {
     finds: 'An overdue managed node group whose newest version update failed',
     severity: '`warning`',
-    details: `The finding names the errors, and in \`nodes\` the nodes that could not be drained. EKS does not name the pods, so
-the fix is \`patchwatch drain\`. It never advises \`--force\`, which deletes pods against their budgets. A later version
-update ends the finding; a later change of size or labels does not.
+    details: `The finding names the errors that EKS reported, and the nodes that it could not drain. EKS does not say which
+pods held them, so the fix is to run \`patchwatch drain\`. It never advises \`--force\`, which deletes pods against their
+budgets. The finding ends with the next version update, but not with a change of the group's size or labels.
 
-\`ListUpdates\` has no documented order, so each update costs a call. History is therefore read last, and only for groups
-that an AMI check puts at \`warning\` or worse.
-
-| | Finished updates | When time runs out |
-|---|---|---|
-| \`patchwatch scan\` | Described each time | The group is unchecked |
-| The comparator | Described once, then remembered | The group keeps its last verdict, and those that waited longest go first next time. After 24 hours it is unchecked |`,
+Only overdue groups are checked, because every past update costs one call to EKS. If \`patchwatch scan\` is interrupted
+before it has read a group's updates, the group is unchecked. The deployed scan instead keeps the group's last result and
+continues next time, and reports the group as unchecked only after 24 hours.`,
   },
   run: (fleet, context) =>
     judgeEach(nodegroupUpdateFailed, managedPoolsOf(fleet), context, (pool) => judge(pool, context)),

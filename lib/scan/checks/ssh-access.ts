@@ -25,8 +25,8 @@ export const sshAccess: Check = {
   docs: {
     finds: 'Nodes with an SSH key',
     severity: '`info`',
-    details: `For a managed group the key is in \`remoteAccess\`, or in the version of the launch template that the group uses.
-For other nodes it is the instances' key pair. A key that user data installs is not seen.`,
+    details: `For a managed group, the check looks at \`remoteAccess\` and at the version of the launch template that the group
+uses. For other pools, it looks at the instances' key pair. It cannot see a key that user data installs.`,
   },
   run: (fleet, context) => judgeEach(sshAccess, poolsOf(fleet), context, judge),
 };

@@ -68,13 +68,14 @@ export const versionSkew: Check = {
   summaryNamesVersions: true,
   docs: {
     finds: 'Nodes on an older minor than the control plane',
-    severity: '`info` at 1, `warning` at 2, `critical` at 3, which blocks the next upgrade',
-    details: `The version of an AWS image comes from its name, and otherwise that of a managed group from EKS. For a custom
-image in a Karpenter or self-managed pool, the name must hold it, as \`acme-1.34-20260605\` does; if not, the pool is
-unchecked. Nodes that are newer than the control plane, as after a rollback, are a \`warning\`.
+    severity: '`info` at one minor behind; `warning` at two; `critical` at three, which blocks the next upgrade',
+    details: `For an AWS image, the Kubernetes version is read from the image's name. For your own image in a managed group, EKS
+says which version it is. For your own image in a Karpenter or self-managed pool, put the version in its name, as in
+\`acme-1.34-20260605\`, or the pool is unchecked. Nodes that are newer than the control plane, as after a rollback, get a
+\`warning\`.
 
-The fix moves the nodes to their next minor. EKS has been reported to refuse any version but a group's own and its control
-plane's, so a note gives the latter too. Karpenter's aliases always follow the control plane.`,
+The fix moves the nodes up by one minor. Users report that EKS accepts only a group's own version or its control plane's,
+so a note gives the control plane's version too. A Karpenter alias always follows the control plane.`,
   },
   run: (fleet, context) => judgeEach(versionSkew, poolsOf(fleet), context, judge),
 };

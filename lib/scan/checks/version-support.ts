@@ -95,17 +95,19 @@ export const versionSupport: Check = {
   docs: {
     finds: 'Standard support ends within `supportWarnDays`, or has ended',
     severity: '`warning`; `critical` within 30 days of a forced upgrade',
-    details: `The dates come from \`DescribeClusterVersions\`. What they mean depends on the cluster's upgrade policy.
+    details: `The dates come from EKS. What they mean for a cluster depends on its upgrade policy:
 
-| Policy | Support | \`deadline\` | What happens then |
+| Upgrade policy | The version is in | \`deadline\` | What happens then |
 |---|---|---|---|
-| \`STANDARD\` | Standard | The end of standard support | EKS forces an upgrade |
-| \`EXTENDED\` | Standard | The end of standard support | The cluster costs about $365 a month more |
-| \`EXTENDED\` | Extended | The end of extended support | EKS forces an upgrade |
+| \`STANDARD\` | Standard support | The end of standard support | EKS forces an upgrade |
+| \`EXTENDED\` | Standard support | The end of standard support | The cluster costs about $365 a month more |
+| \`EXTENDED\` | Extended support | The end of extended support | EKS forces an upgrade |
 
-The cost is the list price of $0.60 a cluster-hour in place of $0.10, over 730 hours. A forced upgrade moves no node of
-yours. The fix goes to the next minor only, and names the nodes that must move first. Clusters with the same version,
-deadline and policy are one item, together with their upgrade insights and their AWS Health notice.`,
+That cost is the list price of $0.60 a cluster-hour in place of $0.10, over 730 hours. A forced upgrade moves only the
+control plane, and leaves your nodes where they are.
+
+The fix goes to the next minor only, and names any nodes that must move first. Clusters with the same version, deadline
+and policy are shown as one item, together with their upgrade insights and their AWS Health notice.`,
   },
   run(fleet, context) {
     const pools = groupBy(poolsOf(fleet), ({ location }) => locationId({ ...location, resource: 'cluster' }));

@@ -6,7 +6,7 @@ import type { Tags } from '../../model/finding';
 import type { Cluster, InstancePool } from '../../model/fleet';
 import { valueOf, type Listing } from '../../model/read';
 
-/** The SDK parses a page whole, and a real instance is about 10 KB of XML. Larger pages only raise the peak of memory. */
+/** The SDK parses a page whole, and a real instance is about 10 KB of XML, so the page size bounds that memory. */
 const INSTANCES_A_PAGE = 200;
 const CLUSTER_TAGS = ['aws:eks:cluster-name', 'eks:eks-cluster-name'];
 const OWNER_TAG = 'kubernetes.io/cluster/';

@@ -1,3 +1,13 @@
+/**
+ * The stored format of the table. An item has these attributes:
+ *
+ * - `pk`: the key.
+ * - `version`: the format version.
+ * - `revision`: changes with each write. A write succeeds only if it is still the one that was read.
+ * - `json` or `gzip`: the value, compressed when it is large.
+ * - `parts`: how many further items, keyed `KEY#REVISION#N`, hold the rest of `gzip`.
+ * - `expiresAt`: when DynamoDB may delete the item.
+ */
 import { randomUUID } from 'node:crypto';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import {
