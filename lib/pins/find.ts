@@ -1,7 +1,8 @@
 import { dirname } from 'node:path';
 import { groupBy, unique, uniqueBy } from '../model/collections';
 import { fileType, isWithin, type Files } from './files';
-import { Found, literalId, type Use } from './found';
+import type { Found } from './found';
+import { literalId, type Use } from './found';
 import { readPins } from './readers';
 import type { Text } from './value';
 

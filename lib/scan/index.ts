@@ -19,7 +19,11 @@ export interface ScanOptions extends FleetOptions {
   /** @default - those of the configuration, or else all */
   readonly checks?: readonly string[];
   readonly now: Date;
-  /** What the last scan returned, or `EMPTY_UPDATE_CACHE`. @default - no later scan will follow, so nothing can be left to it */
+  /**
+   * What the last scan returned, or `EMPTY_UPDATE_CACHE`.
+   *
+   * @default - no later scan will follow, so nothing can be left to it
+   */
   readonly updateCache?: UpdateCache;
 }
 

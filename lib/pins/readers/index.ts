@@ -1,5 +1,5 @@
 /** The formats in which pins are found. Judging and bumping know none of them. */
-import { Files, fileType, type FileType } from '../files';
+import { fileType, type Files, type FileType } from '../files';
 import { Found } from '../found';
 import { findInManifests, Manifests } from './manifests';
 

@@ -26,8 +26,8 @@ export interface CheckResult {
 }
 
 /**
- * What a check is about. Alerts and reports go by this, and never by a check's name. An `ami` finding makes its pool
- * overdue, and a `version` finding puts its cluster's fixes in order.
+ * What a check is about, for alerts and reports to go by. An `ami` finding makes its pool overdue, and a `version`
+ * finding puts its cluster's fixes in order.
  */
 export type CheckKind = 'ami' | 'version' | 'update' | 'health' | 'addon' | 'insight' | 'access';
 
