@@ -49,6 +49,8 @@ export function sourceFileOf(file: string, bytes: Buffer): SourceFile {
 
 /** A name or a tag that did not decode would match no snooze, so such a file is neither judged nor edited. */
 export function refuseUndecoded({ bytes, text }: SourceFile, isComment?: (offset: number) => boolean): void {
+  // Saving ciphertext as UTF-8 would destroy it.
+  if (text.startsWith('\0GITCRYPT\0')) throw new UnreadableFile('the file is encrypted: run git-crypt unlock', 1);
   const line = undecodedLine(bytes, text, isComment);
   if (line !== undefined) throw new UnreadableFile(`the file is not UTF-8 text at this line: ${SAVE_AS_UTF8}`, line);
 }

@@ -5,6 +5,7 @@ import { cluster, eksctl, pins } from './repo';
 
 const find = (files, options = {}) => pins(files, { offline: true, ...options });
 const GOOD = cluster('"1.35"');
+const CIPHERTEXT = Buffer.from('\0GITCRYPT\0\xff\x80', 'latin1');
 const filesOf = ({ report }) => report.pins.map(({ file }) => file);
 
 test.each([
@@ -25,6 +26,11 @@ test.each([
     Buffer.from(Array.from({ length: 5000 }, (_, i) => 1 + ((i * 7919) % 127))),
     /^bad.tf:\d+ the file does not parse/,
   ],
+  ...['secrets.tfvars', 'secrets.tf.json'].map((name) => [
+    name,
+    CIPHERTEXT,
+    /^secrets\S+:1 the file is encrypted: run git-crypt unlock$/,
+  ]),
   ['big.tf', '#'.repeat(2 ** 21 + 1), /^big.tf the file is larger than 2 MiB/],
   ['deep.tf', `locals { a = ${'['.repeat(5000)}${']'.repeat(5000)} }`, /^deep.tf:1 .*100 levels/],
   ['deep.tf', `locals { a = ${'('.repeat(5000)}1${')'.repeat(5000)} }`, /^deep.tf:1 .*100 levels/],
@@ -100,4 +106,9 @@ test('loops of links are survived, and a broken or outward link is unchecked', a
 test('a file that is named alone is read with its neighbours, whose own pins are left out', async () => {
   const files = { 'main.tf': cluster('local.v'), 'locals.tf': 'locals { v = "1.35" }', 'other.yaml': eksctl('"1.30"') };
   expect(filesOf(await find(files, { paths: ['main.tf', './main.tf'] }))).toEqual(['locals.tf']);
+});
+
+test('an encrypted YAML file is passed over, like any other that shows no sign of a pin', async () => {
+  const found = await find({ 'secrets.yaml': CIPHERTEXT, 'main.tf': GOOD });
+  expect([filesOf(found), found.unchecked]).toEqual([['main.tf'], []]);
 });

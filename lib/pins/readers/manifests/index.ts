@@ -73,8 +73,8 @@ export class Manifests {
 export function findInManifests(paths: readonly string[], { files, manifests, named }: Reading): void {
   for (const path of paths) {
     const documents = files.parse(path, (source) => {
-      // Zero bytes between the letters would hide the hint.
-      if (!named.includes(path) && !MANIFEST_HINT.test(source.text) && !source.text.includes('\0')) return [];
+      // Zero bytes between the letters must not hide the hint, or a file with pins would be passed over in silence.
+      if (!named.includes(path) && !MANIFEST_HINT.test(source.text.replaceAll('\0', ''))) return [];
       refuseUndecoded(source, yamlComments(source.text));
       return readDocuments(source);
     });
