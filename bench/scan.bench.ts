@@ -18,7 +18,7 @@ const [REGION] = REGIONS;
 const ARGS = ['--checks', 'ami-behind', '--region', REGION];
 const account = fleetOf(C, [REGION]);
 
-/** 1 + 2C + 3N calls in a row. Its third read of a group is a second parameter: only the count matters. */
+/** 1 + 2C + 3N calls in a row, as in AWS's sample Config rule. Every call takes as long, so only their number must match. */
 async function serialScan() {
   const [client, ssm] = [new eks.EKSClient(), new SSMClient()];
   const { clusters } = await client.send(new eks.ListClustersCommand());

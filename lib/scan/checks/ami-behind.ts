@@ -100,8 +100,8 @@ export const amiBehind: Check = {
     finds: 'A pool on an older release than the one that AWS recommends',
     severity: '`info`; `warning` from `warnAfterDays`; `critical` from `criticalAfterDays`',
     details: `A pool is behind when AWS recommends a newer release for its Kubernetes version, AMI type and region.
-\`daysBehind\` counts from the first release that the pool missed. So a new release does not reset it, and a pool is not
-behind during weeks in which AWS published nothing. \`releasesBehind\` is the number of releases that it has missed.
+\`daysBehind\` counts from the first release that the pool missed. A further release does not reset it. A pool on the
+newest release is not behind, however old that release is. \`releasesBehind\` is the number of releases that it has missed.
 
 The dates come from EC2's list of the images that AWS has published. What you get depends on whether that list can be read:
 

@@ -81,8 +81,8 @@ pods held them, so the fix is to run \`patchwatch drain\`. It never advises \`--
 budgets. The finding ends with the next version update, but not with a change of the group's size or labels.
 
 Only overdue groups are checked, because every past update costs one call to EKS. If \`patchwatch scan\` is interrupted
-before it has read a group's updates, the group is unchecked. The deployed scan instead keeps the group's last result and
-continues next time, and reports the group as unchecked only after 24 hours.`,
+before it has read a group's updates, the group is unchecked. If the deployed scan runs out of time or is throttled, it
+keeps the group's last result and continues next time. It reports the group as unchecked only after 24 hours.`,
   },
   run: (fleet, context) =>
     judgeEach(nodegroupUpdateFailed, managedPoolsOf(fleet), context, (pool) => judge(pool, context)),
