@@ -45,10 +45,10 @@ function targetOf(use: Use, { facts, minor }: Planner, next: string | undefined)
 
 /** One value must suit every use. An add-on takes the lowest that is asked for. */
 function agreed([{ kind }]: Uses, targets: readonly (Target | undefined)[]): BumpDecision['target'] {
-  if (unique(targets.map((wish) => wish?.to)).length === 1) return ok(targets[0]);
+  if (unique(targets.map((target) => target?.to)).length === 1) return ok(targets[0]);
   if (kind !== 'eks-addon')
     return hold('the resources that share it need different values: give each a pin of its own');
-  const asked = targets.filter((wish) => wish !== undefined).sort((a, b) => compareAddonVersions(a.to, b.to));
+  const asked = targets.filter((target) => target !== undefined).sort((a, b) => compareAddonVersions(a.to, b.to));
   return ok(asked.length === targets.length ? asked[0] : undefined);
 }
 
@@ -72,7 +72,7 @@ function decide(uses: Uses, planner: Planner, from?: string): BumpDecision {
   const nexts = uses.map((use) => (from && minorOfUse(use) === from ? nextMinor(from) : undefined));
   const next = nexts.find(Boolean);
   const targets = uses.map((use, i) => targetOf(use, planner, nexts[i]));
-  const target = targets.find((wish) => !wish.ok) ?? agreed(uses, targets.map(valueOf));
+  const target = targets.find((read) => !read.ok) ?? agreed(uses, targets.map(valueOf));
   const fixed = valueOf(target) && whyFixed(uses, planner, next);
   return { uses, target: fixed ? hold(fixed) : target, minor: next !== undefined };
 }

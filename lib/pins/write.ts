@@ -34,7 +34,8 @@ function edited(bytes: Buffer, edits: readonly Edit[]): Buffer {
   const text = decodeText(bytes);
   const byteOffsets = new Map(
     unique(edits.map(({ from }) => from)).flatMap((from) => {
-      const inBytes = offsetsOf((after) => bytes.indexOf(encode(from), after));
+      const encoded = encode(from);
+      const inBytes = offsetsOf((after) => bytes.indexOf(encoded, after));
       return offsetsOf((after) => text.indexOf(from, after)).map((start, nth) => [`${start} ${from}`, inBytes[nth]]);
     }),
   );

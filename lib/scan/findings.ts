@@ -12,6 +12,7 @@ function consoleLink({ region, cluster, resource }: Location): Link {
   return { label: 'console', url: `${home}#/clusters/${encodeURIComponent(cluster)}${page}` };
 }
 
+/** The fields are spelt out so that a finding's JSON reads in this order: where, what is wrong, the fix, the rest. */
 export function findingOf(found: CheckFinding, style: Config['fixStyle']): Finding {
   const {
     id,

@@ -68,9 +68,9 @@ function resultOfError(error: unknown): ProbeResult {
 
 /** Side by side, with the results in the order given. */
 export async function runProbes(probes: readonly Probe[]): Promise<DiagnosisItem[]> {
-  const results = probes.map(async (probe) => {
+  const items = probes.map(async (probe) => {
     const results = await (async () => probe.run())().catch(resultOfError);
     return [results].flat().map((result): DiagnosisItem => ({ check: probe.check, subject: probe.subject, ...result }));
   });
-  return (await Promise.all(results)).flat();
+  return (await Promise.all(items)).flat();
 }

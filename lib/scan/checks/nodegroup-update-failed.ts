@@ -1,6 +1,6 @@
 import { unique } from '../../model/collections';
 import { groupId, type Fleet, type GroupName, type VersionUpdate } from '../../model/fleet';
-import { ok, type Read } from '../../model/read';
+import { failure, ok, type Read } from '../../model/read';
 import { isoDay } from '../../model/time';
 import { someOf } from '../../text/prose';
 import { STEP } from '../fixes/steps';
@@ -24,7 +24,7 @@ function isOverdue(pool: Pool, context: CheckContext): Read<boolean> {
   ];
   if (judgements.some(({ finding }) => finding && finding.severity !== 'info')) return ok(true);
   const reason = judgements.find(({ unchecked }) => unchecked !== undefined)?.unchecked;
-  return reason === undefined ? ok(false) : { ok: false, kind: 'other', reason };
+  return reason === undefined ? ok(false) : failure('other', reason);
 }
 
 function nameOf({ location: { region, cluster }, name }: Pool): GroupName {

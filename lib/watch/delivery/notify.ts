@@ -14,7 +14,7 @@ import { webhookReader, type ReadWebhook } from './slack/webhook-store';
 
 const FIRST_BACKOFF = 5 * SECOND;
 const LONGEST_BACKOFF = 15 * MINUTE;
-/** About six hours, and far short of the attempts after which the queue itself would dead-message the copy. */
+/** About six hours, and far short of the attempts after which the queue itself would dead-letter the copy. */
 const ALARM_COPY_ATTEMPTS = 30;
 
 export interface Notifier {
