@@ -85,6 +85,19 @@ export interface Unchecked {
   readonly snoozed?: Snoozed;
 }
 
+/** Something that the scan leaves out, and why. It is no gap in coverage, so it changes no exit code and alerts nobody. */
+export interface Note {
+  readonly account: string;
+  readonly region: string;
+  readonly cluster?: string;
+  /** Spelt as in an unchecked item, as is `check`. */
+  readonly resource?: string;
+  readonly check?: string;
+  /** For programs to go by, such as `hybrid-nodes`. */
+  readonly code: string;
+  readonly text: string;
+}
+
 export function locationId({ account, region, cluster, resource }: Location): string {
   return `${account}/${region}/${cluster}/${resource}`;
 }

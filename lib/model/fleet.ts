@@ -34,6 +34,7 @@ export interface TemplateVersion {
 
 export interface Nodegroup {
   readonly status?: string;
+  readonly createdAt?: string;
   readonly kubernetesVersion?: string;
   readonly amiType?: string;
   /** An image id when the launch template sets the image. */
@@ -102,6 +103,7 @@ export interface UpdateHistory {
 export interface ClusterDetails {
   readonly account?: string;
   readonly status?: string;
+  readonly createdAt?: string;
   readonly kubernetesVersion?: string;
   /** `STANDARD` is upgraded by force when standard support ends; `EXTENDED` pays instead. */
   readonly upgradePolicy?: string;

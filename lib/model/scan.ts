@@ -1,4 +1,4 @@
-import type { Finding, Location, ResourceKind, Tags, Unchecked } from './finding';
+import type { Finding, Location, Note, ResourceKind, Tags, Unchecked } from './finding';
 import type { Fix } from './fix';
 import type { VersionUpdate } from './fleet';
 
@@ -13,6 +13,8 @@ export interface InventoryItem extends Location {
   readonly kind: ResourceKind;
   /** As EKS reports it, such as `ACTIVE` or `UPDATING`. */
   readonly status?: string;
+  /** On a cluster or a managed node group. */
+  readonly createdAt?: string;
   readonly kubernetesVersion?: string;
   readonly amiType?: string;
   /** The running release, image or version, spelt as in this resource's findings. */
@@ -45,6 +47,8 @@ export interface ScanReport {
   /** Worst first, snoozed ones included. */
   readonly findings: readonly Finding[];
   readonly unchecked: readonly Unchecked[];
+  /** Absent from the scans that the first release saved. */
+  readonly notes?: readonly Note[];
   readonly inventory: readonly InventoryItem[];
 }
 

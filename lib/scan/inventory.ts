@@ -32,6 +32,7 @@ function poolFacts(parts: readonly [Pool, ...Pool[]], { now, policyFor }: CheckC
     const check = image?.builder === 'custom' ? amiAge.id : amiBehind.id;
     return {
       status: group.status,
+      createdAt: group.createdAt,
       kubernetesVersion,
       amiType: group.amiType ?? (image?.builder === 'aws' ? image.line.amiType : undefined),
       current,
@@ -48,7 +49,7 @@ function poolFacts(parts: readonly [Pool, ...Pool[]], { now, policyFor }: CheckC
 export function inventoryOf(fleet: Fleet, context: CheckContext): InventoryItem[] {
   const pools = groupBy(poolsOf(fleet), ({ location }) => locationId(location));
   return eachCluster(fleet, (cluster, place, region) => {
-    const { status, kubernetesVersion, autoMode, tags: clusterTags = {} } = valueOf(cluster.details) ?? {};
+    const { status, createdAt, kubernetesVersion, autoMode, tags: clusterTags = {} } = valueOf(cluster.details) ?? {};
     const item = (kind: ResourceKind, name: string | undefined, facts: Facts, own?: Tags): InventoryItem => {
       const location = { ...place, resource: name === undefined ? kind : `${kind}/${name}` };
       const tags = { ...clusterTags, ...own };
@@ -67,7 +68,7 @@ export function inventoryOf(fleet: Fleet, context: CheckContext): InventoryItem[
     // EKS names only the built-in node pools, and Auto Mode may run with none of them.
     const autoPools = autoMode?.length === 0 ? ['custom'] : (autoMode ?? []);
     return [
-      item('cluster', undefined, { status, kubernetesVersion, current: kubernetesVersion, ...dates }),
+      item('cluster', undefined, { status, createdAt, kubernetesVersion, current: kubernetesVersion, ...dates }),
       ...(cluster.nodegroups?.items ?? []).map(({ name }) => item('nodegroup', name, { patchedBy: 'you' })),
       ...(cluster.pools?.items ?? []).map(({ kind, name }) => item(kind, name, { patchedBy: 'you' })),
       ...autoPools.map((name) => item('auto-mode', name, { patchedBy: 'aws' })),

@@ -46,10 +46,11 @@ export function listClusters(api: RegionApi): Promise<Listing<string>> {
 export function describeCluster(api: RegionApi, name: string): Promise<Read<ClusterDetails>> {
   return api.call('eks:DescribeCluster', async (options) => {
     const { cluster = {} } = await api.client(EKSClient).send(new DescribeClusterCommand({ name }), options);
-    const { arn, status, version, upgradePolicy, computeConfig, tags = {} } = cluster;
+    const { arn, status, createdAt, version, upgradePolicy, computeConfig, tags = {} } = cluster;
     return {
       account: parseArn(arn).account,
       status,
+      createdAt: createdAt?.toISOString(),
       kubernetesVersion: version,
       upgradePolicy: upgradePolicy?.supportType,
       autoMode: computeConfig?.enabled ? (computeConfig.nodePools ?? []) : undefined,
@@ -66,6 +67,7 @@ function describeNodegroup(api: RegionApi, clusterName: string, nodegroupName: s
     const { ec2SshKey: key, sourceSecurityGroups } = nodegroup.remoteAccess ?? {};
     return {
       status: nodegroup.status,
+      createdAt: nodegroup.createdAt?.toISOString(),
       kubernetesVersion: nodegroup.version,
       amiType: nodegroup.amiType,
       releaseVersion: nodegroup.releaseVersion,

@@ -20,6 +20,7 @@ export interface Update {
 export interface Nodegroup {
   name: string;
   status: string;
+  createdAt?: string;
   version: string;
   amiType: string;
   releaseVersion?: string;
@@ -68,6 +69,7 @@ export function uuidOf(text: string) {
 
 export class Cluster {
   status = 'ACTIVE';
+  createdAt?: string;
   version = '1.35';
   supportType: 'STANDARD' | 'EXTENDED' = 'EXTENDED';
   /** The built-in node pools, when Auto Mode is on. */

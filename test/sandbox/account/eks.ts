@@ -6,7 +6,7 @@ import { pageOf } from './paging';
 import { CALENDAR } from './releases';
 
 const ID = 'a8c75f2f-df78-a72f-4063-4b69af3de5b1';
-const epoch = (day: string) => Date.parse(day) / 1000;
+const epoch = (day?: string) => day && Date.parse(day) / 1000;
 
 export const autoScalingGroupOf = (cluster: string, nodegroup: string) => `eks-${nodegroup}-${cluster}-${ID}`;
 
@@ -73,10 +73,19 @@ export function eks({ url, method, body }: Request, region: Region, account: Acc
       return list('ListClusters', '*', 'clusters', () => [...region.clusters.keys()]);
     case 'GET clusters/*':
       return jsonCall('eks:DescribeCluster', [clusterArn], () => {
-        const { name, status, version, tags, supportType, autoMode } = cluster();
+        const { name, status, createdAt, version, tags, supportType, autoMode } = cluster();
         const computeConfig = { enabled: autoMode !== undefined, nodePools: autoMode };
         return {
-          cluster: { name, arn: clusterArn, status, version, tags, upgradePolicy: { supportType }, computeConfig },
+          cluster: {
+            name,
+            arn: clusterArn,
+            createdAt: epoch(createdAt),
+            status,
+            version,
+            tags,
+            upgradePolicy: { supportType },
+            computeConfig,
+          },
         };
       });
     case 'GET clusters/*/node-groups':
@@ -87,6 +96,7 @@ export function eks({ url, method, body }: Request, region: Region, account: Acc
         return {
           nodegroup: {
             ...rest,
+            createdAt: epoch(rest.createdAt),
             updates: undefined,
             nodegroupName: name,
             nodegroupArn: groupArn(name),

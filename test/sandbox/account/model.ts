@@ -27,7 +27,7 @@ export class Region {
 
   addCluster(
     name: string,
-    fields: Partial<Pick<Cluster, 'status' | 'version' | 'tags' | 'supportType' | 'autoMode'>> = {},
+    fields: Partial<Pick<Cluster, 'status' | 'createdAt' | 'version' | 'tags' | 'supportType' | 'autoMode'>> = {},
   ) {
     const cluster = Object.assign(new Cluster(name), fields);
     this.clusters.set(name, cluster);
