@@ -31,6 +31,8 @@ function cli(): BuildOptions {
     splitting: true,
     // The Kubernetes client loads Node's own punycode, which warns from Node 21.
     alias: { punycode: 'punycode/punycode.js' },
+    // It would bring a JavaScript interpreter, for a kind of proxy URL that the CLI refuses.
+    external: ['pac-proxy-agent'],
     banner: {
       js: [
         "import { createRequire as __createRequire } from 'node:module';",

@@ -3,13 +3,15 @@ import { GetCallerIdentityCommand, STSClient } from '@aws-sdk/client-sts';
 import { UserError } from '../model/errors';
 import { partitionOf } from '../model/partition';
 import type { Failure, Read } from '../model/read';
+import { fatalError } from './failures';
 import type { Session } from './session';
 
 /** For a failure that leaves nothing to report. */
-export function cannotScan({ kind, reason }: Failure, otherwise: string): UserError {
+export function cannotScan(failure: Failure, otherwise: string): UserError {
+  const { kind, reason } = failure;
   const signIn = 'Sign in (for example with `aws sso login`), or set AWS_PROFILE or AWS_ACCESS_KEY_ID.';
   if (kind === 'rejected') return new UserError(`Cannot scan: the AWS credentials are not valid. ${signIn}`);
-  return new UserError(`Cannot scan: ${reason}. ${kind === 'credentials' ? signIn : otherwise}`);
+  return fatalError(failure, `Cannot scan: ${reason}. ${kind === 'credentials' ? signIn : otherwise}`);
 }
 
 /** A disabled region rejects good credentials just as it does bad ones. A region that is always on tells them apart. */

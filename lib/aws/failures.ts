@@ -1,4 +1,7 @@
+import { UncheckedError, UserError } from '../model/errors';
 import { failure, type Failure } from '../model/read';
+import { BAD_REPLY, BadReply, CHECK_PROXY, ENDLESS_REPLY, notFromAws } from './bad-reply';
+import { usesProxy } from './proxy';
 
 interface SdkError extends Error {
   readonly code?: string;
@@ -12,6 +15,10 @@ function classify(action: string, { name, message, code, $metadata }: SdkError):
   const status = $metadata?.httpStatusCode;
 
   if (/^(Credentials|Token)ProviderError$/.test(name)) {
+    // The SSO provider keeps only the text of what went wrong on the way.
+    if (/^(\w*Error: (connect|getaddrinfo|read) E|TimeoutError|BadReply|EndlessReply)/.test(message)) {
+      return failure('transient', `the AWS sign-in service could not be reached; ${CHECK_PROXY}`);
+    }
     const expired = /expired|sso login/i.test(message);
     return failure('credentials', expired ? 'the AWS credentials have expired' : 'no AWS credentials were found');
   }
@@ -35,7 +42,9 @@ function classify(action: string, { name, message, code, $metadata }: SdkError):
   if (name === 'ResourceNotFoundException') return failure('absent', `${action} found nothing`);
   if (code ? code === 'ETIMEDOUT' : name === 'TimeoutError') return failure('transient', `${action} timed out`);
   if (status !== undefined && status >= 500) return failure('transient', `${action} failed with a server error`);
-  if (code && /^E[A-Z_]+$/.test(code)) return failure('transient', `${action} could not reach AWS (${code})`);
+  if (code && /^E[A-Z_]+$/.test(code)) {
+    return failure('transient', `${action} could not reach AWS${usesProxy() ? ' or the proxy' : ''} (${code})`);
+  }
   return failure('other', `${action} failed (${code ?? name})`);
 }
 
@@ -43,5 +52,23 @@ function classify(action: string, { name, message, code, $metadata }: SdkError):
 export function failureOf(action: string, thrown: unknown): Failure {
   const error: SdkError =
     typeof thrown === 'object' && thrown !== null ? (thrown as SdkError) : new Error(String(thrown));
+  // Node's parser gives these codes to a reply that is not even HTTP.
+  const bad = String(error.code).startsWith('HPE_') ? notFromAws() : error;
+  if (bad instanceof BadReply) return { ...failure('transient', `${action} ${bad.problem}`), code: bad.name };
   return { ...classify(action, error), code: error.code ?? error.name };
+}
+
+/** The reply did not begin in time, or did not end. */
+export function isStall({ code }: Failure): boolean {
+  return code === 'TimeoutError' || code === ENDLESS_REPLY;
+}
+
+/** Something answered, but not as AWS does. Nothing that the user gave is at fault. */
+export function isBadReply({ code }: Failure): boolean {
+  return code === BAD_REPLY || code === ENDLESS_REPLY;
+}
+
+/** The error for a failure that leaves a command nothing to report. */
+export function fatalError(cause: Failure, message: string): UserError {
+  return isBadReply(cause) ? new UncheckedError(message) : new UserError(message);
 }

@@ -2,12 +2,15 @@ import { STSClient } from '@aws-sdk/client-sts';
 import { parseKnownFiles } from '@smithy/core/config';
 import { chooseFrom } from '../config/suggest';
 import { UserError } from '../model/errors';
+import { useProxy } from './proxy';
 
 /**
  * Makes the SDK choose as the AWS CLI does: AWS_DEFAULT_REGION counts, `--profile` wins over keys in the environment,
- * and a profile that does not exist is an error. Call it before any other AWS code, with or without a profile.
+ * a profile that does not exist is an error, and the proxy variables are honoured. Call it before any other AWS code,
+ * with or without a profile.
  */
 export async function useProfile(profile: string | undefined): Promise<void> {
+  await useProxy();
   const region = [process.env.AWS_REGION, process.env.AWS_DEFAULT_REGION].find(Boolean);
   if (region) process.env.AWS_REGION = region;
   else delete process.env.AWS_REGION;

@@ -1,45 +1,33 @@
 import { setMaxListeners } from 'node:events';
-import type { SSMClientConfig } from '@aws-sdk/client-ssm';
 import pLimit from 'p-limit';
 import { ok, type Failure, type Read } from '../model/read';
 import { SECOND } from '../model/time';
-import { failureOf, STOPPED } from './failures';
+import { openClient, type Client, type ClientClass } from './client';
+import { failureOf, isStall, STOPPED } from './failures';
 import { openPacer, type Pacer } from './pacer';
+import { ATTEMPT_LIMIT, openPatience, type Patience } from './patience';
 
 const MAX_IN_FLIGHT = 32;
-
-const TIMEOUTS = {
-  connectionTimeout: 5 * SECOND,
-  requestTimeout: 20 * SECOND,
-  socketTimeout: 20 * SECOND,
-  throwOnRequestTimeout: true,
-};
 
 /** The SDK's own retries cannot be aborted, and a throttled fleet uses up their shared quota. */
 const RETRIES: Partial<Record<Failure['kind'], { attempts: number; firstWait: number }>> = {
   transient: { attempts: 4, firstWait: 100 },
   throttled: { attempts: 14, firstWait: 50 },
 };
+/** A reply that never ends has used up the whole time or size of its attempt. */
+const MOST_STALLS = 2;
 const LONGEST_WAIT = 5 * SECOND;
 
 /** What was read before a stop can be judged only with its releases, so SSM and EC2 get this much longer. */
 const GRACE = 1.5 * SECOND;
 
-type Credentials = SSMClientConfig['credentials'];
-
-interface Client {
-  readonly config: { readonly credentials: Credentials };
-  destroy(): void;
+/** To be passed whole to the client's `send`. */
+export interface SendOptions {
+  readonly abortSignal: AbortSignal;
+  readonly requestTimeout: number;
 }
 
-type ClientClass<C> = new (config: {
-  region: string;
-  credentials: Credentials;
-  maxAttempts: number;
-  requestHandler: typeof TIMEOUTS;
-}) => C;
-
-type Send<T> = (options: { abortSignal: AbortSignal }) => Promise<T>;
+type Send<T> = (options: SendOptions) => Promise<T>;
 
 /** The way to one region. Every call passes through it, so it alone paces, retries and stops them. */
 export interface RegionApi {
@@ -76,10 +64,11 @@ async function wait(milliseconds: number, signal: AbortSignal): Promise<void> {
   clearTimeout(timer);
 }
 
-async function sendOnce<T>(action: string, send: Send<T>, abortSignal: AbortSignal): Promise<Read<T>> {
+async function sendOnce<T>(action: string, send: Send<T>, options: SendOptions): Promise<Read<T>> {
+  const { abortSignal } = options;
   if (abortSignal.aborted) return STOPPED;
   try {
-    return (await untilAborted(send({ abortSignal }).then(ok), abortSignal)) ?? STOPPED;
+    return (await untilAborted(send(options).then(ok), abortSignal)) ?? STOPPED;
   } catch (error) {
     return failureOf(action, error);
   }
@@ -87,15 +76,18 @@ async function sendOnce<T>(action: string, send: Send<T>, abortSignal: AbortSign
 
 async function withRetries<T>(
   pacer: Pacer,
+  patience: Patience,
   action: string,
   send: () => Promise<Read<T>>,
   signal: AbortSignal,
 ): Promise<Read<T>> {
   // Counted by kind, so that a call that was throttled a few times still outlasts a server error.
   const failures: Partial<Record<Failure['kind'], number>> = {};
+  let stalls = 0;
   for (;;) {
     const read = await pacer.run(action, send);
     if (read.ok) return read;
+    if (isStall(read) && (++stalls >= MOST_STALLS || patience.spent())) return read;
     const retry = RETRIES[read.kind];
     const count = (failures[read.kind] = (failures[read.kind] ?? 0) + 1);
     if (!retry || count >= retry.attempts || pacer.givenUp()) return read;
@@ -127,24 +119,27 @@ export function openSession(signal?: AbortSignal): Session {
     const limit = pLimit(MAX_IN_FLIGHT);
     const clients = new Map<unknown, Client>();
     const pacers = new Map<string, Pacer>();
+    const patience = openPatience();
     return {
       region,
       client<C extends Client>(type: ClientClass<C>): C {
         if (!clients.has(type)) {
           const credentials = opened[0]?.config.credentials;
-          const client = new type({ region, credentials, maxAttempts: 1, requestHandler: TIMEOUTS });
+          const client = openClient(type, { region, credentials, maxAttempts: 1 }, ATTEMPT_LIMIT);
           clients.set(type, client);
           opened.push(client);
         }
         return clients.get(type) as C;
       },
-      async call(action, send) {
+      async call<T>(action: string, send: Send<T>) {
         const service = action.slice(0, action.indexOf(':'));
         const deadline = (service === 'ssm' || service === 'ec2' ? late : soon).signal;
         const pacer = pacers.get(service) ?? openPacer(MAX_IN_FLIGHT, deadline);
         pacers.set(service, pacer);
+        const attempt = (): Promise<Read<T>> =>
+          patience.run(action, (requestTimeout) => sendOnce(action, send, { abortSignal: deadline, requestTimeout }));
         // A call that waits for its turn holds none of the region's places, so a throttled service delays no other.
-        const read = await withRetries(pacer, action, () => limit(() => sendOnce(action, send, deadline)), deadline);
+        const read = await withRetries(pacer, patience, action, () => limit(attempt), deadline);
         if (read.ok) worked = true;
         else if (read.kind === 'credentials') credentialFailure ??= read;
         return read;

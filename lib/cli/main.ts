@@ -1,6 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
-import { messageOf, UserError } from '../model/errors';
+import { messageOf, UncheckedError, UserError } from '../model/errors';
 import { addDoctorCommand } from './doctor/flags';
 import { addDrainCommand } from './drain/flags';
 import { EXIT, EXIT_HELP } from './exit';
@@ -36,8 +36,13 @@ function buildProgram(): Command {
   return program;
 }
 
+function exitCodeOf(error: unknown): number {
+  if (error instanceof CommanderError && error.exitCode === 0) return EXIT.ok;
+  return error instanceof UncheckedError ? EXIT.unchecked : EXIT.usage;
+}
+
 function fail(error: unknown): void {
-  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.ok : EXIT.usage;
+  process.exitCode = exitCodeOf(error);
   if (error instanceof CommanderError) return;
   printError(error instanceof UserError ? error.message : `Unexpected failure: ${messageOf(error)}`);
 }

@@ -1,5 +1,6 @@
-import { createServer, type IncomingHttpHeaders } from 'node:http';
+import { createServer, type IncomingHttpHeaders, type RequestListener } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { pipeline, Readable } from 'node:stream';
 
 /** One HTTP request. For AWS, the caller, region and service come from its signature. */
 export interface Request {
@@ -17,7 +18,8 @@ export interface Request {
 export interface Reply {
   status: number;
   headers?: Record<string, string>;
-  body: string | Buffer;
+  /** A stream may be slow or endless, and one that fails cuts the connection. */
+  body: string | Buffer | Readable;
 }
 
 /** A request that its service has understood and not yet run. */
@@ -44,6 +46,21 @@ export interface Server {
   close(): Promise<void>;
 }
 
+/** A plain HTTP server on a loopback port. */
+export async function listen(listener: RequestListener) {
+  const server = createServer({ keepAliveTimeout: 600_000 }, listener);
+  await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
+  return {
+    server,
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    close: () =>
+      new Promise<void>((resolve) => {
+        server.close(() => resolve());
+        server.closeAllConnections();
+      }),
+  };
+}
+
 /** Serves the given services, by signing name, on one loopback port. */
 export async function serve(services: Record<string, Service>): Promise<Server> {
   const hooks: Hook[] = [];
@@ -60,7 +77,7 @@ export async function serve(services: Record<string, Service>): Promise<Server> 
     return step(0);
   }
 
-  const server = createServer({ keepAliveTimeout: 600_000 }, (incoming, outgoing) => {
+  const { url, close } = await listen((incoming, outgoing) => {
     const chunks: Buffer[] = [];
     incoming.on('data', (chunk) => chunks.push(chunk));
     incoming.on('end', async () => {
@@ -74,19 +91,10 @@ export async function serve(services: Record<string, Service>): Promise<Server> 
           return { status: 501, body: String(error) };
         },
       );
-      outgoing.writeHead(reply.status, reply.headers).end(reply.body);
+      outgoing.writeHead(reply.status, reply.headers);
+      if (reply.body instanceof Readable) pipeline(reply.body, outgoing, () => {});
+      else outgoing.end(reply.body);
     });
   });
-  await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
-
-  return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
-    hooks,
-    calls,
-    close: () =>
-      new Promise((resolve) => {
-        server.close(() => resolve());
-        server.closeAllConnections();
-      }),
-  };
+  return { url, hooks, calls, close };
 }

@@ -1,6 +1,6 @@
 import { DescribeClusterCommand, EKSClient } from '@aws-sdk/client-eks';
 import { SignatureV4 } from '@smithy/signature-v4';
-import { CLIENT_OPTIONS } from '../../aws/client-options';
+import { openClient } from '../../aws/client';
 import { UserError } from '../../model/errors';
 import { partitionOf } from '../../model/partition';
 import type { ClusterAccess } from './live';
@@ -27,7 +27,7 @@ async function tokenFor(eks: EKSClient, region: string, cluster: string): Promis
 
 /** The way into a cluster as this function's role. Refuses at once where a call could only time out. */
 export async function signIn(region: string, name: string, abortSignal: AbortSignal): Promise<ClusterAccess> {
-  const eks = new EKSClient({ ...CLIENT_OPTIONS, region });
+  const eks = openClient(EKSClient, { region });
   try {
     const { cluster = {} } = await eks.send(new DescribeClusterCommand({ name }), { abortSignal });
     const { endpoint, certificateAuthority, resourcesVpcConfig: network = {} } = cluster;

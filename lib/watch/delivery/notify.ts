@@ -1,6 +1,6 @@
 import { ChangeMessageVisibilityCommand, SendMessageCommand, SQSClient } from '@aws-sdk/client-sqs';
 import type { Context, SQSBatchResponse, SQSRecord } from 'aws-lambda';
-import { CLIENT_OPTIONS } from '../../aws/client-options';
+import { openClient } from '../../aws/client';
 import type { Config } from '../../config/config';
 import { groupBy } from '../../model/collections';
 import { messageOf } from '../../model/errors';
@@ -35,7 +35,7 @@ export function deployedNotifier(): Notifier {
   return {
     config: deployedConfig(),
     table: openTable(environment('table')),
-    sqs: new SQSClient({ ...CLIENT_OPTIONS, useQueueUrlAsEndpoint: false }),
+    sqs: openClient(SQSClient, { useQueueUrlAsEndpoint: false }),
     readWebhook: webhookReader(),
     queueUrl: environment('queueUrl'),
     deadLetterUrl: environment('deadLetterUrl'),

@@ -1,5 +1,6 @@
 import { InvokeCommand, LambdaClient } from '@aws-sdk/client-lambda';
 import pLimit from 'p-limit';
+import { openClient } from '../../aws/client';
 import type { Config } from '../../config/config';
 import { matchesPattern } from '../../config/match';
 import type { Alert } from '../../model/alert';
@@ -46,7 +47,7 @@ export async function preflight(alerts: readonly Alert[], { drainClusters }: Con
     .sort(worstFirst);
   const deadline = Date.now() + PREFLIGHT_SECONDS * SECOND;
   const signal = AbortSignal.timeout(PREFLIGHT_SECONDS * SECOND);
-  const lambda = new LambdaClient({ maxAttempts: 1 });
+  const lambda = openClient(LambdaClient, { maxAttempts: 1 }, PREFLIGHT_SECONDS * SECOND);
   const limit = pLimit(AT_ONCE);
 
   const clusters = [...groupBy(findings, ({ region, cluster }) => `${region}/${cluster}`).values()];

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InvokeCommand, LambdaClient } from '@aws-sdk/client-lambda';
+import { openClient } from '../../aws/client';
 import { messageOf } from '../../model/errors';
 import { SECOND } from '../../model/time';
 import type { CustomResource } from './resource';
@@ -9,7 +10,7 @@ const id = 'first-scan';
 /** Starts a scan and does not wait for it. It never fails the deploy: the schedule runs a scan anyway. */
 export const firstScan: CustomResource = async (event, signal) => {
   if (event.RequestType === 'Delete') return { id: event.PhysicalResourceId };
-  const client = new LambdaClient();
+  const client = openClient(LambdaClient);
   const FunctionName = String(event.ResourceProperties.FunctionArn);
   const command = new InvokeCommand({ FunctionName, InvocationType: 'Event', Payload: '{}' });
   for (;;) {

@@ -1,4 +1,5 @@
 import { NotFoundException, SNSClient, SubscribeCommand, UnsubscribeCommand } from '@aws-sdk/client-sns';
+import { openClient } from '../../aws/client';
 import { parseArn } from '../../model/arn';
 import type { AmiTopicStatus } from '../../model/deployment';
 import { messageOf } from '../../model/errors';
@@ -14,7 +15,7 @@ interface Properties {
 const NO_SUBSCRIPTION = 'unavailable';
 
 const isArn = (id: string): boolean => id.startsWith('arn:');
-const clientFor = (arn: string): SNSClient => new SNSClient({ region: parseArn(arn).region });
+const clientFor = (arn: string): SNSClient => openClient(SNSClient, { region: parseArn(arn).region });
 
 function outcome(id: string, warning?: string): ResourceOutcome {
   const Status: AmiTopicStatus = isArn(id) ? 'subscribed' : 'unavailable';

@@ -1,7 +1,7 @@
 import { Metrics, MetricUnit } from '@aws-lambda-powertools/metrics';
 import { PutObjectCommand, S3Client } from '@aws-sdk/client-s3';
 import type { Context } from 'aws-lambda';
-import { CLIENT_OPTIONS } from '../../aws/client-options';
+import { openClient } from '../../aws/client';
 import { METRIC_NAMESPACE, UNSAVED_METRIC } from '../../model/deployment';
 import { messageOf } from '../../model/errors';
 import { partitionOf } from '../../model/partition';
@@ -15,7 +15,7 @@ import { encodeScan, keysOf, type SavedScan } from './record-format';
 const SAVE_WITHIN = 15 * SECOND;
 
 /** A redeploy may be pointed at a bucket in another region. */
-const s3 = new S3Client({ ...CLIENT_OPTIONS, followRegionRedirects: true, expectContinueHeader: false });
+const s3 = openClient(S3Client, { followRegionRedirects: true, expectContinueHeader: false });
 
 interface Recording {
   /** The page in the AWS console. Absent if it could not be saved. */

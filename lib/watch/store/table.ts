@@ -18,7 +18,7 @@ import {
   PutItemCommand,
   type AttributeValue,
 } from '@aws-sdk/client-dynamodb';
-import { CLIENT_OPTIONS } from '../../aws/client-options';
+import { openClient } from '../../aws/client';
 import { TABLE_EXPIRY, TABLE_KEY } from '../../model/deployment';
 import { SECOND } from '../../model/time';
 
@@ -69,7 +69,7 @@ function decode(items: readonly Item[]): unknown {
 }
 
 export function openTable(TableName: string): Table {
-  const client = new DynamoDBClient(CLIENT_OPTIONS);
+  const client = openClient(DynamoDBClient);
   const keyOf = (key: string): Item => ({ [TABLE_KEY]: { S: key } });
   const itemOf = (key: string, fields: Item | undefined): Item => ({
     ...keyOf(key),

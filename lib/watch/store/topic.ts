@@ -1,5 +1,5 @@
 import { PublishCommand, SNSClient } from '@aws-sdk/client-sns';
-import { CLIENT_OPTIONS } from '../../aws/client-options';
+import { openClient } from '../../aws/client';
 import type { Alert } from '../../model/alert';
 import { truncate } from '../../text/prose';
 
@@ -10,7 +10,7 @@ function subjectOf({ title }: Alert): string {
   return truncate(`patchwatch: ${title}`, 99).replace(/[^ -~]/g, '.');
 }
 
-export function alertsTopic(TopicArn: string, client = new SNSClient(CLIENT_OPTIONS)): Publish {
+export function alertsTopic(TopicArn: string, client = openClient(SNSClient)): Publish {
   return async (alert) => {
     const attributes = (['severity', 'source', 'route'] as const).map(
       (name) => [name, { DataType: 'String', StringValue: alert[name] }] as const,

@@ -1,3 +1,4 @@
+import { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Call, Hook, Request } from '../server';
 
@@ -29,6 +30,27 @@ export function latency(milliseconds: number, target: Target = {}): Hook {
 /** Never answers. */
 export function hang(target: Target = {}): Hook {
   return on(target, () => new Promise(() => {}));
+}
+
+/** Answers in AWS's place, as a proxy does. A generator's chunks are sent as they come. */
+export function intercept(
+  body: string | (() => AsyncIterable<string | Buffer>),
+  status = 200,
+  target: Target = {},
+): Hook {
+  return on(target, () => ({ status, body: typeof body === 'string' ? body : Readable.from(body()) }));
+}
+
+export const PROXY_PAGE = '<!DOCTYPE html><html><body><h1>Blocked by policy</h1></body></html>';
+
+/** A body that never ends, a byte at a time. */
+export async function* drip() {
+  for (;;) yield await sleep(10, ' ');
+}
+
+/** A body that never ends, as fast as it is taken. */
+export async function* flood() {
+  for (const chunk = Buffer.alloc(2 ** 20, ' '); ;) yield chunk;
 }
 
 const DENIALS: Record<string, [number, string]> = {

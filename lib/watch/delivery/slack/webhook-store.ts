@@ -1,6 +1,6 @@
 import { GetSecretValueCommand, SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
 import { GetParameterCommand, SSMClient, type SSMClientConfig } from '@aws-sdk/client-ssm';
-import { CLIENT_OPTIONS } from '../../../aws/client-options';
+import { openClient } from '../../../aws/client';
 import type { WebhookLocation } from '../../../config/config';
 import { parseArn } from '../../../model/arn';
 import { failure, ok, type Read } from '../../../model/read';
@@ -15,7 +15,7 @@ export type ReadWebhook = (location: WebhookLocation) => Promise<Read<string>>;
 
 /** Nothing is cached, so a rotated webhook is used from the next message on. Passing faults are thrown. */
 export function webhookReader(options: Pick<SSMClientConfig, 'region'> = {}): ReadWebhook {
-  const ssm = new SSMClient({ ...CLIENT_OPTIONS, ...options });
+  const ssm = openClient(SSMClient, options);
 
   async function storedValue({ store, name }: WebhookLocation): Promise<string | undefined> {
     if (store === 'parameter') {
@@ -23,7 +23,7 @@ export function webhookReader(options: Pick<SSMClientConfig, 'region'> = {}): Re
     }
     // A secret that is named by ARN may be in another region.
     const region = parseArn(name).region ?? options.region;
-    const secrets = new SecretsManagerClient({ ...CLIENT_OPTIONS, region });
+    const secrets = openClient(SecretsManagerClient, { region });
     try {
       return (await secrets.send(new GetSecretValueCommand({ SecretId: name }))).SecretString;
     } finally {
