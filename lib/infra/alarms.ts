@@ -1,18 +1,12 @@
 import { Duration } from 'aws-cdk-lib';
-import {
-  Alarm,
-  MathExpression,
-  Metric,
-  TreatMissingData,
-  type AlarmProps,
-  type MetricOptions,
-} from 'aws-cdk-lib/aws-cloudwatch';
+import { Alarm, TreatMissingData, type AlarmProps } from 'aws-cdk-lib/aws-cloudwatch';
 import { SnsAction } from 'aws-cdk-lib/aws-cloudwatch-actions';
 import type { Construct } from 'constructs';
 import type { Config } from '../config/config';
-import { METRIC_DIMENSION, METRIC_NAMESPACE, RUNBOOK_LINK, UNSAVED_METRIC, type Gauges } from '../model/deployment';
+import { RUNBOOK_LINK, UNSAVED_METRIC } from '../model/deployment';
 import { plural } from '../text/prose';
-import { TICK, type Pipeline } from './pipeline';
+import { crashes, gauge, lastTick, lostEvents, lostTicks, missedTicks, scanOutcome } from './metrics';
+import type { Pipeline } from './pipeline';
 import type { Storage } from './storage';
 
 export interface Monitored {
@@ -22,19 +16,6 @@ export interface Monitored {
   readonly deployment: string;
 }
 
-type MetricName = keyof Gauges | typeof UNSAVED_METRIC | 'NeverEmitted';
-
-export function gauge(deployment: string, metricName: MetricName, options?: MetricOptions): Metric {
-  return new Metric({
-    namespace: METRIC_NAMESPACE,
-    metricName,
-    dimensionsMap: { [METRIC_DIMENSION]: deployment },
-    statistic: 'Maximum',
-    period: TICK,
-    ...options,
-  });
-}
-
 /** By default: at least 1, in one period, and no data is good news. */
 interface AlarmSpec extends Pick<AlarmProps, 'metric'>, Partial<Omit<AlarmProps, 'metric'>> {
   readonly says: string;
@@ -42,67 +23,49 @@ interface AlarmSpec extends Pick<AlarmProps, 'metric'>, Partial<Omit<AlarmProps,
 
 /** For a metric with gaps: a gap neither raises the alarm nor clears it. */
 const HOLD = { treatMissingData: TreatMissingData.IGNORE };
-const TWO_OF_THREE = { datapointsToAlarm: 2, evaluationPeriods: 3 };
-
-/**
- * 1 for a period in which the stack existed and the tick emitted nothing. Treating missing data as breaching would fire
- * at the first deploy. Lambda polls the queue from then on, whatever the schedules do, so polls mark the stack's life.
- */
-function missedTicks({ storage, deployment }: Monitored): MathExpression {
-  return new MathExpression({
-    label: 'Missed ticks',
-    expression: 'IF(polls > 0, 1, 0) - FILL(ticks, 0)',
-    usingMetrics: {
-      polls: storage.deliveries.metricNumberOfEmptyReceives(),
-      ticks: gauge(deployment, 'SecondsSinceScan', { statistic: 'SampleCount' }),
-    },
-    period: TICK,
-  });
-}
 
 /** By construct id, which is also the heading of the alarm's entry in the runbook. */
 function alarmSpecs(monitored: Monitored): Record<string, AlarmSpec> {
   const { config, storage, pipeline, deployment } = monitored;
   const overdueHours = 2 * config.scanEveryHours;
   return {
-    // One crash that Lambda's own retry mends is no news. Three tries fit in an hour even if each times out.
     ComparatorFailing: {
-      says: 'A scan failed, and so did its retry.',
-      metric: pipeline.comparator.metricErrors({ period: Duration.hours(1) }),
-      threshold: 2,
+      says: 'A scan failed, and so did its retries.',
+      metric: scanOutcome(pipeline.comparator, deployment),
       ...HOLD,
     },
     AmiReleaseFailing: {
       says: 'The ami-release function keeps failing, so releases go unannounced.',
-      metric: pipeline.amiRelease.metricErrors({ period: TICK }),
-      ...TWO_OF_THREE,
+      metric: lostTicks(pipeline.amiRelease),
+      threshold: 2,
+      ...HOLD,
     },
-    HealthFailing: { says: 'An AWS Health event could not be handled.', metric: pipeline.health.metricErrors() },
+    HealthFailing: { says: 'An AWS Health event could not be handled.', metric: lostEvents(pipeline.health) },
     NotifierFailing: {
       says: 'The slack-notifier function keeps crashing or timing out.',
-      metric: pipeline.notifier.metricErrors(),
-      ...TWO_OF_THREE,
+      metric: crashes(pipeline.notifier),
+      evaluationPeriods: 3,
     },
     ScanOverdue: {
       says: `No scan has completed for ${plural(overdueHours, 'hour')}, so silence in Slack means nothing.`,
-      metric: gauge(deployment, 'SecondsSinceScan'),
+      metric: lastTick(deployment, 'SecondsSinceScan'),
       threshold: Duration.hours(overdueHours).toSeconds(),
       ...HOLD,
     },
     TickStopped: {
       says: 'The tick has reported nothing for an hour, so the alarms on scans and node age are blind.',
-      metric: missedTicks(monitored),
+      metric: missedTicks(storage.deliveries, deployment),
       evaluationPeriods: 4,
     },
     Unchecked: {
       says: 'Something went unchecked for two scans in a row.',
-      metric: gauge(deployment, 'UncheckedScans'),
+      metric: lastTick(deployment, 'UncheckedScans'),
       threshold: 2,
       ...HOLD,
     },
     RecordFailing: {
       says: 'A scan could not be saved, so the record has a gap.',
-      metric: gauge(deployment, UNSAVED_METRIC),
+      metric: gauge(deployment, UNSAVED_METRIC, { period: Duration.minutes(1) }),
       ...HOLD,
     },
     DeliveriesAgeing: {
@@ -126,7 +89,7 @@ function alarmSpecs(monitored: Monitored): Record<string, AlarmSpec> {
       metric: storage.failedEvents.metricApproximateNumberOfMessagesVisible(),
     },
     ...(config.criticalAgeAlarm && {
-      CriticalAge: { says: 'Nodes are past the critical age.', metric: gauge(deployment, 'CriticalPools'), ...HOLD },
+      CriticalAge: { says: 'Nodes are past the critical age.', metric: lastTick(deployment, 'CriticalPools'), ...HOLD },
     }),
   };
 }

@@ -9,7 +9,8 @@ import {
   type IMetric,
 } from 'aws-cdk-lib/aws-cloudwatch';
 import type { Construct } from 'constructs';
-import { gauge, type Monitored } from './alarms';
+import type { Monitored } from './alarms';
+import { gauge } from './metrics';
 
 function graph(title: string, left: IMetric[], props?: GraphWidgetProps): GraphWidget {
   return new GraphWidget({ title, left, width: 8, leftYAxis: { min: 0, showUnits: false }, ...props });

@@ -42,6 +42,10 @@ export const METRIC_DIMENSION = 'service';
 /** Emitted by each scan: how many of its two objects did not reach the record. */
 export const UNSAVED_METRIC = 'UnsavedObjects';
 
+/** Emitted by a scan that succeeds after more than `SLOW_SCAN_MINUTES`, so that ComparatorFailing hears of it. */
+export const SLOW_SCAN_METRIC = 'SlowScans';
+export const SLOW_SCAN_MINUTES = 2;
+
 /** Ends each alarm's description, before the name of its entry. That tells them from other alarms in the stack. */
 export const RUNBOOK_LINK = 'Runbook: docs/runbook.md#';
 

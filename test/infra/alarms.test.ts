@@ -5,6 +5,10 @@ import { ACCOUNT, synthApp, text } from './synth';
 
 const { props, ofType } = synthApp({ alarmEmail: 'ops@example.com' });
 const alarms = ofType('AWS::CloudWatch::Alarm');
+/** Each alarm's metrics, those under an expression too. */
+const metrics = alarms.flatMap(
+  (alarm) => alarm.Metrics?.flatMap(({ MetricStat }) => MetricStat?.Metric ?? []) ?? alarm,
+);
 const dimension = (alarm) => text(alarm.Dimensions[0].Value);
 
 test('an alarm can reach its topic, through the key, and the topic reaches e-mail', () => {
@@ -48,7 +52,7 @@ test('a first deploy, which has no data, sends no message', () => {
 });
 
 test('every function of the pipeline and every queue is watched', () => {
-  const watched = (namespace) => new Set(alarms.filter((alarm) => alarm.Namespace === namespace).map(dimension));
+  const watched = (namespace) => new Set(metrics.filter(({ Namespace }) => Namespace === namespace).map(dimension));
   expect(watched('AWS/Lambda')).toEqual(new Set(['<Comparator>', '<AmiRelease>', '<Health>', '<SlackNotifier>']));
   expect(watched('AWS/SQS')).toEqual(new Set(['<Deliveries>', '<DeadLetters>', '<FailedEvents>']));
 });

@@ -23,7 +23,7 @@ import { Slack } from './slack';
 export type Bundle = 'comparator' | 'ami-release' | 'health' | 'slack-notifier' | 'setup' | 'drain-preflight';
 export type EditTemplate = (template: Json, stackName: string) => void;
 
-const ALARMS_EVERY = 5 * MINUTE;
+const QUEUE_METRICS_EVERY = 5 * MINUTE;
 
 /** A deployment, and the AWS and Slack around it. Nothing runs unless one of these methods is running. */
 export class Sandbox {
@@ -180,16 +180,17 @@ export class Sandbox {
     const end = cloud.now + ms;
     await this.settle();
     while (cloud.now < end) {
-      const next = Math.min(end, cloud.now + ALARMS_EVERY, events.nextDue(), this.lambda.nextDue());
-      cloud.now = Math.max(cloud.now, next);
+      const next = Math.min(end, cloud.now + QUEUE_METRICS_EVERY, events.nextDue(), this.lambda.nextDue());
+      this.alarms.evaluate(Math.max(cloud.now, next));
       for (const rule of events.takeDue()) if (schedules) events.runSchedule(rule);
       await this.settle();
     }
   }
 
-  /** Moves the clock by some milliseconds, or to a date. Nothing runs, and the schedules in between are skipped. */
+  /** Moves the clock by some milliseconds, or to a date. No function runs, and the schedules in between are skipped. */
   jump(to: number | Date | string) {
     this.cloud.now = typeof to === 'number' ? this.cloud.now + to : new Date(to).getTime();
+    this.alarms.evaluate();
     this.events.takeDue();
   }
 

@@ -1,6 +1,7 @@
 import type { Context } from 'aws-lambda';
-import type { AmiTopicStatus } from '../../model/deployment';
+import { SLOW_SCAN_METRIC, SLOW_SCAN_MINUTES, type AmiTopicStatus } from '../../model/deployment';
 import type { Scan } from '../../model/scan';
+import { MINUTE } from '../../model/time';
 import type { Decision } from '../alerts/decision';
 import type { Outlooks } from '../alerts/drains';
 import { openNotices } from '../alerts/health';
@@ -9,6 +10,7 @@ import { environment, invokedIn } from '../environment';
 import { preflight } from '../preflight/ask';
 import { startRecording } from '../store/record';
 import { savedScanOf } from '../store/record-format';
+import { emit } from './metrics';
 import type { Runtime } from './runtime';
 import { scanInTime } from './scan-in-time';
 
@@ -38,6 +40,7 @@ async function announce(
 
 /** The scheduled scan: read, judge, decide, publish, and keep the record whether or not the rest succeeds. */
 export async function compare(runtime: Runtime, context: Context): Promise<void> {
+  const began = Date.now();
   const result = await scanInTime(runtime, context);
   const recording = await startRecording(result.report, context);
   let state: ScanState | undefined;
@@ -48,4 +51,5 @@ export async function compare(runtime: Runtime, context: Context): Promise<void>
     const finishedAt = new Date(state?.finishedAt ?? Date.now());
     await recording.finish(savedScanOf(result, runtime.config, finishedAt, state?.open));
   }
+  if (Date.now() - began > SLOW_SCAN_MINUTES * MINUTE) emit({ [SLOW_SCAN_METRIC]: 1 });
 }

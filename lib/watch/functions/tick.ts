@@ -1,8 +1,7 @@
-import { Metrics, MetricUnit } from '@aws-lambda-powertools/metrics';
-import { METRIC_NAMESPACE, type Gauges } from '../../model/deployment';
+import type { Gauges } from '../../model/deployment';
 import { elapsed, SECOND } from '../../model/time';
-import { environment } from '../environment';
 import type { Table } from '../store/table';
+import { emit } from './metrics';
 import { reviewNotices } from './notices';
 import { announceReleases } from './releases';
 import type { Runtime } from './runtime';
@@ -25,9 +24,7 @@ async function emitGauges({ store, table }: Runtime): Promise<void> {
     ...scan?.gauges,
     SecondsSinceScan: Math.round(elapsed(since, new Date()) / SECOND),
   };
-  const metrics = new Metrics({ namespace: METRIC_NAMESPACE, serviceName: environment('deployment') });
-  for (const [name, value] of Object.entries(gauges)) metrics.addMetric(name, MetricUnit.NoUnit, value);
-  metrics.publishStoredMetrics();
+  emit(gauges);
 }
 
 /** The 15-minute round. Each job runs even when another fails, and any failure fails the invocation. */

@@ -1,5 +1,6 @@
+import { MINUTE, SECOND } from '../../../lib/model/time';
 import { unlessRefused } from './iam';
-import type { Metrics } from './metrics';
+import { statisticOf, type Metrics, type Series } from './metrics';
 import type { Sns } from './sns';
 import { list, type Cloud, type Json, type Resource } from './state';
 
@@ -19,15 +20,38 @@ const FUNCTIONS = {
   FILL: (value: number, filler: number) => (Number.isNaN(value) ? filler : value),
 };
 
-/** The metric math that our own templates use reads as JavaScript, with NaN for a missing point. */
-function metricMath(expression: string, metrics: Record<string, number>): number | undefined {
-  const scope = { ...FUNCTIONS, ...metrics };
-  const value = new Function(...Object.keys(scope), `return ${expression}`)(...Object.values(scope));
-  return Number.isNaN(value) ? undefined : value;
+/** What an alarm watches. */
+interface Signal {
+  period: number;
+  inputs: Series[];
+  /** The data point of the period that ends at `to`, or NaN. */
+  read(to: number, seenAt: number): number;
 }
 
-/** Evaluates the deployed alarms over windows that end now, and runs their actions. */
+/** The metric math that our own templates use reads as JavaScript, with NaN for a missing point. */
+function signalOf(metrics: Metrics, props: Json): Signal {
+  const queries = props.Metrics ?? [{ Id: 'm', MetricStat: { ...props, Metric: props, Stat: props.Statistic } }];
+  const stats = queries.filter(({ MetricStat }: Json) => MetricStat);
+  const period = stats[0].MetricStat.Period * SECOND;
+  const inputs: Series[] = stats.map(({ MetricStat: { Metric } }: Json) => {
+    const dimensions = Object.fromEntries(list(Metric.Dimensions).map(({ Name, Value }) => [Name, Value]));
+    return metrics.series(Metric.Namespace, Metric.MetricName, dimensions);
+  });
+  const { Id, Expression = Id } = queries.find(({ ReturnData }: Json) => ReturnData !== false);
+  const math = new Function('IF', 'FILL', ...stats.map(({ Id }: Json) => Id), `return ${Expression}`);
+  const read = (to: number, seenAt: number) => {
+    const values = inputs.map((series, i) => statisticOf(series, stats[i].MetricStat.Stat, to - period, to, seenAt));
+    return math(FUNCTIONS.IF, FUNCTIONS.FILL, ...values);
+  };
+  return { period, inputs, read };
+}
+
+/** Evaluates the deployed alarms at each whole minute, over periods that end then, and runs their actions. */
 export class Alarms {
+  /** How many periods the evaluation range has beyond the alarm's own. AWS does not say; its example has two. */
+  extraPeriods = 2;
+  private signals = new WeakMap<Resource, Signal>();
+  private evaluatedAt?: number;
   private states = new Map<string, State>();
   /** Every change of state, by the alarm's logical id. */
   readonly history: { alarm: string; state: State; at: Date }[] = [];
@@ -44,47 +68,59 @@ export class Alarms {
     return this.states.get(alarm.arn) ?? 'INSUFFICIENT_DATA';
   }
 
-  private read({ Namespace, MetricName, Dimensions }: Json, statistic: string, seconds: number, periodsAgo: number) {
-    const dimensions = Object.fromEntries(list(Dimensions).map(({ Name, Value }) => [Name, Value]));
-    const to = this.cloud.now - periodsAgo * seconds * 1000;
-    return this.metrics.statistic(Namespace, MetricName, dimensions, statistic, to - seconds * 1000, to);
+  private signal(alarm: Resource) {
+    if (!this.signals.has(alarm)) this.signals.set(alarm, signalOf(this.metrics, alarm.props));
+    return this.signals.get(alarm)!;
   }
 
-  private datapoint(props: Json, periodsAgo: number) {
-    if (!props.Metrics) return this.read(props, props.Statistic, props.Period, periodsAgo);
-    const result = props.Metrics.find(({ ReturnData }: Json) => ReturnData !== false);
-    const read = ({ MetricStat: stat }: Json) => this.read(stat.Metric, stat.Stat, stat.Period, periodsAgo);
-    if (!result.Expression) return read(result);
-    const inputs = props.Metrics.filter((query: Json) => query !== result);
-    return metricMath(
-      result.Expression,
-      Object.fromEntries(inputs.map((query: Json) => [query.Id, read(query) ?? NaN])),
-    );
-  }
-
-  private judge(alarm: Resource): State {
+  /** The newest real points of the range are judged. The setting for missing data only fills what they leave short. */
+  private judge(alarm: Resource, minute: number): State {
     const { props } = alarm;
     const {
       EvaluationPeriods: length,
       DatapointsToAlarm: needed = length,
       TreatMissingData: missing = 'missing',
     } = props;
-    const points = Array.from({ length }, (_, periodsAgo) => this.datapoint(props, periodsAgo));
-    if (points.every((point) => point === undefined)) {
-      if (missing === 'ignore') return this.stateOf(alarm);
-      if (missing === 'missing') return 'INSUFFICIENT_DATA';
+    const { period, read } = this.signal(alarm);
+    let [real, breaching] = [0, 0];
+    for (let ago = 0; ago < length + this.extraPeriods && real < length; ago++) {
+      const point = read(minute - ago * period, minute);
+      if (Number.isNaN(point)) continue;
+      real++;
+      if (BREACHES[props.ComparisonOperator](point, props.Threshold)) breaching++;
+      else if (real - breaching > length - needed) return 'OK';
     }
-    const breaching = points.filter((point) =>
-      point === undefined ? missing === 'breaching' : BREACHES[props.ComparisonOperator](point, props.Threshold),
-    );
-    return breaching.length >= needed ? 'ALARM' : 'OK';
+    if (missing === 'breaching') breaching += length - real;
+    if (breaching >= needed) return 'ALARM';
+    if (missing === 'ignore' && real === breaching) return this.stateOf(alarm);
+    return missing === 'missing' && real === 0 ? 'INSUFFICIENT_DATA' : 'OK';
   }
 
-  evaluate() {
-    for (const alarm of this.cloud.all('CloudWatch::Alarm')) {
-      const state = this.judge(alarm);
-      this.set(alarm, state, `Threshold Crossed: ${alarm.props.ComparisonOperator} ${alarm.props.Threshold}`);
+  /** From this time on the alarm's range is empty, so that nothing can change until there is a new point. */
+  private idleFrom(alarm: Resource) {
+    const { period, inputs } = this.signal(alarm);
+    const newest = Math.max(...inputs.map((series) => series.at(-1)?.at ?? -Infinity));
+    return newest + (alarm.props.EvaluationPeriods + this.extraPeriods) * period + MINUTE;
+  }
+
+  /** Evaluates each minute so far, and moves the clock on to `until` or to the first action, which may make work. */
+  evaluate(until = this.cloud.now) {
+    const { cloud } = this;
+    this.evaluatedAt ??= cloud.now - (cloud.now % MINUTE);
+    let awake = cloud.all('CloudWatch::Alarm').map((alarm) => ({ alarm, idleFrom: this.idleFrom(alarm) }));
+    const actions = this.actions.length;
+    while (awake.length > 0 && this.evaluatedAt + MINUTE <= until) {
+      const minute: number = (this.evaluatedAt += MINUTE);
+      cloud.now = Math.max(cloud.now, minute);
+      for (const { alarm } of awake) {
+        const { ComparisonOperator, Threshold } = alarm.props;
+        this.set(alarm, this.judge(alarm, minute), `Threshold Crossed: ${ComparisonOperator} ${Threshold}`);
+      }
+      if (this.actions.length > actions) until = cloud.now;
+      awake = awake.filter(({ idleFrom }) => idleFrom > minute);
     }
+    this.evaluatedAt = until - (until % MINUTE);
+    cloud.now = until;
   }
 
   /** As SetAlarmState does: the state holds until the next evaluation. */

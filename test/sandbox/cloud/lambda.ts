@@ -45,11 +45,12 @@ export class Lambda {
   }
 
   async invoke(fn: Resource, event: Json) {
+    const began = this.cloud.now;
     const outcome = await this.runtime.run(fn, event);
     this.log(fn, `END ${outcome.error ?? ''}`.trim());
     this.invocations.push({ function: fn.attributes.bundle, at: new Date(this.cloud.now), ...outcome });
-    this.metrics.put('AWS/Lambda', 'Invocations', { FunctionName: fn.ref }, 1);
-    this.metrics.put('AWS/Lambda', 'Errors', { FunctionName: fn.ref }, outcome.error === undefined ? 0 : 1);
+    this.metrics.put('AWS/Lambda', 'Invocations', { FunctionName: fn.ref }, 1, began);
+    this.metrics.put('AWS/Lambda', 'Errors', { FunctionName: fn.ref }, outcome.error === undefined ? 0 : 1, began);
     return outcome;
   }
 
@@ -102,6 +103,7 @@ export class Lambda {
       this.queued.push({ ...entry, attempts, dueAt });
       return;
     }
+    this.metrics.put('AWS/Lambda', 'AsyncEventsDropped', { FunctionName: fn.ref }, 1);
     const record = {
       version: '1.0',
       timestamp: this.cloud.isoNow,

@@ -13,21 +13,43 @@ const STATISTICS: Record<string, (values: number[]) => number> = {
 
 type Dimensions = Record<string, string>;
 
+/** In the order of `at`. A point cannot be seen before it was `sent`, which may be later. */
+export type Series = { at: number; sent: number; value: number }[];
+
+/** How many points lie before a time. */
+function countBefore(series: Series, time: number) {
+  let [low, high] = [0, series.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (series[middle].at < time) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** A statistic of the points from `from` until just before `to`, as they stood at `seenAt`. NaN when there are none. */
+export function statisticOf(series: Series, statistic: string, from: number, to: number, seenAt: number) {
+  const values = [];
+  for (let i = countBefore(series, from); i < series.length && series[i].at < to; i++)
+    if (series[i].sent < seenAt) values.push(series[i].value);
+  return values.length > 0 ? STATISTICS[statistic](values) : NaN;
+}
+
 export class Metrics {
-  private series = new Map<string, { at: number; value: number }[]>();
+  private all = new Map<string, Series>();
 
   constructor(private cloud: Cloud) {}
 
-  private points(namespace: string, name: string, dimensions: Dimensions) {
+  series(namespace: string, name: string, dimensions: Dimensions) {
     const key = [namespace, name, ...Object.entries(dimensions).sort()].join(' ');
-    if (!this.series.has(key)) this.series.set(key, []);
-    return this.series.get(key)!;
+    if (!this.all.has(key)) this.all.set(key, []);
+    return this.all.get(key)!;
   }
 
-  put(namespace: string, name: string, dimensions: Dimensions, value: number) {
-    const points = this.points(namespace, name, dimensions);
-    points.push({ at: this.cloud.now, value });
-    while (points[0].at < this.cloud.now - 7 * DAY) points.shift();
+  put(namespace: string, name: string, dimensions: Dimensions, value: number, at = this.cloud.now) {
+    const series = this.series(namespace, name, dimensions);
+    series.splice(countBefore(series, at), 0, { at, sent: this.cloud.now, value });
+    while (series[0].at < this.cloud.now - 7 * DAY) series.shift();
   }
 
   /** Takes the metrics from a log line in the embedded metric format. */
@@ -41,14 +63,5 @@ export class Metrics {
           for (const value of list(entry[Name])) this.put(Namespace, Name, dimensions, value);
       }
     }
-  }
-
-  /** A statistic of the points after `from`, up to and including `to`. Undefined when there are none. */
-  statistic(namespace: string, name: string, dimensions: Dimensions, statistic: string, from: number, to: number) {
-    const points = this.points(namespace, name, dimensions);
-    const values = [];
-    for (let i = points.length - 1; i >= 0 && points[i].at > from; i--)
-      if (points[i].at <= to) values.push(points[i].value);
-    return values.length > 0 ? STATISTICS[statistic](values) : undefined;
   }
 }

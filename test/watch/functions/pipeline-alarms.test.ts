@@ -59,23 +59,36 @@ test.each<[string, string[], number, (sandbox: Sandbox) => unknown]>([
     (sandbox) => sandbox.healthEvent('eu-west-1', { service: 'EKS', eventTypeCode: 'AWS_EKS_PLANNED_LIFECYCLE_EVENT' }),
   ],
   [
-    'the notifier crashes twice',
+    'the notifier keeps crashing',
     ['NotifierFailing'],
     20 * MINUTE,
     (sandbox) => {
-      sandbox.kill('slack-notifier', { before: 1 });
-      sandbox.kill('slack-notifier', { before: 1 });
+      for (let crash = 0; crash < 3; crash++) sandbox.kill('slack-notifier', { before: 1 });
       return sandbox.healthEvent('eu-west-1', healthDetail());
     },
   ],
-])('when %s, %j reach e-mail and Slack', async (_, alarms, time, harm) => {
+])('when %s, %j reach e-mail once, and Slack', async (_, alarms, time, harm) => {
   const sandbox = await healthy();
   await harm(sandbox);
   await sandbox.advance(time);
   for (const alarm of alarms) {
-    expect(mailed(sandbox)).toContain(alarm);
+    expect(mailed(sandbox).split(alarm)).toHaveLength(2);
     expect(inSlack(sandbox)).toContain(alarm);
   }
+});
+
+test('a scan that succeeds slowly clears the alarm on failed scans', async () => {
+  const sandbox = await healthy();
+  refuse(sandbox, 'comparator', 'dynamodb:*');
+  await sandbox.scan();
+  await sandbox.advance(14 * MINUTE);
+  expect(sandbox.firing).toEqual(['ComparatorFailing']);
+
+  sandbox.server.hooks.pop();
+  sandbox.interrupt('comparator', { before: 'dynamodb:GetItem' }, async () => sandbox.jump(12 * MINUTE));
+  await sandbox.scan();
+  await sandbox.advance(MINUTE);
+  expect(sandbox.firing).toEqual([]);
 });
 
 test('a long Slack outage alarms by e-mail, and the alert arrives afterwards', async () => {

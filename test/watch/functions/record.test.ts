@@ -1,5 +1,5 @@
 import { decodeScan } from '../../../lib/history/record/decode';
-import { HOUR } from '../../../lib/model/time';
+import { HOUR, MINUTE } from '../../../lib/model/time';
 import type { SavedScan } from '../../../lib/watch/store/record-format';
 import { closeSandboxes, type Sandbox } from '../../sandbox';
 import { deny } from '../../sandbox/account/faults';
@@ -62,6 +62,7 @@ test.each(['refuses', 'hangs'])(
 
     sandbox.server.hooks.pop();
     await sandbox.scan();
+    await sandbox.advance(MINUTE);
     expect(sandbox.firing).toEqual([]);
   },
 );
