@@ -2,9 +2,11 @@ import type { KnownBlock } from '@slack/types';
 import type { Link } from '../../../model/finding';
 import type { Severity } from '../../../model/severity';
 import { truncate } from '../../../text/prose';
+import { hasUnsafe, UNSAFE } from '../../../text/unsafe';
 
 const ZERO_WIDTH = '\u200b';
 export const SECTION_LIMIT = 3000;
+const UNSHOWABLE = '(a command with control characters is left out)';
 
 export const ICON: Record<Severity, string> = { critical: '🔴', warning: '🟠', info: '🔵' };
 
@@ -20,7 +22,7 @@ function entities(text: string): string {
 
 /** Outside text as one line that can mention nobody, link nowhere and start no formatting. */
 export function literal(text: string, most = 400): string {
-  const inert = truncate(text.replace(/[\s\p{Cc}\p{Bidi_Control}]+/gu, ' ').trim(), most)
+  const inert = truncate(text.replace(UNSAFE, ' ').replace(/\s+/g, ' ').trim(), most)
     .replace(/@(?=channel|here|everyone)/gi, `@${ZERO_WIDTH}`)
     .replace(/[*~`]|(?<![\p{L}\p{N}])_/gu, `${ZERO_WIDTH}$&${ZERO_WIDTH}`);
   return entities(inert);
@@ -36,14 +38,15 @@ export function quote(text: string, most: number): string {
     .join('\n');
 }
 
-/** A command to copy. It is never shortened, since half a command can do something else. */
+/** A command to copy. It is never shortened or cleaned, since it could then do something else. */
 export function codeBlock(command: string): string {
+  if (command.split('\n').some(hasUnsafe)) return UNSHOWABLE;
   return `\`\`\`${entities(command).replace(/`(?=`|$)|^`/g, `${ZERO_WIDTH}\`${ZERO_WIDTH}`)}\`\`\``;
 }
 
 /** A short command within a line. One that a code span cannot hold as it is gets a block. */
 export function inlineCode(command: string): string {
-  return /[`\n]/.test(command) ? codeBlock(command) : `\`${entities(command)}\``;
+  return command.includes('`') || hasUnsafe(command) ? codeBlock(command) : `\`${entities(command)}\``;
 }
 
 /** As `literal`, but for advice, whose code spans stay code. */
@@ -56,7 +59,7 @@ export function prose(text: string, most: number): string {
 
 export function link({ label, url }: Link): string {
   if (!url.startsWith('https://')) return literal(label);
-  return `<${entities(url.replace(/[\s|<>]/g, encodeURIComponent))}|${literal(label)}>`;
+  return `<${entities(url.replace(/[\s|<>]/g, encodeURIComponent).replace(UNSAFE, encodeURIComponent))}|${literal(label)}>`;
 }
 
 /** Joins the parts that are there with a middle dot. */
@@ -64,12 +67,15 @@ export function dotted(...parts: readonly (string | false | undefined)[]): strin
   return parts.filter(Boolean).join(' · ');
 }
 
+/** Shortens finished mrkdwn, and leaves no half of a link or of an entity behind. */
+export function cut(text: string, most: number): string {
+  return text.length <= most ? text : truncate(text, most).replace(/(<[^>]*|&\w*)…$/, '…');
+}
+
 /** `verbatim` stops Slack from finding mentions and links of its own in the text. */
 function mrkdwn(text: string): { type: 'mrkdwn'; text: string; verbatim: true } {
-  // A cut must not leave half a link or half an entity behind.
-  const cut = text.length <= SECTION_LIMIT ? text : truncate(text, SECTION_LIMIT).replace(/(<[^>]*|&\w*)…$/, '…');
   // Slack refuses the whole message over one empty text.
-  return { type: 'mrkdwn', text: cut || '–', verbatim: true };
+  return { type: 'mrkdwn', text: cut(text, SECTION_LIMIT) || '–', verbatim: true };
 }
 
 export function section(...lines: readonly (string | false | undefined)[]): KnownBlock {
