@@ -45,13 +45,18 @@ export function addPage(known: AssembledNotice | undefined, page: HealthPage, no
   const complete = Object.keys(pages).length >= page.totalPages;
   const entities = Object.values(pages).flat();
 
-  // A cluster that a missing page may hold is not taken for resolved.
-  const clusters = new Map(complete ? [] : known?.clusters.map((cluster) => [clusterKey(cluster), cluster]));
+  // A cluster is not taken for resolved when a missing page may hold it, or when the sending names no resource at all.
+  const listsAll = complete && entities.length > 0;
+  const clusters = new Map(listsAll ? [] : known?.clusters.map((cluster) => [clusterKey(cluster), cluster]));
   for (const item of entities) if (item.resolved) clusters.delete(clusterKey(item));
   for (const { resolved, ...cluster } of entities) if (!resolved) clusters.set(clusterKey(cluster), cluster);
 
   return {
-    head: page.head,
+    head: {
+      ...page.head,
+      deadline: page.head.deadline ?? known?.head.deadline,
+      versions: page.head.versions ?? known?.head.versions,
+    },
     updatedAt: [known?.updatedAt, page.updatedAt]
       .filter((time) => time !== undefined)
       .sort()
@@ -64,6 +69,6 @@ export function addPage(known: AssembledNotice | undefined, page: HealthPage, no
     totalPages: page.totalPages,
     waitingSince: complete ? undefined : ((relation === 'same' ? known?.waitingSince : undefined) ?? now.toISOString()),
     clusters: [...clusters.values()].sort((a, b) => clusterKey(a).localeCompare(clusterKey(b))),
-    allResolved: complete && entities.length > 0 && clusters.size === 0,
+    allResolved: clusters.size === 0 && (listsAll || (known?.allResolved ?? false)),
   };
 }
