@@ -39,6 +39,15 @@ export function matches(match: Match, item: Matchable): boolean {
   );
 }
 
+/** `cluster=prod|staging, tag team=payments`. */
+export function describeMatch({ tags = {}, ...keys }: Match): string {
+  const pairs = [
+    ...Object.entries(keys),
+    ...Object.entries(tags).map(([tag, value]) => [`tag ${tag}`, value] as const),
+  ];
+  return pairs.map(([key, value]) => `${key}=${[value].flat().join('|')}`).join(', ') || 'everything';
+}
+
 /** The policy with every matching override laid over it, later ones last. */
 export function policyFor(config: Pick<Config, 'policy' | 'overrides'>, item: Matchable): Policy {
   return config.overrides

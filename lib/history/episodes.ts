@@ -7,15 +7,18 @@ import { locationId, type Finding, type Location, type Snoozed } from '../model/
 import { worstSeverity, type Severity } from '../model/severity';
 import { DAY, elapsed } from '../model/time';
 import { isAmiFinding } from '../scan/checks';
-import { trackFindings, type OpenFinding } from '../watch/alerts/findings';
+import { trackFindings, type OpenFinding, type TrackedFindings } from '../watch/alerts/findings';
 import type { SavedScan } from '../watch/store/record-format';
 
 /** One stretch that a finding spent at `warning` or worse. */
 export interface Episode extends Location {
   readonly id: string;
   readonly check: string;
-  /** `superseded`: it turned into another AMI finding, which carries on its clock. */
-  readonly status: 'open' | 'snoozed' | 'superseded' | Resolution;
+  /**
+   * `superseded`: it gave way to another AMI finding, which carries on its clock. `replaced`: a pool that is not overdue
+   * took the place of its pool.
+   */
+  readonly status: 'open' | 'snoozed' | 'superseded' | 'replaced' | Resolution;
   /** As it was last judged, like `summary`, `current` and `daysBehind`. */
   readonly severity: Severity;
   readonly worstSeverity: Severity;
@@ -23,12 +26,16 @@ export interface Episode extends Location {
   readonly current?: string;
   readonly daysBehind?: number;
   readonly resolvedTo?: string;
+  /** The `resource` of the pool that replaced its pool. */
+  readonly replacedBy?: string;
   readonly firstSeenAt: string;
   readonly announcedAt?: string;
   readonly endedAt?: string;
+  /** The first scan that did not find its resource, if none has found it since. */
+  readonly absentSince?: string;
   /** `firstSeenAt`, or that of the episode that this one superseded. */
   readonly countedFrom: string;
-  /** To its end, or to the last scan. */
+  /** To its end, to `absentSince`, or else to the last scan. */
   readonly days: number;
   /** It was there at the first scan, so it has lasted longer than `days`. */
   readonly predatesRecord?: boolean;
@@ -38,18 +45,20 @@ export interface Episode extends Location {
 
 type Clock = Pick<Episode, 'firstSeenAt' | 'countedFrom' | 'announcedAt' | 'predatesRecord'>;
 
-interface Running extends Clock, Pick<Episode, 'worstSeverity' | 'snoozed'> {
+interface Running extends Clock, Pick<Episode, 'worstSeverity' | 'snoozed' | 'absentSince'> {
   readonly finding: Finding;
   readonly isSnoozed: boolean;
 }
 
-function episodeOf(running: Running, status: Episode['status'], at: string, resolvedTo?: string): Episode {
+function episodeOf(running: Running, status: Episode['status'], scannedAt: string, news?: AlertFinding): Episode {
+  // The wait that makes sure that a resource is gone is no time spent overdue.
+  const at = running.absentSince ?? scannedAt;
   const { finding, isSnoozed, ...rest } = running;
   const { id, account, region, cluster, resource, check, severity, summary, current, daysBehind } = finding;
   return {
     ...{ id, account, region, cluster, resource, check },
     status: status === 'open' && isSnoozed ? 'snoozed' : status,
-    ...{ severity, summary, current, daysBehind, resolvedTo },
+    ...{ severity, summary, current, daysBehind, resolvedTo: news?.resolvedTo, replacedBy: news?.replacedBy },
     ...rest,
     endedAt: status === 'open' ? undefined : at,
     days: Math.round((10 * elapsed(rest.countedFrom, at)) / DAY) / 10,
@@ -57,7 +66,7 @@ function episodeOf(running: Running, status: Episode['status'], at: string, reso
 }
 
 export class EpisodeLog {
-  private open: readonly OpenFinding[] = [];
+  private tracked: TrackedFindings = { open: [] };
   private running = new Map<string, Running>();
   private readonly ended: Episode[] = [];
   private readonly lastEnds = new Map<string, string>();
@@ -66,27 +75,33 @@ export class EpisodeLog {
   /** Takes the scans oldest first. */
   add(saved: SavedScan): void {
     const { report, finishedAt } = saved;
-    const { open, news } = trackFindings(this.open, saved, {
+    const { open, resources, news, heirs } = trackFindings(this.tracked, saved, {
       // With no snoozes: a snooze silences a finding, and stops no clock.
       config: withDefaults(),
-      account: report.account,
       now: new Date(finishedAt),
       independent: !this.last || report.generatedAt >= this.last.finishedAt,
     });
     const before = this.running;
+    // A finding that only changes its check stays one episode.
+    for (const [id, heir] of heirs) {
+      const running = before.get(id);
+      if (!running || before.has(heir)) continue;
+      before.set(heir, running);
+      before.delete(id);
+    }
     this.running = new Map(
-      open.map(({ finding }) => [finding.id, this.carryOn(before.get(finding.id), finding, saved)]),
+      open.map((item) => [item.finding.id, this.carryOn(before.get(item.finding.id), item, saved)]),
     );
 
     const changes = new Map(news.map(({ finding }) => [finding.id, finding]));
-    const superseded = this.open.flatMap(({ finding: { id }, announced }) => {
+    const superseded = this.tracked.open.flatMap(({ finding: { id }, announced }) => {
       const running = before.get(id);
-      // A health finding that no second scan confirmed was never an episode.
+      // A finding that no second scan confirmed was never an episode.
       if (!running || !announced || this.running.has(id)) return [];
       return this.end(running, changes.get(id), report.generatedAt) === 'superseded' ? running : [];
     });
     this.handOver(superseded);
-    this.open = open;
+    this.tracked = { open, resources };
     this.last = { startedAt: report.generatedAt, finishedAt };
   }
 
@@ -111,11 +126,12 @@ export class EpisodeLog {
     return { firstSeenAt, countedFrom: firstSeenAt, announcedAt, predatesRecord: this.last ? undefined : true };
   }
 
-  private carryOn(before: Running | undefined, finding: Finding, saved: SavedScan): Running {
+  private carryOn(before: Running | undefined, { finding, absentSince }: OpenFinding, saved: SavedScan): Running {
     const snoozed = snoozeFor(saved.settings, finding, new Date(saved.finishedAt));
     return {
       ...this.clockOf(before, finding.id, saved),
       finding,
+      absentSince: absentSince && (before?.absentSince ?? saved.report.generatedAt),
       worstSeverity: worstSeverity([before?.worstSeverity ?? 'info', finding.severity]),
       snoozed: snoozed ?? before?.snoozed,
       isSnoozed: snoozed !== undefined,
@@ -123,8 +139,11 @@ export class EpisodeLog {
   }
 
   private end(running: Running, news: AlertFinding | undefined, at: string): Episode['status'] {
-    const status = news && isResolution(news.change) ? news.change : 'superseded';
-    this.ended.push(episodeOf(running, status, at, news?.resolvedTo));
+    const resolution = news && isResolution(news.change) ? news.change : 'superseded';
+    const status = news?.replacedBy ? 'replaced' : resolution;
+    // A pool that has come back from being idle ends with this scan.
+    const absentSince = resolution === 'removed' || resolution === 'unwatched' ? running.absentSince : undefined;
+    this.ended.push(episodeOf({ ...running, absentSince }, status, at, news));
     this.lastEnds.set(running.finding.id, at);
     return status;
   }

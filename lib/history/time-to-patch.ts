@@ -10,7 +10,10 @@ export interface Spread {
 /** Over AMI findings. A figure is absent when there is nothing to take it from. */
 export interface TimeToPatch {
   readonly method: string;
+  /** In place, or by replacing the pool. */
   readonly patched: number;
+  /** Of the patched: those that were replaced. */
+  readonly replaced: number;
   readonly days?: Spread;
   /** How far behind those pools were at the last scan before the patch. */
   readonly daysBehind?: Spread;
@@ -25,7 +28,7 @@ export interface TimeToPatch {
 
 const METHOD =
   'Days run from the first scan that saw an AMI finding at warning or worse to the first that saw it below warning ' +
-  'on another release, snoozed time included. The 90th percentile is the nearest rank.';
+  'on another release, or saw its pool gone if a new one replaced it, snoozed time included. The 90th percentile is the nearest rank.';
 
 function spreadOf(values: readonly number[]): Spread | undefined {
   if (values.length === 0) return undefined;
@@ -42,11 +45,12 @@ function spreadOf(values: readonly number[]): Spread | undefined {
 export function timeToPatch(episodes: readonly Episode[]): TimeToPatch {
   const having = (...statuses: Episode['status'][]): Episode[] =>
     episodes.filter((episode) => isAmiFinding(episode) && statuses.includes(episode.status));
-  const [patched, open] = [having('patched'), having('open', 'snoozed')];
+  const [patched, open] = [having('patched', 'replaced'), having('open', 'snoozed')];
   const days = spreadOf(patched.map((episode) => episode.days));
   return {
     method: METHOD,
     patched: patched.length,
+    replaced: having('replaced').length,
     days,
     daysBehind: spreadOf(patched.flatMap(({ daysBehind }) => daysBehind ?? [])),
     predateRecord: patched.filter(({ predatesRecord }) => predatesRecord).length,

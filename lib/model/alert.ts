@@ -48,8 +48,14 @@ export interface AlertFinding extends Finding {
   readonly drain?: Partial<DrainOutlook> & { readonly command: string };
   /** On a resolved finding: what runs now. The other fields describe it as it last stood. */
   readonly resolvedTo?: string;
-  /** On a resolved finding: days from its first announcement. */
+  /** On a resolved finding: days from its first announcement to its end. */
   readonly daysOpen?: number;
+  /** On a removed finding: days since a scan first saw that its resource was gone. */
+  readonly daysGone?: number;
+  /** On a removed finding: the `resource` of the pool that took its pool's place. `resolvedTo` is what that one runs. */
+  readonly replacedBy?: string;
+  /** Tags were left out, and perhaps texts were cut, to fit the message. An unchecked item can have this mark too. */
+  readonly shortened?: boolean;
 }
 
 /** Findings with one cause. */
@@ -75,6 +81,30 @@ export interface CoverageItem {
   readonly count: number;
 }
 
+/** Unchecked items that were announced, and have ended without being read. */
+export interface EndedGaps extends Omit<CoverageItem, 'change'> {
+  readonly change: 'removed' | 'unwatched';
+}
+
+/** Why a route does not get all that its `match` suggests. */
+export interface RouteReach {
+  /** False when nothing that the scan saw can raise an alert on this route. */
+  readonly reached: boolean;
+  /** In words. */
+  readonly match: string;
+  /** The earlier routes that take what it matches. Empty when its match fits nothing. */
+  readonly takenBy: readonly string[];
+}
+
+/** Clusters with nodes that no check judges. */
+export interface LeftOut {
+  /** That of the scan's notes. */
+  readonly code: 'deleted-cluster' | 'hybrid-nodes';
+  /** The first few of `count`. */
+  readonly clusters: readonly ClusterName[];
+  readonly count: number;
+}
+
 export interface ScanAlert extends AlertBase {
   readonly source: 'comparator';
   /** A digest lists everything open, as well as what changed. */
@@ -85,11 +115,20 @@ export interface ScanAlert extends AlertBase {
   readonly totals: readonly Total[];
   readonly coverage: Coverage & {
     readonly items: readonly CoverageItem[];
+    readonly ended?: readonly EndedGaps[];
+    /** How many of the route's unchecked items no `count` includes, when the message would be too large. */
+    readonly unlisted?: number;
     /** How many things the scan left unchecked, in all routes. */
     readonly unchecked: number;
   };
   /** In a digest: open AWS Health notices that no listed finding stands for. */
   readonly notices?: readonly HealthNotice[];
+  /** In a digest: how many such notices there are, listed or not. */
+  readonly noticeCount?: number;
+  /** In a digest. */
+  readonly reach?: RouteReach;
+  /** In a digest. */
+  readonly leftOut?: readonly LeftOut[];
   /** In the first digest: whether the public AMI topic was subscribed. */
   readonly amiTopic?: AmiTopicStatus;
   /** The saved report of this scan, in the AWS console. */

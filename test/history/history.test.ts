@@ -1,9 +1,14 @@
 import fc from 'fast-check';
-import type { Episode } from '../../lib/history/episodes';
+import { withDefaults } from '../../lib/config/config';
+import { EpisodeLog, type Episode } from '../../lib/history/episodes';
+import { decodeScan } from '../../lib/history/record/decode';
+import { historyTable } from '../../lib/history/report/table';
 import { timeToPatch } from '../../lib/history/time-to-patch';
 import { isResolution } from '../../lib/model/alert';
 import { DAY } from '../../lib/model/time';
+import { encodeScan, savedScanOf } from '../../lib/watch/store/record-format';
 import { RELEASES } from '../sandbox/account/releases';
+import { cluster, group, scanOf } from '../watch/alerts/timeline';
 import { NEWEST, OLD } from '../watch/functions/fleets';
 import { closeRecorders, recorder } from './recorder';
 
@@ -45,13 +50,39 @@ describe('an episode', () => {
     record.prod.nodegroups.clear();
     await record.scan('07-16');
     await record.scan('07-17');
-    expect((await record.history()).episodes).toMatchObject([{ status: 'open' }]);
+    expect((await record.history()).episodes).toMatchObject([{ status: 'open', absentSince: noon('07-16'), days: 1 }]);
     await record.scan('07-18');
+    expect((await record.history()).episodes).toMatchObject([{ status: 'removed', endedAt: noon('07-16'), days: 1 }]);
     expect((await record.history()).timeToPatch).toMatchObject({
       patched: 0,
       days: undefined,
       endedUnpatched: { removed: 1 },
     });
+  });
+
+  test('of a group that a current one replaced ends when it was first gone, and counts as a patch', async () => {
+    const { record } = await overdue();
+    record.prod.nodegroups.clear();
+    await record.scan('07-18');
+    record.prod.addNodegroup('web-green', { releaseVersion: NEWEST });
+    await record.scan('07-19');
+    const history = await record.history();
+    expect(history).toMatchObject({
+      episodes: [{ status: 'replaced', replacedBy: 'nodegroup/web-green', resolvedTo: NEWEST, endedAt: noon('07-18') }],
+      timeToPatch: { patched: 1, replaced: 1, days: { median: 3 }, endedUnpatched: { removed: 0 } },
+    });
+    expect(historyTable(history, { width: 200, colour: false })).toContain('(1 patch, 1 by replacing the pool)');
+  });
+
+  test('is never begun by a new cluster that one scan sees', async () => {
+    const record = await recorder();
+    await record.scan('07-14');
+    const region = record.account.region('eu-west-1');
+    region.addCluster('ci', { createdAt: '2026-07-15T11:00:00Z' }).addNodegroup('web', { releaseVersion: OLD });
+    await record.scan('07-15');
+    region.clusters.delete('ci');
+    await record.scan('07-16');
+    expect([(await record.history()).episodes, record.alerts.length]).toEqual([[], 1]);
   });
 
   test('is cleared, not patched, by SSM moving back, and begins anew afterwards', async () => {
@@ -141,6 +172,49 @@ describe('an episode', () => {
   });
 });
 
+describe('saved scans', () => {
+  const config = withDefaults();
+  const saved = (day, fleet, rest = {}) => {
+    const now = new Date(noon(day));
+    return decodeScan(encodeScan(savedScanOf(scanOf(fleet, rest, config, now), config, now, undefined)));
+  };
+  const replay = (scans) => {
+    const log = new EpisodeLog();
+    for (const [day, fleet] of Object.entries(scans)) log.add(saved(day, fleet));
+    return log.episodes();
+  };
+  const pool = (findings, current = 'ami-1') => [group('', findings, { resource: 'karpenter/gpu', current })];
+
+  test('keep notes and creation times', () => {
+    const [notes, createdAt] = [[{ region: 'eu-west-1', code: 'hybrid-nodes', text: 'Not checked' }], noon('07-01')];
+    expect(saved('07-14', [cluster('prod', { createdAt })], { notes }).report).toMatchObject({
+      notes,
+      inventory: [{ createdAt }],
+    });
+  });
+
+  test('make one episode of a pool that idles, and whose finding changes its check', () => {
+    const [aged, behind] = [pool({ 'ami-age': 'warning' }), pool({ 'ami-behind': 'warning' })];
+    expect(
+      replay({ '07-01': aged, '07-02': [], '07-09': [], '07-10': behind, '07-11': [], '07-13': pool({}, 'ami-2') }),
+    ).toEqual([
+      expect.objectContaining({
+        check: 'ami-behind',
+        status: 'patched',
+        firstSeenAt: noon('07-01'),
+        days: 12,
+        absentSince: undefined,
+      }),
+    ]);
+  });
+
+  test('do not count the 14 idle days of a pool that never comes back', () => {
+    expect(replay({ '07-01': pool({ 'ami-age': 'warning' }), '07-02': [], '07-16': [] })).toMatchObject([
+      { status: 'removed', endedAt: noon('07-02'), days: 1 },
+    ]);
+  });
+});
+
 test('whatever happens to a fleet, the history ends the episodes that Slack ended, as and when it did', async () => {
   const record = await recorder({ policy: { warnAfterDays: 10, criticalAfterDays: 40 } });
   const line = RELEASES.filter(
@@ -157,7 +231,10 @@ test('whatever happens to a fleet, the history ends the episodes that Slack ende
   const said = record.alerts.flatMap(({ createdAt, items }) =>
     items
       .flatMap(({ findings }) => findings)
-      .map(({ id, change }) => ({ change, line: `${createdAt} ${id} ${change}` })),
+      .map(({ id, change, replacedBy, daysGone = 0 }) => {
+        const at = new Date(Date.parse(createdAt) - daysGone * DAY).toISOString();
+        return { change, line: `${at} ${id} ${replacedBy ? 'replaced' : change}` };
+      }),
   );
   const lines = (keep: (change) => boolean) => said.flatMap(({ change, line }) => (keep(change) ? line : [])).sort();
   const { episodes } = await record.history();

@@ -47,7 +47,7 @@ export function judgeChannel({ messages, expected, cutOff, start, days }) {
   }
 
   const unmatched = [...copies.values()].flatMap(([first]) => statementsIn(first)).sort((a, b) => b.at - a.at);
-  const lost = expected.filter(({ subject, what, from, by }) => {
+  const lost = expected.filter(({ subject, what, from, by, optional }) => {
     const index = unmatched.findIndex(
       (said) =>
         said.subject === subject &&
@@ -57,7 +57,7 @@ export function judgeChannel({ messages, expected, cutOff, start, days }) {
         said.at <= by.getTime() + (said.undated ? 5 * DAY : HOUR),
     );
     if (index >= 0) unmatched.splice(index, 1);
-    return index < 0;
+    return index < 0 && !optional;
   });
   const falselyResolved = unmatched.filter(({ what }) => RESOLUTIONS.includes(what));
   const repeated = unmatched.filter(({ what, digest }) => !digest && !RESOLUTIONS.includes(what));

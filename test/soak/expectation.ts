@@ -46,7 +46,10 @@ export function createExpectation(world) {
 
       for (const [region, known] of regions) {
         const dark = failed.some((read) => read.region === region && read.action === 'eks:ListClusters');
-        if (!dark && known.darkScans >= 2) expected.push({ subject: region, what: 'regained', from: now, by: now });
+        // A region in which something else failed may be regained only in part, and then its clusters are named.
+        const optional = failed.some((read) => read.region === region);
+        if (!dark && known.darkScans >= 2)
+          expected.push({ subject: region, what: 'regained', from: now, by: now, optional });
         known.darkScans = dark ? known.darkScans + 1 : 0;
         if (known.darkScans === 1) known.since = now;
         if (known.darkScans === 2) expected.push({ subject: region, what: 'lost', from: known.since, by: now });

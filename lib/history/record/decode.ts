@@ -38,7 +38,15 @@ const SHAPE = z.object({
       z.object({ ...location, id: text, check: text, severity: z.enum(SEVERITIES), daysBehind: days, snoozed }),
     ),
     unchecked: z.array(z.object({ region: text, reason: text, snoozed })),
-    inventory: z.array(z.object({ ...location, kubernetesVersion: maybeText, current: maybeText, daysBehind: days })),
+    inventory: z.array(
+      z.object({
+        ...location,
+        kubernetesVersion: maybeText,
+        current: maybeText,
+        daysBehind: days,
+        createdAt: z.optional(moment),
+      }),
+    ),
   }),
   judged: texts,
   listed: texts,

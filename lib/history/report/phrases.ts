@@ -1,13 +1,9 @@
+import { describeMatch } from '../../config/match';
 import type { RuleInForce } from '../rules';
 
 function matchText(rule: RuleInForce): string {
   if (rule.kind === 'policy') return `${rule.regions.join(', ')} (${rule.checks.join(', ')})`;
-  const { tags = {}, ...keys } = rule.match;
-  const pairs = [
-    ...Object.entries(keys),
-    ...Object.entries(tags).map(([tag, value]) => [`tag ${tag}`, value] as const),
-  ];
-  return pairs.map(([key, value]) => `${key}=${[value].flat().join('|')}`).join(', ') || 'everything';
+  return describeMatch(rule.match);
 }
 
 function termsOf(rule: RuleInForce): string {

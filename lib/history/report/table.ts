@@ -82,23 +82,30 @@ function gapLines(screen: Screen, { unchecked }: RecordReport): string[] {
 
 function episodeRow(episode: Episode): Row {
   const { status, region, check, firstSeenAt, announcedAt, endedAt, days, predatesRecord } = episode;
-  const tones: Partial<Record<Episode['status'], Tone>> = { open: episode.severity, patched: 'good', fixed: 'good' };
+  const tones: Partial<Record<Episode['status'], Tone>> = {
+    open: episode.severity,
+    patched: 'good',
+    replaced: 'good',
+    fixed: 'good',
+  };
   const dates = [firstSeenAt, announcedAt, endedAt].map(dayOf);
   const lasted = `${predatesRecord ? '≥' : ''}${days.toFixed(1)}`.padStart(6);
-  return { cells: [status, placeOf(episode), region, check, ...dates, lasted], tone: tones[status] };
+  const shown = endedAt === undefined && episode.absentSince ? `${status}, absent` : status;
+  return { cells: [shown, placeOf(episode), region, check, ...dates, lasted], tone: tones[status] };
 }
 
 const spreadText = ({ median, p90, longest }: Spread): string =>
   `median ${median}, 90th percentile ${p90}, longest ${longest}`;
 
 function figureLines(screen: Screen, figures: TimeToPatch): string[] {
-  const { patched, days, daysBehind, predateRecord, open, openDays, openPastMedian, endedUnpatched } = figures;
+  const { patched, replaced, days, daysBehind, predateRecord, open, openDays, openPastMedian, endedUnpatched } =
+    figures;
   const others = Object.entries(endedUnpatched).flatMap(([how, count]) => (count > 0 ? `${count} ${how}` : []));
   const pastMedian = openPastMedian ? `, ${openPastMedian} for longer than the median` : '';
   const lines: [string | false | undefined, Tone?][] = [
     [
       days
-        ? `Days to patch: ${spreadText(days)} (${plural(patched, 'patch', 'patches')}).`
+        ? `Days to patch: ${spreadText(days)} (${plural(patched, 'patch', 'patches')}${replaced > 0 ? `, ${replaced} by replacing the pool` : ''}).`
         : 'Days to patch: no overdue pool was patched.',
       'strong',
     ],

@@ -1,6 +1,9 @@
 import { createHash } from 'node:crypto';
 import type { Config } from '../../config/config';
 import type { Alert, AlertBase } from '../../model/alert';
+import { truncate } from '../../text/prose';
+
+const LONGEST_NAME = 400;
 
 /** What a rule decides: the state to store, and the alerts to store and send with it. */
 export interface Decision<State> {
@@ -30,12 +33,7 @@ export function envelope(
     id: fingerprint(account, route, ...identity),
     createdAt: now.toISOString(),
     account,
-    accountName: config.accountName,
+    accountName: config.accountName && truncate(config.accountName, LONGEST_NAME),
     route,
   };
-}
-
-/** A route that has left the configuration hands its business to the default one, which is the last. */
-export function liveRoute({ routes }: Config, name: string): string {
-  return (routes.find((route) => route.name === name) ?? routes.at(-1))?.name ?? name;
 }

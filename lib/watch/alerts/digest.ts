@@ -1,13 +1,21 @@
+import type { Config } from '../../config/config';
 import { routeFor } from '../../config/match';
-import type { AlertFinding, HealthNotice } from '../../model/alert';
+import type { AlertFinding, HealthNotice, LeftOut } from '../../model/alert';
+import { uniqueBy } from '../../model/collections';
 import { splitResource, type Finding, type Unchecked } from '../../model/finding';
-import { daysLeft } from '../../model/time';
+import { daysLeft, isoDay } from '../../model/time';
+import { truncate } from '../../text/prose';
 import type { AlertContext } from './decision';
 import type { OpenFinding } from './findings';
-import { gapKey, type RoutedGap } from './gaps';
+import { gapKey } from './gap-scope';
+import type { RoutedGap } from './gaps';
+import { placeKey, presenceOf, type Sight } from './sight';
 
 /** AWS Health and the EKS calendar can put one deadline on either side of midnight. */
 const SAME_DEADLINE_DAYS = 2;
+/** The notes that mean nodes which nobody judged. */
+const UNJUDGED_NODES: readonly LeftOut['code'][] = ['deleted-cluster', 'hybrid-nodes'];
+const MOST_CLUSTERS_NAMED = 5;
 
 /** Whether a Health notice is about this finding's cluster and deadline. */
 export function noticeAbout(notice: HealthNotice, finding: Finding): boolean {
@@ -29,20 +37,25 @@ export function noticesLeft(notices: readonly HealthNotice[], findings: readonly
   );
 }
 
+function unconfirmedNote({ finding, absentSince }: OpenFinding, sight: Sight): string {
+  if (absentSince === undefined) return 'As last seen: this scan could not confirm it.';
+  if (presenceOf(finding, sight) !== 'idle') return 'Gone from the last scan.';
+  return `Idle: it has had no nodes since ${isoDay(absentSince)}.`;
+}
+
 /** Everything open on a route that is not news. What this scan could not judge appears as it last stood. */
 export function ongoingFindings(
   route: string,
-  seen: readonly Finding[],
+  sight: Sight,
   open: readonly OpenFinding[],
   news: readonly AlertFinding[],
   { config }: AlertContext,
 ): AlertFinding[] {
-  const ongoing = new Map(seen.map((finding) => [finding.id, finding]));
-  for (const { finding, absentSince } of open) {
-    const note =
-      absentSince === undefined ? 'As last seen: this scan could not confirm it.' : 'Gone from the last scan.';
-    const confirmed = ongoing.get(finding.id) === finding;
-    ongoing.set(finding.id, confirmed ? finding : { ...finding, notes: [note, ...(finding.notes ?? [])] });
+  const ongoing = new Map(sight.report.findings.map((finding) => [finding.id, finding]));
+  for (const item of open) {
+    const { finding } = item;
+    if (ongoing.get(finding.id) === finding) continue;
+    ongoing.set(finding.id, { ...finding, notes: [unconfirmedNote(item, sight), ...(finding.notes ?? [])] });
   }
   for (const { id } of news) ongoing.delete(id);
   return [...ongoing.values()]
@@ -66,4 +79,19 @@ export function ongoingGaps(
   return unchecked
     .filter((item) => !told.has(gapKey(item)) && mayHideOurs(item))
     .map((item) => ({ route, change: item.snoozed ? 'snoozed' : 'open', unchecked: item }));
+}
+
+/** The route's clusters that have nodes which the scan leaves out. */
+export function leftOutOf(route: string, { report, inventory }: Sight, config: Config): LeftOut[] | undefined {
+  const leftOut = UNJUDGED_NODES.flatMap((code) => {
+    const clusters = (report.notes ?? []).flatMap(({ region, cluster, ...note }) => {
+      if (note.code !== code || cluster === undefined) return [];
+      const { tags } = inventory.get(placeKey({ region, cluster })) ?? {};
+      const isOurs = routeFor(config, { ...note, region, cluster, tags }) === route;
+      return isOurs ? { region, cluster: truncate(cluster, 120) } : [];
+    });
+    const each = uniqueBy(clusters, placeKey);
+    return each.length > 0 ? { code, clusters: each.slice(0, MOST_CLUSTERS_NAMED), count: each.length } : [];
+  });
+  return leftOut.length > 0 ? leftOut : undefined;
 }

@@ -1,28 +1,34 @@
 import { routeFor, snoozeFor } from '../../config/match';
 import type { AlertFinding, Resolution } from '../../model/alert';
-import { unique } from '../../model/collections';
-import { locationId, splitResource, type Finding } from '../../model/finding';
+import { groupBy, unique } from '../../model/collections';
+import type { Finding } from '../../model/finding';
 import { listingId, type InventoryItem, type ScanEvidence } from '../../model/scan';
 import { atLeast, compareSeverity } from '../../model/severity';
-import { elapsed, HOUR, wholeDays } from '../../model/time';
+import { DAY, elapsed, HOUR, wholeDays } from '../../model/time';
 import { isAmiFinding } from '../../scan/checks';
-import { liveRoute, type AlertContext } from './decision';
+import { isSettling, trackResources, type KnownResources } from './resources';
+import { liveRoute, type Routing } from './routes';
+import { IDLE_FOR, placeKey, presenceOf, sightOf, type Sight } from './sight';
+import { inherit, isImageJudged, replacementOf } from './succession';
 
-/** Pools scale to zero and clusters are rebuilt overnight. */
+/** We wait before we call something removed, because some clusters are rebuilt overnight. */
 const REMOVED_AFTER = 48 * HOUR;
-const IN_FLUX = new Set(['CREATING', 'UPDATING']);
+/** A cluster that is younger than this may be a test run's, and gone by the next scan. */
+const YOUNG_FOR = DAY;
 
 /** A finding at `warning` or worse, from its first sighting to its end. */
 export interface OpenFinding {
   /** As it was last judged. */
   readonly finding: Finding;
-  /** Absent while a flapping finding waits for its second scan. */
+  /** Absent while it waits for a second scan, because its check flaps or its cluster is new. */
   readonly announced?: { readonly at: string; readonly routes: readonly string[] };
   /** A digest showed it during that wait, so confirming it is no news. */
   readonly inDigest?: boolean;
   /** The last scan found a flapping finding gone, and the next must agree. */
   readonly clearing?: boolean;
   readonly absentSince?: string;
+  /** Its cluster's instances were listed when it was last judged, so it may rest on them. */
+  readonly sawInstances?: boolean;
 }
 
 export interface RoutedFinding {
@@ -30,81 +36,123 @@ export interface RoutedFinding {
   readonly finding: AlertFinding;
 }
 
+export interface TrackedFindings {
+  readonly open: readonly OpenFinding[];
+  /** Absent before the first scan, and from the state that the first release stored. */
+  readonly resources?: KnownResources;
+}
+
+export interface TrackingContext extends Routing {
+  readonly now: Date;
+  /** False for a scan that overlapped the one before it, which is no second opinion. */
+  readonly independent: boolean;
+}
+
 interface Step {
   readonly open?: OpenFinding;
   readonly news?: readonly RoutedFinding[];
 }
 
-interface Evidence extends AlertContext {
-  readonly scan: ScanEvidence;
-  /** False for a scan that overlapped the one before it, which is no second opinion. */
-  readonly independent: boolean;
-  readonly judged: ReadonlySet<string>;
-  readonly listed: ReadonlySet<string>;
-  readonly inventory: ReadonlyMap<string, InventoryItem>;
-  /** Locations with an AMI finding at `warning` or worse. */
-  readonly overdue: ReadonlySet<string>;
+interface Evidence extends TrackingContext, Sight {
+  readonly flapping: readonly string[];
+  readonly known: KnownResources | undefined;
+  readonly resources: KnownResources;
+  /** The AMI findings at `warning` or worse, by `placeKey`. */
+  readonly overdue: ReadonlyMap<string, readonly Finding[]>;
 }
 
-function resolve({ finding, announced }: OpenFinding, change: Resolution, evidence: Evidence): Step {
+function resolve(before: OpenFinding, change: Resolution, evidence: Evidence, replacement?: InventoryItem): Step {
+  const { finding, announced, absentSince } = before;
   if (!announced) return {};
-  const { current } = evidence.inventory.get(locationId(finding)) ?? {};
+  const { current } = replacement ?? evidence.inventory.get(placeKey(finding)) ?? {};
+  const goneAt = change === 'removed' ? absentSince : undefined;
   const resolved: AlertFinding = {
     ...finding,
     change,
     resolvedTo: finding.current === undefined || current === finding.current ? undefined : current,
-    daysOpen: wholeDays(announced.at, evidence.now),
+    replacedBy: replacement?.resource,
+    daysOpen: wholeDays(announced.at, goneAt ?? evidence.now),
+    daysGone: goneAt === undefined ? undefined : wholeDays(goneAt, evidence.now),
   };
-  const routes = unique(announced.routes.map((route) => liveRoute(evidence.config, route)));
+  const routes = unique(announced.routes.map((route) => liveRoute(evidence, route, [finding])));
   return { news: routes.map((route) => ({ route, finding: resolved })) };
 }
 
+function needsSecondScan(before: OpenFinding | undefined, finding: Finding, evidence: Evidence): boolean {
+  const { known, independent } = evidence;
+  if (evidence.flapping.includes(finding.check)) return before === undefined || !independent;
+  const key = placeKey({ ...finding, resource: 'cluster' });
+  const createdAt = evidence.inventory.get(key)?.createdAt;
+  if (!known || createdAt === undefined || elapsed(createdAt, evidence.now) >= YOUNG_FOR) return false;
+  return !independent || !known.has(key) || known.get(key)?.absentSince !== undefined;
+}
+
+/** One read lists the instances of every kind of pool. */
+function seesInstances({ region, cluster }: Finding, { listed }: Evidence): boolean {
+  return listed.has(listingId(region, { cluster, kind: 'self-managed' }));
+}
+
 function onPresent(before: OpenFinding | undefined, finding: Finding, evidence: Evidence): Step {
+  const seen = { finding, sawInstances: seesInstances(finding, evidence) };
   const route = routeFor(evidence.config, finding);
   if (before?.announced) {
     const { at, routes } = before.announced;
     if (compareSeverity(finding.severity, before.finding.severity) <= 0) {
-      return { open: { finding, announced: before.announced } };
+      return { open: { ...seen, announced: before.announced } };
     }
     return {
-      open: { finding, announced: { at, routes: unique([...routes, route]) } },
+      open: { ...seen, announced: { at, routes: unique([...routes, route]) } },
       news: [{ route, finding: { ...finding, change: 'escalated' } }],
     };
   }
-  const confirmed = !evidence.scan.flapping.includes(finding.check) || (before !== undefined && evidence.independent);
-  if (!confirmed) return { open: { finding, inDigest: before?.inDigest } };
+  if (needsSecondScan(before, finding, evidence)) return { open: { finding, inDigest: before?.inDigest } };
   return {
-    open: { finding, announced: { at: evidence.now.toISOString(), routes: [route] } },
+    open: { ...seen, announced: { at: evidence.now.toISOString(), routes: [route] } },
     news: before?.inDigest ? [] : [{ route, finding: { ...finding, change: 'opened' } }],
   };
 }
 
+function onImageGone(before: OpenFinding, pool: InventoryItem, evidence: Evidence): Step {
+  const { finding } = before;
+  const unchanged = { open: { ...before, absentSince: undefined } };
+  // Another AMI finding speaks for the pool, once it is firm.
+  const others = evidence.overdue.get(placeKey(finding));
+  if (others) return others.some(({ id }) => evidence.judged.has(id)) ? {} : unchanged;
+  // What a group declares says nothing of the old instances that made it overdue.
+  if (before.sawInstances && !seesInstances(finding, evidence)) return unchanged;
+  // An Auto Mode node stops being overdue only by being replaced.
+  const moved = pool.kind === 'auto-mode' || (pool.current !== undefined && pool.current !== finding.current);
+  if (moved) return resolve(before, 'patched', evidence);
+  return isImageJudged(pool, evidence) ? resolve(before, 'cleared', evidence) : unchanged;
+}
+
 function onGone(before: OpenFinding, resource: InventoryItem, evidence: Evidence): Step {
   const { finding, announced } = before;
-  if (announced && evidence.scan.flapping.includes(finding.check) && !(before.clearing && evidence.independent)) {
+  if (announced && evidence.flapping.includes(finding.check) && !(before.clearing && evidence.independent)) {
     return { open: { finding, announced, clearing: true } };
   }
-  // One AMI finding has turned into another, which speaks for itself.
-  if (isAmiFinding(finding) && evidence.overdue.has(locationId(finding))) return {};
-  const moved = resource.current !== undefined && resource.current !== finding.current;
-  if (isAmiFinding(finding)) return resolve(before, moved ? 'patched' : 'cleared', evidence);
-  return resolve(before, 'fixed', evidence);
+  return isAmiFinding(finding) ? onImageGone(before, resource, evidence) : resolve(before, 'fixed', evidence);
 }
 
 function onUnseen(before: OpenFinding, evidence: Evidence): Step {
-  const { finding } = before;
-  const { region, cluster, resource } = finding;
-  const clusterExists = evidence.inventory.has(locationId({ ...finding, resource: 'cluster' }));
-  const listing = listingId(region, clusterExists ? { cluster, kind: splitResource(resource).kind } : undefined);
-  if (!evidence.listed.has(listing)) return { open: before };
+  const presence = presenceOf(before.finding, evidence);
+  if (presence === 'unknown') return { open: before };
   if (!before.announced) return {};
-  const absentSince = before.absentSince ?? evidence.now.toISOString();
-  if (elapsed(absentSince, evidence.now) < REMOVED_AFTER) return { open: { ...before, absentSince } };
-  return resolve(before, 'removed', evidence);
+  const absent = { ...before, absentSince: before.absentSince ?? evidence.now.toISOString() };
+  const absentFor = elapsed(absent.absentSince, evidence.now);
+  if (presence === 'idle' && absentFor < IDLE_FOR) return { open: absent };
+  const replacement = replacementOf(before.finding, absent.absentSince, evidence);
+  if (!replacement && absentFor < REMOVED_AFTER) return { open: absent };
+  return resolve(absent, 'removed', evidence, replacement);
 }
 
-function isWatched({ region, check }: Finding, { scan: { report } }: Evidence): boolean {
+function isWatched({ region, check }: Finding, { report }: Evidence): boolean {
   return report.checks.includes(check) && report.regions.includes(region);
+}
+
+/** Whether this scan's result counts. While EKS is changing a resource, we wait for the outcome. */
+function isFirm(finding: Finding, { judged, resources, now }: Evidence): boolean {
+  return judged.has(finding.id) && !isSettling(resources.get(placeKey(finding)), now);
 }
 
 function step(before: OpenFinding | undefined, present: Finding | undefined, evidence: Evidence): Step {
@@ -112,34 +160,42 @@ function step(before: OpenFinding | undefined, present: Finding | undefined, evi
   // Forgetting a snoozed finding is what makes it return as news when the snooze ends.
   if (!finding || snoozeFor(evidence.config, finding, evidence.now)) return {};
   if (before && !isWatched(finding, evidence)) return resolve(before, 'unwatched', evidence);
-  const resource = evidence.inventory.get(locationId(finding));
+  const resource = evidence.inventory.get(placeKey(finding));
   if (!resource) return before ? onUnseen(before, evidence) : {};
-  if (!evidence.judged.has(finding.id) || IN_FLUX.has(resource.status ?? '')) {
-    return { open: before && { ...before, absentSince: undefined } };
-  }
+  if (!isFirm(finding, evidence)) return { open: before && { ...before, absentSince: undefined } };
   if (present) return onPresent(before, present, evidence);
   return before ? onGone(before, resource, evidence) : {};
 }
 
-/** Moves every open finding on by one scan, and says what each route should hear. */
+/**
+ * Moves every open finding on by one scan, and says what each route should hear. `heirs` gives the new id of each
+ * finding that carries on under another check.
+ */
 export function trackFindings(
-  before: readonly OpenFinding[],
+  before: TrackedFindings,
   scan: ScanEvidence,
-  context: AlertContext & { readonly independent: boolean },
-): { open: OpenFinding[]; news: RoutedFinding[] } {
+  context: TrackingContext,
+): Required<TrackedFindings> & { news: RoutedFinding[]; heirs: ReadonlyMap<string, string> } {
   const serious = scan.report.findings.filter(({ severity }) => atLeast(severity, 'warning'));
+  const sight = sightOf(scan);
   const evidence: Evidence = {
     ...context,
-    scan,
-    judged: new Set(scan.judged),
-    listed: new Set(scan.listed),
-    inventory: new Map(scan.report.inventory.map((item) => [locationId(item), item])),
-    overdue: new Set(serious.filter(isAmiFinding).map(locationId)),
+    ...sight,
+    flapping: scan.flapping,
+    known: before.resources,
+    resources: trackResources(before.resources, sight, context.now),
+    overdue: groupBy(serious.filter(isAmiFinding), placeKey),
   };
-  const earlier = new Map(before.map((open) => [open.finding.id, open]));
   const present = new Map(serious.map((finding) => [finding.id, finding]));
+  const firm = serious.filter((finding) => isFirm(finding, evidence));
+  const { earlier, heirs } = inherit(before.open, firm, present);
   const steps = unique([...earlier.keys(), ...present.keys()]).map((id) =>
     step(earlier.get(id), present.get(id), evidence),
   );
-  return { open: steps.flatMap(({ open }) => open ?? []), news: steps.flatMap(({ news }) => news ?? []) };
+  return {
+    open: steps.flatMap(({ open }) => open ?? []),
+    news: steps.flatMap(({ news }) => news ?? []),
+    resources: evidence.resources,
+    heirs,
+  };
 }

@@ -1,8 +1,12 @@
-import { routeFor, snoozeFor } from '../../config/match';
-import type { CoverageItem } from '../../model/alert';
-import { unique } from '../../model/collections';
+import { routeFor } from '../../config/match';
+import type { CoverageItem, EndedGaps } from '../../model/alert';
 import type { Unchecked } from '../../model/finding';
-import { liveRoute, type AlertContext } from './decision';
+import { elapsed } from '../../model/time';
+import type { TrackingContext } from './findings';
+import { fateOf, isUnwatched, type GapEvidence } from './gap-fate';
+import { coveringKeys, gapKey, gapSnooze } from './gap-scope';
+import { liveRoute } from './routes';
+import { IDLE_FOR, type Sight } from './sight';
 
 const LOST_AFTER_SCANS = 2;
 
@@ -15,62 +19,108 @@ export interface Gap {
   readonly announcedTo?: string;
   /** A digest showed it before its second scan, so confirming it is no news. */
   readonly inDigest?: boolean;
+  /** On a dormant gap. */
+  readonly dormantSince?: string;
+}
+
+export interface TrackedGaps {
+  readonly gaps: readonly Gap[];
+  /** Announced gaps that the last scan neither met nor closed, such as that of a pool with no nodes. */
+  readonly dormantGaps?: readonly Gap[];
+  /** The checks that the last scan ran. */
+  readonly checks?: readonly string[];
 }
 
 export interface RoutedGap {
   readonly route: string;
-  readonly change: CoverageItem['change'];
+  readonly change: CoverageItem['change'] | EndedGaps['change'];
   readonly unchecked: Unchecked;
 }
 
-type Scope = Pick<Unchecked, 'region' | 'cluster' | 'resource' | 'check'>;
-
-/** The reason is no part of it: a denial that turns into a time-out is the same gap. */
-export function gapKey({ region, cluster, resource, check }: Scope): string {
-  return JSON.stringify([region, cluster, resource, check]);
+interface Step {
+  /** It is as unchecked as it was, behind other gaps. */
+  readonly held?: Unchecked;
+  readonly dormant?: Gap;
+  readonly news?: readonly RoutedGap[];
 }
 
-/** The keys of this gap and of every wider one that would include it. */
-function coveringKeys({ region, cluster, resource, check }: Scope): string[] {
-  const places = [{ region, cluster, resource }, { region, cluster }, { region }];
-  return unique(places.flatMap((place) => [gapKey({ ...place, check }), gapKey(place)]));
+type Evidence = GapEvidence & TrackingContext & { readonly current: ReadonlyMap<string, Unchecked> };
+
+function onUnreported(gap: Gap, evidence: Evidence): Step {
+  const { unchecked, announcedTo } = gap;
+  const { config, report, current, now } = evidence;
+  if (gapSnooze(config, unchecked, report.checks, now)) return {};
+  const behind = (causes: readonly Unchecked[]): Step =>
+    causes.every(({ snoozed }) => snoozed) ? {} : { held: unchecked };
+
+  // A denied cluster is not regained by its whole region going dark.
+  const wider = coveringKeys(unchecked).flatMap((key) => current.get(key) ?? []);
+  if (wider.length > 0 && !isUnwatched(unchecked, evidence)) return behind(wider);
+  if (announcedTo === undefined) return {};
+
+  const route = liveRoute(evidence, announcedTo, [unchecked]);
+  const tell = (change: RoutedGap['change'], parts: readonly Unchecked[] = [unchecked]): Step => ({
+    news: parts.map((part) => ({ route, change, unchecked: part })),
+  });
+  const fate = fateOf(unchecked, evidence);
+  switch (fate.is) {
+    case 'regained':
+      return tell('regained', fate.parts);
+    case 'removed':
+    case 'unwatched':
+      return tell(fate.is);
+    case 'narrowed':
+      return behind(fate.to);
+    case 'noted':
+      return {};
+    case 'idle':
+    case 'unproven': {
+      const dormantSince = gap.dormantSince ?? now.toISOString();
+      if (elapsed(dormantSince, now) < IDLE_FOR) return { dormant: { ...gap, dormantSince } };
+      return fate.is === 'idle' ? tell('removed') : {};
+    }
+  }
 }
 
 /** Moves every gap in coverage on by one scan, and says what each route should hear. */
 export function trackGaps(
-  before: readonly Gap[],
+  before: TrackedGaps,
   unchecked: readonly Unchecked[],
-  { config, now, independent }: AlertContext & { readonly independent: boolean },
-): { gaps: Gap[]; news: RoutedGap[] } {
-  const earlier = new Map(before.map((gap) => [gapKey(gap.unchecked), gap]));
+  sight: Sight,
+  context: TrackingContext,
+): { gaps: Gap[]; dormantGaps: Gap[]; news: RoutedGap[] } {
+  const earlier = new Map([...before.gaps, ...(before.dormantGaps ?? [])].map((gap) => [gapKey(gap.unchecked), gap]));
   const current = new Map(unchecked.map((item) => [gapKey(item), item]));
-  const news: RoutedGap[] = [];
-
-  const remaining = new Map(current);
-  for (const [key, gap] of earlier) {
-    if (current.has(key)) continue;
-    // A denied cluster is not regained by its whole region going dark.
-    if (coveringKeys(gap.unchecked).some((wider) => current.has(wider))) remaining.set(key, gap.unchecked);
-    else if (gap.announcedTo !== undefined && !snoozeFor(config, gap.unchecked, now)) {
-      news.push({ route: liveRoute(config, gap.announcedTo), change: 'regained', unchecked: gap.unchecked });
-    }
-  }
+  const evidence: Evidence = {
+    ...context,
+    ...sight,
+    unchecked,
+    current,
+    earlierChecks: before.checks ?? [],
+    isKnown: (item) => (item.snoozed ?? earlier.get(gapKey(item))?.announcedTo) !== undefined,
+  };
+  const steps = [...earlier].flatMap(([key, gap]) => (current.has(key) ? [] : onUnreported(gap, evidence)));
+  const news = steps.flatMap((step) => step.news ?? []);
 
   const counted = new Map<string, Gap>();
-  for (const [key, item] of remaining) {
-    const hiddenBy = coveringKeys(item).flatMap((wider) => current.get(wider) ?? []);
-    if (hiddenBy.every((cause) => snoozeFor(config, cause, now)) || snoozeFor(config, item, now)) continue;
+  for (const item of [...unchecked.filter(({ snoozed }) => !snoozed), ...steps.flatMap(({ held }) => held ?? [])]) {
+    const { announcedTo, inDigest } = earlier.get(gapKey(item)) ?? {};
     const missed = Math.max(...coveringKeys(item).map((wider) => earlier.get(wider)?.scans ?? 0));
-    counted.set(key, { ...earlier.get(key), unchecked: item, scans: Math.max(1, missed + Number(independent)) });
+    const scans = Math.max(1, missed + Number(context.independent));
+    counted.set(gapKey(item), { unchecked: item, scans, announcedTo, inDigest });
   }
 
+  // A further check that stumbles on the same thing is no news.
+  const troubleOf = (item: Unchecked): string => gapKey({ ...item, check: undefined }) + item.reason;
+  const told = new Set([...earlier.values()].flatMap((gap) => (gap.announcedTo ? troubleOf(gap.unchecked) : [])));
   const isLost = (key: string): boolean => (counted.get(key)?.scans ?? 0) >= LOST_AFTER_SCANS;
   const gaps = [...counted].map(([key, gap]): Gap => {
     const widerSpeaks = coveringKeys(gap.unchecked).some((wider) => wider !== key && isLost(wider));
     if (gap.announcedTo !== undefined || !isLost(key) || widerSpeaks) return gap;
-    const route = routeFor(config, gap.unchecked);
-    if (!gap.inDigest) news.push({ route, change: 'lost', unchecked: gap.unchecked });
+    const route = routeFor(context.config, gap.unchecked);
+    if (!gap.inDigest && !told.has(troubleOf(gap.unchecked)))
+      news.push({ route, change: 'lost', unchecked: gap.unchecked });
     return { unchecked: gap.unchecked, scans: gap.scans, announcedTo: route };
   });
-  return { gaps, news };
+  return { gaps, dormantGaps: steps.flatMap(({ dormant }) => dormant ?? []), news };
 }

@@ -1,18 +1,22 @@
 import { HEALTH_CHECK, routeFor, snoozeFor, type Matchable } from '../../config/match';
-import type { ClusterName, HealthAlert, HealthNotice } from '../../model/alert';
+import type { HealthAlert, HealthNotice } from '../../model/alert';
 import { groupBy } from '../../model/collections';
 import type { Severity } from '../../model/severity';
 import { DAY, daysLeft, elapsed, MINUTE } from '../../model/time';
 import { plural } from '../../text/prose';
-import { envelope, liveRoute, type Decision, type AlertContext } from './decision';
-import type { HealthPage } from './health-event';
+import { envelope, type Decision, type AlertContext } from './decision';
+import type { HealthPage, NoticeHead } from './health-event';
 import { addPage, clusterKey, type AssembledNotice } from './health-pages';
+import { liveRoute, type Routing } from './routes';
 import type { ClusterTags } from './scan';
+import { shortNotice } from './shorten';
 
 const WAIT_FOR_PAGES = 10 * MINUTE;
 const FORGET_AFTER = 400 * DAY;
 const CRITICAL_WITHIN_DAYS = 30;
 const MOST_CLUSTERS_LISTED = 300;
+/** Bytes of JSON, well under SNS's 256 KB. */
+const LARGEST_NOTICE = 200_000;
 /** Stands in for the clusters of a notice that names none. */
 const WHOLE_ACCOUNT = '';
 
@@ -33,8 +37,13 @@ interface TrackedNotice {
 /** By affected account and event ARN: one ARN is shared by many accounts. */
 export type HealthState = Readonly<Record<string, TrackedNotice>>;
 
-export interface HealthAlertContext extends AlertContext {
-  readonly clusterTags: ClusterTags;
+export interface NoticeContext extends AlertContext, Routing {
+  readonly clusterTags?: ClusterTags;
+}
+
+export interface HealthAlertContext extends NoticeContext {
+  /** The regions that are watched. */
+  readonly regions: readonly string[] | 'all';
 }
 
 function noticeFor(
@@ -70,16 +79,39 @@ function headline(notice: HealthNotice, change: HealthAlert['change']): { severi
   };
 }
 
-/** The affected clusters, by key, as routes and snoozes see them. */
-function subjects(
-  { head, clusters, allResolved }: AssembledNotice,
-  context: HealthAlertContext,
-): Map<string, Matchable> {
-  const base = { account: head.account, region: head.region, check: HEALTH_CHECK };
-  const tagsOf = (cluster: ClusterName): Matchable['tags'] =>
-    head.account === context.account ? context.clusterTags[clusterKey(cluster)] : undefined;
-  if (clusters.length === 0) return new Map(allResolved ? [] : [[WHOLE_ACCOUNT, base]]);
-  return new Map(clusters.map((c) => [clusterKey(c), { ...base, ...c, resource: 'cluster', tags: tagsOf(c) }]));
+/** An affected cluster, given by its key, as routes and snoozes see it. */
+export function healthSubject(
+  { account, region }: Pick<NoticeHead, 'account' | 'region'>,
+  key: string,
+  context: Pick<NoticeContext, 'account' | 'clusterTags'>,
+): Matchable {
+  if (key === WHOLE_ACCOUNT) return { account, region, check: HEALTH_CHECK };
+  const [itsRegion, cluster] = key.split(/\/(.*)/s);
+  const tags = account === context.account ? context.clusterTags?.[key] : undefined;
+  return { account, region: itsRegion, cluster, resource: 'cluster', check: HEALTH_CHECK, tags };
+}
+
+function affectedKeys({ clusters, allResolved }: AssembledNotice): string[] {
+  if (clusters.length > 0) return clusters.map(clusterKey);
+  return allResolved ? [] : [WHOLE_ACCOUNT];
+}
+
+/** What each of today's routes was told, under its own name or through a route that is gone. */
+function toldNow({ notice, told }: TrackedNotice, context: NoticeContext): Map<string, LastAnnounced> {
+  const heard = Object.entries(told).flatMap(([name, last]) =>
+    last.clusters.map((key) => ({
+      key,
+      last,
+      route: liveRoute(context, name, [healthSubject(notice.head, key, context)]),
+    })),
+  );
+  const byRoute = [...groupBy(heard, ({ route }) => route)];
+  return new Map(byRoute.map(([route, own]) => [route, { ...own[0].last, clusters: own.map(({ key }) => key) }]));
+}
+
+/** AWS Health copies events to a backup region, so a rule also hears of regions that nobody asked about. */
+function isWatched({ region }: NoticeHead, { regions }: HealthAlertContext): boolean {
+  return regions === 'all' || ['global', '', ...regions].includes(region);
 }
 
 function review(key: string, tracked: TrackedNotice, context: HealthAlertContext): Decision<TrackedNotice> {
@@ -88,8 +120,8 @@ function review(key: string, tracked: TrackedNotice, context: HealthAlertContext
   const { status, deadline, code } = notice.head;
   if (notice.waitingSince && elapsed(notice.waitingSince, now) < WAIT_FOR_PAGES) return { state: tracked, alerts: [] };
 
-  const affected = subjects(notice, context);
-  const before = new Map(Object.entries(tracked.told).map(([route, told]) => [liveRoute(config, route), told]));
+  const affected = new Map(affectedKeys(notice).map((one) => [one, healthSubject(notice.head, one, context)]));
+  const before = toldNow(tracked, context);
   // A cluster stays with the route that heard of it, or a change of tags would read as a resolution.
   const heardBy = new Map([...before].flatMap(([route, told]) => told.clusters.map((cluster) => [cluster, route])));
   const awake = [...affected].filter(([, subject]) => !snoozeFor(config, subject, now));
@@ -101,7 +133,10 @@ function review(key: string, tracked: TrackedNotice, context: HealthAlertContext
     const earlier = before.get(route);
     const clusters = byRoute.get(route)?.map(([cluster]) => cluster) ?? [];
     const joined = clusters.some((cluster) => !earlier?.clusters.includes(cluster));
-    const left = earlier?.clusters.some((cluster) => !affected.has(cluster)) ?? false;
+    // A notice that comes to name its clusters has not ended for the route that heard of it without them.
+    const hasLeft = (cluster: string): boolean =>
+      cluster === WHOLE_ACCOUNT ? affected.size === 0 || status === 'closed' : !affected.has(cluster);
+    const left = earlier?.clusters.some(hasLeft) ?? false;
     const revised = earlier?.status !== status || earlier.deadline !== deadline;
 
     let change: HealthAlert['change'] | undefined;
@@ -120,7 +155,7 @@ function review(key: string, tracked: TrackedNotice, context: HealthAlertContext
       kind: 'health',
       ...headline(shown, change),
       change,
-      notice: shown,
+      notice: shortNotice(shown, LARGEST_NOTICE),
     });
   }
   return { state: { notice, told, alerts: tracked.alerts + alerts.length }, alerts };
@@ -142,7 +177,9 @@ export function decideHealth(
     notices.set(key, { told: {}, alerts: 0, ...known, notice: addPage(known?.notice, page, context.now) });
   }
   const reviewed = [...notices]
-    .filter(([, { notice }]) => elapsed(notice.receivedAt, context.now) < FORGET_AFTER)
+    .filter(
+      ([, { notice }]) => isWatched(notice.head, context) && elapsed(notice.receivedAt, context.now) < FORGET_AFTER,
+    )
     .map(([key, tracked]) => ({ key, ...review(key, tracked, context) }));
   return {
     state: Object.fromEntries(reviewed.map(({ key, state }) => [key, state])),
@@ -151,11 +188,13 @@ export function decideHealth(
 }
 
 /** What a route's digest should recall: deadlines still ahead, and the past week's other notices. */
-export function openNotices(state: HealthState | undefined, route: string, now: Date): HealthNotice[] {
-  return Object.values(state ?? {}).flatMap(({ notice, told }) => {
+export function openNotices(state: HealthState | undefined, route: string, context: NoticeContext): HealthNotice[] {
+  const { now } = context;
+  return Object.values(state ?? {}).flatMap((tracked) => {
+    const { notice } = tracked;
     const { status, deadline } = notice.head;
     const current = deadline ? daysLeft(deadline, now) >= 0 : elapsed(notice.receivedAt, now) < 7 * DAY;
-    const clusters = Object.hasOwn(told, route) ? told[route]?.clusters : undefined;
+    const clusters = toldNow(tracked, context).get(route)?.clusters;
     return clusters && current && status !== 'closed' ? noticeFor(notice, clusters, now) : [];
   });
 }

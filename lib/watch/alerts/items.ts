@@ -3,32 +3,51 @@ import {
   isResolution,
   type AlertFinding,
   type AlertItem,
-  type CoverageItem,
+  type HealthNotice,
+  type ScanAlert,
   type Total,
 } from '../../model/alert';
 import { groupBy } from '../../model/collections';
-import { worstFirst } from '../../model/finding';
+import { locationId, worstFirst, type Unchecked } from '../../model/finding';
 import { compareSeverity } from '../../model/severity';
 import type { RoutedGap } from './gaps';
+import { bytesOf, shortFinding, shortGap, shortNotice } from './shorten';
 
 /** Bytes of JSON for each part of an alert. Together they stay under SNS's 256 KB. */
-export const BUDGET = { open: 140_000, resolved: 40_000, coverage: 20_000, notices: 30_000 };
+const BUDGET = { open: 120_000, resolved: 40_000, eachGapChange: 6000, notices: 20_000 };
+/** What holds an item in its alert, beside the item itself. */
+const WRAPPING = 60;
 /** So that one widespread cause leaves room for the others. */
 const MOST_A_GROUP = 100;
 
 type Group<T> = readonly [T, ...T[]];
 
-/** The leading members of the leading groups that fit in so many bytes. */
-export function fit<T>(groups: Iterable<Group<T>>, bytes: number): { members: Group<T>; count: number }[] {
+/**
+ * As much of the groups as fits in so many bytes. If they do not fit whole, their members are shortened, and the first
+ * of each group gets room before the second of any. The first of all is always kept.
+ */
+function fit<T>(
+  groups: readonly Group<T>[],
+  bytes: number,
+  shorten: (member: T) => T,
+): { members: Group<T>; count: number }[] {
   let left = bytes;
-  const affordable = (member: T): boolean => (left -= Buffer.byteLength(JSON.stringify(member)) + 40) >= 0;
-  const kept: { members: Group<T>; count: number }[] = [];
-  for (const group of groups) {
-    const [first, ...rest] = group.slice(0, MOST_A_GROUP).filter(affordable);
-    if (first === undefined) break;
-    kept.push({ members: [first, ...rest], count: group.length });
-  }
-  return kept;
+  const affordable = (member: T): boolean => left >= 0 && (left -= bytesOf(member) + WRAPPING) >= 0;
+  const fitsWhole = groups.every((group) => group.slice(0, MOST_A_GROUP).every(affordable));
+  const take = (members: readonly T[]): T[] => {
+    const taken: T[] = [];
+    for (const member of members) {
+      const shown = fitsWhole ? member : shorten(member);
+      if (!affordable(shown) && member !== groups[0]?.[0]) break;
+      taken.push(shown);
+    }
+    return taken;
+  };
+  left = bytes;
+  return take(groups.map(([first]) => first)).map((first, index) => {
+    const group = groups[index] ?? [first];
+    return { members: [first, ...take(group.slice(1, MOST_A_GROUP))], count: group.length };
+  });
 }
 
 function byUrgency(a: AlertFinding, b: AlertFinding): number {
@@ -42,7 +61,9 @@ function byUrgency(a: AlertFinding, b: AlertFinding): number {
   );
 }
 
-function causeOf({ change, cause, id }: AlertFinding): string {
+function causeOf(finding: AlertFinding): string {
+  const { change, cause, id, replacedBy } = finding;
+  if (replacedBy) return `replaced/${locationId(finding)}`;
   return `${isOutstanding(change) ? 'open' : change}/${cause ?? id}`;
 }
 
@@ -51,7 +72,8 @@ export function findingItems(findings: readonly AlertFinding[]): AlertItem[] {
   const sorted = findings.toSorted(byUrgency);
   const part = (resolved: boolean, bytes: number): AlertItem[] => {
     const chosen = sorted.filter(({ change }) => isResolution(change) === resolved);
-    return fit(groupBy(chosen, causeOf).values(), bytes).map(({ members, count }) => ({ findings: members, count }));
+    const causes = [...groupBy(chosen, causeOf).values()];
+    return fit(causes, bytes, shortFinding).map(({ members, count }) => ({ findings: members, count }));
   };
   return [...part(false, BUDGET.open), ...part(true, BUDGET.resolved)];
 }
@@ -67,17 +89,31 @@ export function totalsOf(findings: readonly AlertFinding[]): Total[] {
   });
 }
 
-const GAP_ORDER: readonly RoutedGap['change'][] = ['lost', 'open', 'regained', 'snoozed'];
-
 /** One item a region and reason. */
-export function coverageItems(gaps: readonly RoutedGap[]): CoverageItem[] {
-  return GAP_ORDER.flatMap((change) => {
+export function coverageItems(gaps: readonly RoutedGap[]): Pick<ScanAlert['coverage'], 'items' | 'ended' | 'unlisted'> {
+  const itemsOf = <C extends RoutedGap['change']>(
+    change: C,
+  ): { change: C; unchecked: Group<Unchecked>; count: number }[] => {
     const chosen = gaps.filter((gap) => gap.change === change).map(({ unchecked }) => unchecked);
-    const groups = groupBy(chosen, ({ region, reason }) => `${region}/${reason}`).values();
-    return fit(groups, BUDGET.coverage / GAP_ORDER.length).map(({ members, count }) => ({
+    const groups = [...groupBy(chosen, ({ region, reason }) => `${region}/${reason}`).values()];
+    return fit(groups, BUDGET.eachGapChange, shortGap).map(({ members, count }) => ({
       change,
       unchecked: members,
       count,
     }));
-  });
+  };
+  const items = (['lost', 'open', 'regained', 'snoozed'] as const).flatMap(itemsOf);
+  const ended = (['removed', 'unwatched'] as const).flatMap(itemsOf);
+  const unlisted = [...items, ...ended].reduce((rest, { count }) => rest - count, gaps.length);
+  return { items, ended: ended.length > 0 ? ended : undefined, unlisted: unlisted > 0 ? unlisted : undefined };
+}
+
+/** The nearest deadline first. */
+export function noticeItems(notices: readonly HealthNotice[]): HealthNotice[] {
+  const sorted = notices.toSorted((a, b) => (a.deadline ?? 'never').localeCompare(b.deadline ?? 'never'));
+  return fit(
+    sorted.map((notice) => [notice] as const),
+    BUDGET.notices,
+    shortNotice,
+  ).map(({ members }) => members[0]);
 }

@@ -1,20 +1,19 @@
 import { routeFor } from '../../config/match';
-import { isOutstanding, type AlertFinding, type HealthNotice, type ScanAlert } from '../../model/alert';
 import { unique } from '../../model/collections';
-import type { AmiTopicStatus, Gauges } from '../../model/deployment';
+import type { Gauges } from '../../model/deployment';
 import { locationId, type Tags, type Unchecked } from '../../model/finding';
-import { coverageOf, listingId, type Scan, type WatchedImage } from '../../model/scan';
-import { worstSeverity, type Severity } from '../../model/severity';
+import { listingId, type Scan, type WatchedImage } from '../../model/scan';
 import { DAY, elapsed, MINUTE } from '../../model/time';
 import { isAmiFinding } from '../../scan/checks';
-import { turnsOf } from '../../scan/report/phrases';
-import { envelope, type AlertContext, type Decision } from './decision';
-import { noticeAbout, noticesLeft, ongoingFindings, ongoingGaps } from './digest';
-import { withDrain, type Outlooks } from './drains';
+import { compose, type Contents, type ScanAlertContext } from './compose';
+import type { AlertContext, Decision } from './decision';
+import { ongoingFindings, ongoingGaps } from './digest';
 import { trackFindings, type OpenFinding } from './findings';
-import { trackGaps, type Gap, type RoutedGap } from './gaps';
-import { BUDGET, coverageItems, findingItems, fit, totalsOf } from './items';
-import { scanTitle } from './title';
+import { gapSnooze } from './gap-scope';
+import { trackGaps, type Gap, type TrackedGaps } from './gaps';
+import { byPlace, type KnownResource, type KnownResources } from './resources';
+import { lastDigests, rememberChannels, type Channels } from './routes';
+import { placeKey, sightOf } from './sight';
 
 /** A little under a week, so that a schedule's jitter does not push each digest to the following scan. */
 const DIGEST_EVERY = 7 * DAY - 30 * MINUTE;
@@ -22,27 +21,21 @@ const DIGEST_EVERY = 7 * DAY - 30 * MINUTE;
 /** Tags by `region/cluster`. */
 export type ClusterTags = Readonly<Record<string, Tags>>;
 
-export interface ScanState {
+/** The optional fields are absent from the state that the first release stored. */
+export interface ScanState extends TrackedGaps {
   /** Scans recorded so far. */
   readonly sequence: number;
   readonly startedAt: string;
   readonly finishedAt: string;
   readonly open: readonly OpenFinding[];
-  readonly gaps: readonly Gap[];
+  readonly resources?: readonly KnownResource[];
+  readonly channels?: Channels;
   /** When each route last had a digest. */
   readonly digests: Readonly<Record<string, string>>;
   /** For the other functions, which do not read EKS. */
   readonly images: readonly WatchedImage[];
   readonly clusterTags: ClusterTags;
   readonly gauges: Omit<Gauges, 'SecondsSinceScan'>;
-}
-
-export interface ScanAlertContext extends AlertContext {
-  readonly amiTopic: AmiTopicStatus;
-  /** The open AWS Health notices that concern a route. */
-  readonly noticesFor: (route: string) => readonly HealthNotice[];
-  readonly reportUrl?: string;
-  readonly drains?: Outlooks;
 }
 
 /** A cluster that could not be read keeps the tags it had, so that news about it still finds its route. */
@@ -57,61 +50,31 @@ function rememberTags(before: ClusterTags, { report, listed }: Scan): ClusterTag
   return Object.fromEntries([...unlisted, ...seen]);
 }
 
+/** The scan cannot match a snooze or a route by the tags of what it could not read, so we add those that were last seen. */
+function gapsOf(
+  { report }: Scan,
+  clusterTags: ClusterTags,
+  resources: KnownResources,
+  { config, now }: AlertContext,
+): Unchecked[] {
+  return report.unchecked.map((item) => {
+    const ofCluster = clusterTags[`${item.region}/${item.cluster ?? ''}`];
+    const gap = { ...item, tags: { ...ofCluster, ...item.tags, ...resources.get(placeKey(item))?.ownTags } };
+    return { ...gap, snoozed: item.snoozed ?? gapSnooze(config, gap, report.checks, now) };
+  });
+}
+
 function gaugesOf(open: readonly OpenFinding[], gaps: readonly Gap[], { report }: Scan): ScanState['gauges'] {
-  const pools = open.flatMap(({ finding, absentSince }) => (isAmiFinding(finding) && !absentSince ? finding : []));
+  const pools = open
+    .filter(({ announced, absentSince }) => announced && !absentSince)
+    .map(({ finding }) => finding)
+    .filter(isAmiFinding);
   const lagging = [...pools, ...report.findings.filter(({ snoozed }) => !snoozed)];
   return {
     UncheckedScans: gaps.reduce((most, { scans }) => Math.max(most, scans), 0),
     CriticalPools: unique(pools.filter(({ severity }) => severity === 'critical').map(locationId)).length,
     OverduePools: unique(pools.map(locationId)).length,
     MaxDaysBehind: lagging.reduce((most, { daysBehind = 0 }) => Math.max(most, daysBehind), 0),
-  };
-}
-
-function severityOf(findings: readonly AlertFinding[], gaps: readonly RoutedGap[]): Severity {
-  return worstSeverity([
-    ...findings.filter(({ change }) => isOutstanding(change)).map(({ severity }) => severity),
-    ...gaps.filter(({ change }) => change === 'lost' || change === 'open').map((): Severity => 'warning'),
-  ]);
-}
-
-interface Contents {
-  readonly route: string;
-  readonly digest: 'first' | 'weekly' | undefined;
-  readonly findings: readonly AlertFinding[];
-  readonly gaps: readonly RoutedGap[];
-}
-
-function compose(contents: Contents, { report }: Scan, sequence: number, context: ScanAlertContext): ScanAlert {
-  const { route, digest, gaps } = contents;
-  const notices = context.noticesFor(route);
-  const turns = turnsOf(report.findings);
-  const findings = contents.findings.map((finding): AlertFinding => {
-    const noticed = notices.some((notice) => noticeAbout(notice, finding));
-    const notes = [
-      turns.get(finding.id),
-      noticed && 'AWS Health has announced the same deadline.',
-      ...(finding.notes ?? []),
-    ].filter((note) => typeof note === 'string');
-    return withDrain({ ...finding, notes: notes.length > 0 ? notes : undefined }, context.drains);
-  });
-  const ownNotices = noticesLeft(notices, findings).map((notice) => [notice] as const);
-  const body = {
-    kind: digest ? 'digest' : 'changes',
-    regions: report.regions,
-    items: findingItems(findings),
-    totals: totalsOf(findings),
-    coverage: { ...coverageOf(report), unchecked: report.unchecked.length, items: coverageItems(gaps) },
-    notices: digest && fit(ownNotices, BUDGET.notices).map(({ members }) => members[0]),
-    amiTopic: digest === 'first' ? context.amiTopic : undefined,
-    reportUrl: context.reportUrl,
-  } as const;
-  return {
-    ...envelope(context, route, ['scan', sequence, report.generatedAt]),
-    source: 'comparator',
-    severity: severityOf(findings, gaps),
-    title: scanTitle(findings, body),
-    ...body,
   };
 }
 
@@ -123,25 +86,25 @@ export function decideScan(before: ScanState | undefined, scan: Scan, context: S
   if (before && report.generatedAt < before.startedAt) return { state: before, alerts: [] };
 
   const sequence = (before?.sequence ?? 0) + 1;
-  const tracking = { ...context, independent: !before || report.generatedAt >= before.finishedAt };
+  const independent = !before || report.generatedAt >= before.finishedAt;
+  const tracking = { config, now, channels: before?.channels, independent };
+  const sight = sightOf(scan);
   const clusterTags = rememberTags(before?.clusterTags ?? {}, scan);
-  const unchecked = report.unchecked.map((item): Unchecked => ({
-    ...item,
-    tags: { ...clusterTags[`${item.region}/${item.cluster ?? ''}`], ...item.tags },
-  }));
-  const findings = trackFindings(before?.open ?? [], scan, tracking);
-  const coverage = trackGaps(before?.gaps ?? [], unchecked, tracking);
+  const known = before?.resources && byPlace(before.resources);
+  const { resources, ...findings } = trackFindings({ open: before?.open ?? [], resources: known }, scan, tracking);
+  const unchecked = gapsOf(scan, clusterTags, resources, context);
+  const coverage = trackGaps(before ?? { gaps: [] }, unchecked, sight, tracking);
 
-  const lastDigests = new Map(Object.entries(before?.digests ?? {}));
+  const digests = lastDigests(before?.digests ?? {}, tracking);
   const messages = config.routes.map(({ name: route }): Contents => {
     const news = findings.news.filter((item) => item.route === route).map(({ finding }) => finding);
     const gapNews = coverage.news.filter((item) => item.route === route);
-    const last = lastDigests.get(route);
+    const last = digests.get(route);
     if (last && elapsed(last, now) < DIGEST_EVERY) return { route, digest: undefined, findings: news, gaps: gapNews };
     return {
       route,
       digest: last ? 'weekly' : 'first',
-      findings: [...news, ...ongoingFindings(route, report.findings, findings.open, news, context)],
+      findings: [...news, ...ongoingFindings(route, sight, findings.open, news, context)],
       gaps: [...gapNews, ...ongoingGaps(route, unchecked, gapNews, context)],
     };
   });
@@ -164,11 +127,12 @@ export function decideScan(before: ScanState | undefined, scan: Scan, context: S
       finishedAt: now.toISOString(),
       open,
       gaps,
+      dormantGaps: coverage.dormantGaps,
+      checks: report.checks,
+      resources: [...resources.values()],
+      channels: rememberChannels(tracking),
       digests: Object.fromEntries(
-        messages.map(({ route, digest }) => [
-          route,
-          (digest ? undefined : lastDigests.get(route)) ?? now.toISOString(),
-        ]),
+        messages.map(({ route, digest }) => [route, (digest ? undefined : digests.get(route)) ?? now.toISOString()]),
       ),
       images: scan.images,
       clusterTags,
@@ -176,6 +140,6 @@ export function decideScan(before: ScanState | undefined, scan: Scan, context: S
     },
     alerts: messages
       .filter((message) => message.digest ?? message.findings.length + message.gaps.length > 0)
-      .map((message) => compose(message, scan, sequence, context)),
+      .map((message) => compose(message, { ...context, sight, resources, sequence })),
   };
 }

@@ -1,17 +1,28 @@
-import { isOutstanding, RESOLUTIONS, type AlertFinding, type Resolution, type ScanAlert } from '../../model/alert';
+import { isOutstanding, RESOLUTIONS, type AlertFinding, type Resolution, type RouteReach } from '../../model/alert';
 import { unique } from '../../model/collections';
 import { locationId, splitResource } from '../../model/finding';
 import { atLeast } from '../../model/severity';
 import { isAmiFinding } from '../../scan/checks';
 import { plural } from '../../text/prose';
+import type { Contents } from './compose';
+import type { RoutedGap } from './gaps';
 
-const RESOLVED: Record<Resolution, string> = {
+const RESOLVED: Record<Resolution | 'replaced', string> = {
   patched: 'patched',
+  replaced: 'replaced',
   fixed: 'fixed',
   cleared: 'no longer overdue',
   removed: 'removed',
   unwatched: 'no longer watched',
 };
+
+/** What else a digest's title goes by. The numbers are of the whole scan, and `notices` of the route. */
+interface Background {
+  readonly clusters: number;
+  readonly judged: number;
+  readonly notices: number;
+  readonly reach?: RouteReach;
+}
 
 function problems(findings: readonly AlertFinding[]): string[] {
   const serious = findings.filter(({ change, severity }) => isOutstanding(change) && atLeast(severity, 'warning'));
@@ -25,40 +36,51 @@ function problems(findings: readonly AlertFinding[]): string[] {
 }
 
 function resolutions(findings: readonly AlertFinding[]): string[] {
-  return RESOLUTIONS.flatMap((resolution) => {
-    const count = findings.filter(({ change }) => change === resolution).length;
-    return count > 0 ? [`${count} ${RESOLVED[resolution]}`] : [];
+  return (['replaced', ...RESOLUTIONS] as const).flatMap((how) => {
+    const ended = findings.filter(({ change, replacedBy }) => (replacedBy ? 'replaced' : change) === how);
+    // A resource goes once, however many findings it had.
+    const count = unique(
+      ended.map((finding) => (finding.change === 'removed' ? locationId(finding) : finding.id)),
+    ).length;
+    return count > 0 ? [`${count} ${RESOLVED[how]}`] : [];
   });
 }
 
+function countOf(items: readonly (AlertFinding | RoutedGap)[], ...changes: string[]): number {
+  return items.filter(({ change }) => changes.includes(change)).length;
+}
+
+function coverageNews(gaps: readonly RoutedGap[]): string[] {
+  return [
+    ...['lost', 'regained'].filter((change) => countOf(gaps, change) > 0).map((change) => `coverage ${change}`),
+    ...(['removed', 'unwatched'] as const)
+      .filter((change) => countOf(gaps, change) > 0)
+      .map((change) => `${plural(countOf(gaps, change), 'unchecked item')} ${RESOLVED[change]}`),
+  ];
+}
+
 /** What a digest says when it has no problem to name. It says that all is well only when that is known. */
-function calm(
-  findings: readonly AlertFinding[],
-  { coverage, notices = [] }: Pick<ScanAlert, 'coverage' | 'notices'>,
-): string {
-  if (coverage.items.some(({ change }) => change === 'lost' || change === 'open')) {
-    return coverage.clusters === 0 ? 'nothing could be checked' : 'not everything could be checked';
+function calm({ findings, gaps }: Contents, { clusters, judged, notices, reach }: Background): string {
+  const snoozed = countOf([...findings, ...gaps], 'snoozed');
+  if (countOf(gaps, 'lost', 'open') > 0) {
+    return clusters === 0 ? 'nothing could be checked' : 'not everything could be checked';
   }
-  if (coverage.clusters === 0) return 'no clusters found';
-  if (notices.length > 0) return plural(notices.length, 'open AWS Health notice');
-  const snoozed =
-    findings.filter(({ change }) => change === 'snoozed').length +
-    coverage.items.reduce((sum, { change, count }) => sum + (change === 'snoozed' ? count : 0), 0);
+  if (judged === 0 && countOf(gaps, 'snoozed') > 0) return `nothing checked, ${snoozed} snoozed`;
+  if (clusters === 0) return 'no clusters found';
+  if (notices > 0) return plural(notices, 'open AWS Health notice');
+  if (reach) return reach.reached ? 'an earlier route takes what is open' : 'nothing reached this route';
   return snoozed > 0 ? `all is well but for ${snoozed} snoozed` : 'all is well';
 }
 
-export function scanTitle(
-  findings: readonly AlertFinding[],
-  alert: Pick<ScanAlert, 'kind' | 'coverage' | 'notices' | 'amiTopic'>,
-): string {
+/** It is made from the whole of the contents, so that what is cut from a message cannot change it. */
+export function scanTitle(contents: Contents, background: Background): string {
+  const { digest, findings, gaps } = contents;
   const open = problems(findings);
   const parts = [
-    ...(alert.kind === 'digest' && open.length === 0 ? [calm(findings, alert)] : open),
+    ...(digest && open.length === 0 ? [calm(contents, background)] : open),
     ...resolutions(findings),
-    ...(['lost', 'regained'] as const)
-      .filter((change) => alert.coverage.items.some((item) => item.change === change))
-      .map((change) => `coverage ${change}`),
+    ...coverageNews(gaps),
   ].join(', ');
-  if (alert.kind === 'digest') return `${alert.amiTopic ? 'First scan' : 'Weekly digest'}: ${parts}`;
+  if (digest) return `${digest === 'first' ? 'First scan' : 'Weekly digest'}: ${parts}`;
   return parts.charAt(0).toUpperCase() + parts.slice(1);
 }

@@ -5,11 +5,11 @@ import type { Config } from '../../config/config';
 import { groupBy } from '../../model/collections';
 import { messageOf } from '../../model/errors';
 import { MINUTE, SECOND } from '../../model/time';
-import { liveRoute } from '../alerts/decision';
 import { deployedConfig, environment, log } from '../environment';
 import { openTable, type Table } from '../store/table';
 import { deliver, DELIVERY_TIME, type Delivery } from './deliver';
 import { parseQueuedMessage, type QueuedMessage } from './queued-message';
+import { routeOf } from './reroute';
 import { webhookReader, type ReadWebhook } from './slack/webhook-store';
 
 const FIRST_BACKOFF = 5 * SECOND;
@@ -47,14 +47,12 @@ async function attempt(
   { message }: Job,
   context: Context,
 ): Promise<Delivery> {
-  const route = message && config.routes.find(({ name }) => name === liveRoute(config, message.route));
-  if (!message || !route)
-    return { outcome: 'refused', cause: 'The message is no alarm, and no alert of schemaVersion 1' };
+  if (!message) return { outcome: 'refused', cause: 'The message is no alarm, and no alert of schemaVersion 1' };
   if (context.getRemainingTimeInMillis() < DELIVERY_TIME) {
     return { outcome: 'retry', cause: 'Too little time was left in this batch', after: SECOND };
   }
   try {
-    const webhook = await readWebhook(route.webhook);
+    const webhook = await readWebhook((await routeOf(message, config, table)).webhook);
     return webhook.ok ? await deliver(table, webhook.value, message) : { outcome: 'refused', cause: webhook.reason };
   } catch (error) {
     return { outcome: 'retry', cause: messageOf(error) };

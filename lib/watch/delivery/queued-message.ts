@@ -14,6 +14,8 @@ export interface QueuedMessage {
   readonly createdAt: string;
   /** E-mail carries the original, and dead-lettering the copy would raise another alarm. */
   readonly isAlarmCopy: boolean;
+  /** Absent from an alarm. */
+  readonly alert?: Alert;
   readonly slack: SlackMessage;
 }
 
@@ -51,7 +53,8 @@ export function parseQueuedMessage(body: string, accountName: string | undefined
       };
     }
     const { id, route, createdAt } = ALERT.parse(json);
-    return { id, route, createdAt, isAlarmCopy: false, slack: renderAlert(migrateAlert(json as Alert)) };
+    const alert = migrateAlert(json as Alert);
+    return { id, route, createdAt, isAlarmCopy: false, alert, slack: renderAlert(alert) };
   } catch {
     return undefined;
   }

@@ -28,7 +28,7 @@ async function announce(
       account,
       now,
       amiTopic: environment('amiTopic') as AmiTopicStatus,
-      noticesFor: (route) => openNotices(health, route, now),
+      noticesFor: (route) => openNotices(health, route, { ...before, config, account, now }),
       reportUrl,
       drains,
     });

@@ -4,6 +4,7 @@ import type { Runtime } from './runtime';
 
 /** Takes in a page from AWS Health, if there is one, and announces whatever is due. */
 export async function reviewNotices({ config, store }: Runtime, account: string, page?: HealthPage): Promise<void> {
-  const { clusterTags = {} } = (await store.read('scan')) ?? {};
-  await store.update('health', (state) => decideHealth(state, page, { config, account, clusterTags, now: new Date() }));
+  const { clusterTags, channels } = (await store.read('scan')) ?? {};
+  const context = { config, account, clusterTags, channels, regions: config.regions ?? [process.env.AWS_REGION ?? ''] };
+  await store.update('health', (state) => decideHealth(state, page, { ...context, now: new Date() }));
 }

@@ -3,6 +3,7 @@ import { withDefaults } from '../../../lib/config/config';
 import { DAY, MINUTE } from '../../../lib/model/time';
 import { decideHealth, openNotices } from '../../../lib/watch/alerts/health';
 import { parseHealthEvent } from '../../../lib/watch/alerts/health-event';
+import { rememberChannels } from '../../../lib/watch/alerts/routes';
 import offSchema from '../../data/health/off-schema-open.json';
 import offSchemaResolved from '../../data/health/off-schema-resolved.json';
 import { ACCOUNT, START } from './timeline';
@@ -40,6 +41,7 @@ function inbox(settings = {}, clusterTags = {}) {
     state: undefined,
     settings,
     clusterTags,
+    channels: undefined,
     /** With no event, the 15-minute tick. */
     take(received = undefined) {
       const context = {
@@ -47,11 +49,16 @@ function inbox(settings = {}, clusterTags = {}) {
         account: ACCOUNT,
         now: box.now,
         clusterTags: box.clusterTags,
+        channels: box.channels,
+        regions: box.settings.regions ?? ['eu-west-1'],
       };
       const decision = decideHealth(box.state, received && parseHealthEvent(received, ACCOUNT), context);
       const { state, alerts } = JSON.parse(JSON.stringify(decision));
       box.state = state;
       return alerts;
+    },
+    recalled(route, now = box.now) {
+      return openNotices(box.state, route, { ...box, config: withDefaults(box.settings), account: ACCOUNT, now });
     },
     after(time) {
       box.now = new Date(box.now.getTime() + time);
@@ -142,7 +149,7 @@ test.each([
 });
 
 test("a notice that departs from the schema, as AWS's samples do, opens and resolves", () => {
-  const box = inbox();
+  const box = inbox({ regions: 'all' });
   const [opened] = box.take({ detail: offSchema });
   expect([names(opened), opened.notice.versions]).toEqual(['billing', 'EKS versions up to 1.3x']);
   expect(box.take({ detail: offSchemaResolved })).toMatchObject([{ change: 'resolved' }]);
@@ -157,6 +164,95 @@ test('clusters are routed by the tags that the last scan saw, and a change of ta
   ]);
   box.clusterTags = {};
   expect(box.take()).toEqual([]);
+});
+
+const routed = (name, match = { tags: { team: 'pay' } }) => ({
+  slack: { routes: [{ name, match, webhookParameter: '/pay' }] },
+});
+const TAGS = { 'eu-west-1/cards': { team: 'pay' } };
+const said = (alerts) => alerts.map((alert) => `${alert.route} ${alert.change} ${names(alert)}`.trim());
+
+describe('a notice whose route is gone', () => {
+  const closed = event(['cards', 'web'], { ...later(), statusCode: 'closed' });
+
+  test('is matched again, in digests and for its closing, and is not repeated', () => {
+    const box = inbox(routed('payments'), TAGS);
+    box.take(event(['cards', 'web']));
+    box.settings = routed('pay');
+    expect(['pay', 'default'].map((route) => box.recalled(route).map((notice) => names({ notice })))).toEqual([
+      ['cards'],
+      ['web'],
+    ]);
+    expect(box.take()).toEqual([]);
+    expect(said(box.take(closed))).toEqual(['pay resolved cards', 'default resolved web']);
+  });
+
+  test('stays in its channel when the route was renamed, even if it matches no more', () => {
+    const box = inbox(routed('payments'), TAGS);
+    box.take(event(['cards', 'web']));
+    box.channels = rememberChannels({ config: withDefaults(box.settings) });
+    Object.assign(box, { settings: routed('pay'), clusterTags: {} });
+    expect(said(box.take(closed))).toEqual(['pay resolved cards', 'default resolved web']);
+  });
+
+  test('joins what the default route heard when the route was deleted', () => {
+    const box = inbox(routed('payments'), TAGS);
+    box.take(event(['cards', 'web']));
+    box.settings = {};
+    expect(box.take()).toEqual([]);
+    expect(said(box.take(closed))).toEqual(['default resolved cards,web']);
+  });
+});
+
+describe('an update that names no resources', () => {
+  test.each([[[]], [undefined], [[{ entityValue: 'UNKNOWN' }]]])('keeps the known clusters: %j', (affectedEntities) => {
+    const box = inbox(routed('pay'), TAGS);
+    box.take(event(['cards']));
+    expect(box.take(event([], { ...later(), affectedEntities, startTime: undefined }, { resources: [] }))).toEqual([]);
+    expect(box.recalled('pay')).toMatchObject([{ clusterCount: 1, deadline: '2026-12-02' }]);
+  });
+
+  test.each([
+    [{ statusCode: 'closed' }, 'pay resolved cards'],
+    [{ startTime: 'Mon, 4 Jan 2027 00:00:00 GMT' }, 'pay updated cards'],
+  ])('brings its other news, %j, to those who heard of the clusters', (change, expected) => {
+    const box = inbox(routed('pay'), TAGS);
+    box.take(event(['cards']));
+    expect(said(box.take(event([], { ...later(), ...change })))).toEqual([expected]);
+  });
+
+  test('does not reopen a notice whose clusters were all resolved', () => {
+    const box = inbox();
+    box.take(event(['a']));
+    box.take(event([entity('a', 'RESOLVED')], later()));
+    expect(box.take(event([], { communicationId: 'third-1', lastUpdatedTime: '2026-08-01' }))).toEqual([]);
+  });
+
+  test('is not closed by a later one that names them', () => {
+    const box = inbox(routed('pay'), TAGS);
+    box.take(event([]));
+    expect(said(box.take(event(['cards'], later())))).toEqual(['pay opened cards']);
+  });
+});
+
+test.each([
+  [['eu-west-1', 'us-west-2'], 'ap-south-1', 0],
+  [['us-east-1'], 'us-west-2', 0],
+  [['eu-west-1', 'us-west-2'], 'eu-west-1', 1],
+  [['us-east-1'], 'global', 1],
+  ['all', 'ap-south-1', 1],
+])('with the regions %j, a backup copy from %s makes %i alerts', (regions, eventRegion, count) => {
+  const copy = event([], { eventRegion, backupEvent: 'true' }, { region: 'us-west-2' });
+  expect(inbox({ regions }).take(copy)).toHaveLength(count);
+});
+
+test('a notice with huge names is shortened to fit SNS, and still counts every cluster', () => {
+  const clusters = Array.from({ length: 400 }, (_, i) => ({
+    entityValue: `arn:aws:eks:${'r'.repeat(900)}:1:cluster/${i}`,
+  }));
+  const [alert] = inbox().take(event(clusters));
+  expect(alert.title).toContain('for 400 clusters');
+  expect(Buffer.byteLength(JSON.stringify(alert))).toBeLessThan(250_000);
 });
 
 test('a snoozed cluster leaves quietly and returns when the snooze ends', () => {
@@ -175,8 +271,8 @@ test('a snoozed cluster leaves quietly and returns when the snooze ends', () => 
 test('digests recall a notice until its deadline', () => {
   const box = inbox();
   box.take(event(['a']));
-  expect(openNotices(box.state, 'default', new Date('2026-12-01'))).toMatchObject([{ daysLeft: 1 }]);
-  expect(openNotices(box.state, 'default', new Date('2026-12-03'))).toEqual([]);
+  expect(box.recalled('default', new Date('2026-12-01'))).toMatchObject([{ daysLeft: 1 }]);
+  expect(box.recalled('default', new Date('2026-12-03'))).toEqual([]);
 });
 
 test.each([

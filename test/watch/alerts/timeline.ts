@@ -6,28 +6,45 @@ import { decideScan } from '../../../lib/watch/alerts/scan';
 
 export const ACCOUNT = '111122223333';
 export const START = new Date('2026-07-20T12:00:00Z');
-const CHECKS = ['ami-behind', 'ami-end-of-life', 'nodegroup-health', 'version-support', 'insight', 'addon-behind'];
+const CHECKS = [
+  'ami-behind',
+  'ami-end-of-life',
+  'ami-age',
+  'nodegroup-health',
+  'version-support',
+  'insight',
+  'addon-behind',
+];
 
 /** A node group as one scan sees it. `findings` maps a check to a severity, or to the finding's fields. */
 export function group(name, findings = {}, fields = {}) {
   const place = { account: ACCOUNT, region: 'eu-west-1', cluster: 'prod', resource: `nodegroup/${name}` };
-  return { ...place, status: 'ACTIVE', current: '1.35.3-20260415', tags: {}, findings, ...fields };
+  const item = { ...place, status: 'ACTIVE', current: '1.35.3-20260415', tags: {}, findings, ...fields };
+  return { ...item, kind: item.resource.split('/')[0] };
 }
 
 export const overdue = (name, fields = {}) => group(name, { 'ami-behind': 'warning' }, fields);
+export const cluster = (name, fields = {}) => group('', {}, { cluster: name, resource: 'cluster', ...fields });
 export const gap = (fields = {}) => ({ account: ACCOUNT, region: 'eu-west-1', reason: 'Access denied', ...fields });
 
 /** What a scan of those resources would give. Whatever a gap covers is neither judged nor listed. */
-function scanOf(resources, unchecked, config, now) {
+export function scanOf(resources, { unchecked = [], notes = undefined }, config, now) {
   const regions = config.regions ?? ['eu-west-1'];
   const checks = config.checks ?? CHECKS;
+  const covers = (value, own) =>
+    !value || value === own || (value.endsWith('/*') && own?.startsWith(value.slice(0, -1)));
   const hidden = (item) =>
-    unchecked.some((u) => ['region', 'cluster', 'resource', 'check'].every((key) => !u[key] || u[key] === item[key]));
+    unchecked.some((u) => ['region', 'cluster', 'resource', 'check'].every((key) => covers(u[key], item[key])));
   const places = [{ region: 'eu-west-1', cluster: 'prod' }, ...resources];
   const clusters = [...new Map(places.map((p) => [`${p.region}/${p.cluster}`, p])).values()]
     .filter(({ region }) => regions.includes(region) && !hidden({ region }))
-    .map(({ region, cluster }) => group('', {}, { region, cluster, resource: 'cluster', kind: 'cluster' }));
-  const seen = resources.filter(({ region, cluster }) => regions.includes(region) && !hidden({ region, cluster }));
+    .map(({ region, cluster: name }) => {
+      const own = resources.find((r) => r.resource === 'cluster' && r.region === region && r.cluster === name);
+      return own ?? cluster(name, { region });
+    });
+  const seen = resources.filter(
+    ({ region, cluster, kind }) => regions.includes(region) && !hidden({ region, cluster, resource: `${kind}/*` }),
+  );
   const snoozed = (item) => ({ ...item, snoozed: snoozeFor(config, item, now) });
   const findings = seen.flatMap(({ findings, ...resource }) =>
     Object.entries(findings)
@@ -53,14 +70,17 @@ function scanOf(resources, unchecked, config, now) {
       checks,
       findings: findings.sort(worstFirst),
       unchecked: unchecked.map(snoozed),
+      notes,
       inventory: [...clusters, ...seen.filter(({ resource }) => resource !== 'cluster')],
     },
     judged: seen.flatMap((r) => checks.filter((check) => !hidden({ ...r, check })).map((check) => findingId(r, check))),
     listed: [
       ...regions.filter((region) => !hidden({ region })),
-      ...clusters
-        .filter(({ region, cluster }) => !hidden({ region, cluster }))
-        .map((c) => `${c.region}/${c.cluster}/nodegroup`),
+      ...clusters.flatMap(({ region, cluster }) =>
+        ['nodegroup', 'karpenter', 'self-managed', 'auto-mode', ...(checks.includes('addon-behind') ? ['addon'] : [])]
+          .filter((kind) => !hidden({ region, cluster, resource: `${kind}/*` }))
+          .map((kind) => `${region}/${cluster}/${kind}`),
+      ),
     ],
     flapping: ['nodegroup-health'],
     images: [],
@@ -74,7 +94,7 @@ export function timeline(settings = {}) {
     settings,
     state: undefined,
     notices: [],
-    scan(resources = [], { unchecked = [], hours = 6, startedAt = undefined } = {}) {
+    scan(resources = [], { hours = 6, startedAt = undefined, ...rest } = {}) {
       line.now = new Date(line.now.getTime() + hours * HOUR);
       const config = withDefaults(line.settings);
       const context = {
@@ -84,10 +104,16 @@ export function timeline(settings = {}) {
         amiTopic: 'unavailable',
         noticesFor: () => line.notices,
       };
-      const decision = decideScan(line.state, scanOf(resources, unchecked, config, startedAt ?? line.now), context);
+      const decision = decideScan(line.state, scanOf(resources, rest, config, startedAt ?? line.now), context);
       const { state, alerts } = JSON.parse(JSON.stringify(decision));
       line.state = state;
       return alerts;
+    },
+    /** Leaves in the state only the fields that the first release stored. */
+    upgrade() {
+      const { sequence, startedAt, finishedAt, open, gaps, digests, images, clusterTags, gauges } = line.state;
+      line.state = { sequence, startedAt, finishedAt, open, gaps, digests, images, clusterTags, gauges };
+      return line;
     },
     /** The next scan's alerts, as `change name` for each finding and gap. */
     news(resources = [], options = {}) {
@@ -95,8 +121,8 @@ export function timeline(settings = {}) {
         .scan(resources, options)
         .flatMap(({ items, coverage }) => [
           ...items.flatMap(({ findings }) => findings).map((f) => `${f.change} ${f.resource.split('/').at(-1)}`),
-          ...coverage.items.flatMap(({ change, unchecked }) =>
-            unchecked.map((u) => `${change} ${u.cluster ?? u.region}`),
+          ...[...coverage.items, ...(coverage.ended ?? [])].flatMap(({ change, unchecked }) =>
+            unchecked.map((u) => `${change} ${u.resource ?? u.cluster ?? u.region}`),
           ),
         ]);
     },

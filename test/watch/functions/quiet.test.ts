@@ -2,7 +2,7 @@ import { DAY, HOUR, MINUTE } from '../../../lib/model/time';
 import { closeSandboxes, deploy, healthDetail } from '../../sandbox';
 import { SAMPLE_REGIONS } from '../../sandbox/account';
 import { deny } from '../../sandbox/account/faults';
-import { NEWEST, quietDeployment } from './fleets';
+import { NEWEST, PAYMENTS, quietDeployment } from './fleets';
 
 afterEach(closeSandboxes);
 
@@ -76,6 +76,22 @@ describe('AWS Health', () => {
     await sandbox.healthEvent('eu-west-1', page(1, 'prod'));
     await sandbox.advance(26 * MINUTE);
     expect(alerts()).toMatchObject([{ text: expect.stringContaining('Part of this notice never came') }]);
+  });
+
+  test('a renamed route keeps its notice, and a backup copy from a region that is not watched is dropped', async () => {
+    const { sandbox, prod, alerts } = await quietDeployment({ slack: { routes: [PAYMENTS] } });
+    prod.tags = PAYMENTS.match.tags;
+    await sandbox.scan();
+    await sandbox.healthEvent('eu-west-1', healthDetail({ region: 'ap-south-1', backupEvent: 'true' }));
+    await sandbox.healthEvent('eu-west-1', healthDetail());
+    expect(alerts()).toMatchObject([{ route: 'payments' }]);
+
+    await sandbox.redeploy({ checks: ['ami-behind'], slack: { routes: [{ ...PAYMENTS, name: 'pay' }] } });
+    const closed = { statusCode: 'closed', affectedEntities: [], lastUpdatedTime: '2026-07-20' };
+    await sandbox.healthEvent('eu-west-1', healthDetail(closed));
+    expect(alerts()).toMatchObject([
+      { route: expect.stringMatching(/^pay/), text: expect.stringMatching(/closed.*prod/s) },
+    ]);
   });
 
   test.each(['SECURITY', 'OPERATIONAL'])('%s notifications are passed on', async (kind) => {

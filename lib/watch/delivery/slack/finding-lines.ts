@@ -25,22 +25,32 @@ function where({ findings, count }: AlertItem, most: number, emphasis = ''): str
   return dotted(someOf(names, most, places.length + count - findings.length), someOf(regions, 3));
 }
 
-const OUTCOME: Record<Resolution, (days: string) => string> = {
-  patched: (days) => `patched after ${days}`,
+const OUTCOME: Record<Resolution, (finding: AlertFinding) => string> = {
+  patched: (finding) => `patched after ${timeOpen(finding)}`,
   fixed: () => 'fixed',
-  cleared: () => 'no longer overdue, though not patched: the recommended release or the policy changed',
-  removed: () => 'removed: gone for 48 hours',
+  cleared: () =>
+    'no longer overdue, though not patched: the recommended release, the policy or what we know of its image changed',
+  removed: (finding) => {
+    const { replacedBy, daysGone = 0 } = finding;
+    if (replacedBy) return `replaced by ${placeName({ resource: replacedBy })} after ${timeOpen(finding)}`;
+    return `removed: gone for ${daysGone > 2 ? plural(daysGone, 'day') : '48 hours'}`;
+  },
   unwatched: () => 'no longer watched: its region or check left the configuration',
 };
 
-function resolvedLine(item: AlertItem, change: Resolution): string {
-  const [{ daysBehind, daysOpen = 0, resolvedTo, summary }] = item.findings;
+function timeOpen({ daysBehind, daysOpen = 0 }: AlertFinding): string {
   const days = daysBehind ?? daysOpen;
-  const icon = change === 'patched' || change === 'fixed' ? '✅' : '⚪';
+  return days === 0 ? 'less than a day' : plural(days, 'day');
+}
+
+function resolvedLine(item: AlertItem, change: Resolution): string {
+  const [lead] = item.findings;
+  const { resolvedTo, replacedBy, summary } = lead;
+  const icon = change === 'patched' || change === 'fixed' || replacedBy ? '✅' : '⚪';
   return dotted(
     `${icon} ${where(item, 4)}`,
-    OUTCOME[change](days === 0 ? 'less than a day' : plural(days, 'day')),
-    resolvedTo !== undefined && item.count === 1 && `now ${literal(resolvedTo, 80)}`,
+    OUTCOME[change](lead),
+    resolvedTo !== undefined && (item.count === 1 || replacedBy !== undefined) && `now ${literal(resolvedTo, 80)}`,
     change === 'fixed' && `was: ${literal(summary, 120)}`,
   );
 }

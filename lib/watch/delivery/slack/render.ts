@@ -36,7 +36,8 @@ export function renderAlert(alert: Alert): SlackMessage {
   switch (alert.kind) {
     case 'changes':
     case 'digest': {
-      const calm = alert.coverage.clusters === 0 || alert.notices?.length ? ICON.info : '✅';
+      const { coverage, notices, reach } = alert;
+      const calm = coverage.checked === 0 || notices?.length || (reach ?? coverage.ended) ? ICON.info : '✅';
       return titled(alert.severity === 'info' ? calm : ICON[alert.severity], scanBlocks(alert));
     }
     case 'health':

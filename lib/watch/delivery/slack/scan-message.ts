@@ -1,18 +1,27 @@
 import type { KnownBlock } from '@slack/types';
-import { isOutstanding, isResolution, type AlertItem, type CoverageItem, type ScanAlert } from '../../../model/alert';
+import {
+  isOutstanding,
+  isResolution,
+  type AlertItem,
+  type CoverageItem,
+  type EndedGaps,
+  type LeftOut,
+  type RouteReach,
+  type ScanAlert,
+} from '../../../model/alert';
 import { groupBy } from '../../../model/collections';
 import type { AmiTopicStatus } from '../../../model/deployment';
 import { locationId } from '../../../model/finding';
-import { plural, someOf } from '../../../text/prose';
+import { plural, sentenceList, someOf } from '../../../text/prose';
 import { briefLine, detailedLines, placeName } from './finding-lines';
 import { noticeLine } from './health-message';
-import { context, dotted, link, literal, section, SECTION_LIMIT } from './mrkdwn';
+import { context, cut, dotted, link, literal, section, SECTION_LIMIT } from './mrkdwn';
 
 /**
  * Characters for each part. Slack documents limits for each block only, but is reported to refuse a message whose
  * blocks hold much more than 13,000 characters in all.
  */
-const BUDGET = { detailed: 5000, open: 7500, resolved: 2000, coverage: 1200, notices: 700 };
+const BUDGET = { detailed: 5000, open: 7000, resolved: 1800, coverage: 1200, notices: 700, aside: 400 };
 const MOST_DETAILED = 8;
 
 const TOPIC: Record<AmiTopicStatus, string> = {
@@ -21,20 +30,29 @@ const TOPIC: Record<AmiTopicStatus, string> = {
   off: 'The public AMI topic is not subscribed, as configured. New releases are still found within 15 minutes.',
 };
 
-const GAP: Record<CoverageItem['change'], string> = {
+type GapItem = CoverageItem | EndedGaps;
+
+const GAP: Record<GapItem['change'], string> = {
   lost: '❔ *Coverage lost:*',
   open: '❔ Not checked:',
   regained: '✅ Checked again:',
   snoozed: '💤 Not checked, snoozed:',
+  removed: '⚪ Not checked, and since removed:',
+  unwatched: '⚪ Not checked, and no longer watched:',
+};
+
+const LEFT_OUT: Record<LeftOut['code'], string> = {
+  'deleted-cluster': 'nodes that outlived their cluster',
+  'hybrid-nodes': 'hybrid nodes',
 };
 
 const sizeOf = (lines: readonly string[]): number => lines.reduce((sum, line) => sum + line.length + 1, 0);
 
-/** The lines of the leading items that fit in so many characters. */
+/** The lines of the leading items that fit in so many characters. The first is cut to fit if need be. */
 function within<T>(characters: number, items: readonly T[], render: (item: T) => string): string[] {
   const lines: string[] = [];
   for (const item of items) {
-    const line = render(item);
+    const line = lines.length > 0 ? render(item) : cut(render(item), characters);
     if (sizeOf(lines) + line.length > characters) break;
     lines.push(line);
   }
@@ -44,17 +62,39 @@ function within<T>(characters: number, items: readonly T[], render: (item: T) =>
 /** Lines packed into as few sections as will hold them. */
 function packed(lines: readonly string[]): KnownBlock[] {
   if (lines.length === 0) return [];
-  const count = Math.max(1, within(SECTION_LIMIT, lines, (line) => line).length);
+  const count = within(SECTION_LIMIT, lines, (line) => line).length;
   return [section(...lines.slice(0, count)), ...packed(lines.slice(count))];
 }
 
-function gapLine({ change, unchecked, count }: CoverageItem): string {
-  const [{ region, reason }] = unchecked;
+function gapLine({ change, unchecked, count }: GapItem): string {
+  const [{ region, reason, snoozed }] = unchecked;
   const places = [...groupBy(unchecked, placeName).keys()].filter(Boolean);
   return dotted(
     `${GAP[change]} ${dotted(places.length > 0 && someOf(places, 3, places.length + count - unchecked.length), literal(region))}`,
-    change !== 'regained' && literal(reason, 200),
+    (change === 'lost' || change === 'open' || change === 'snoozed') && literal(reason, 200),
+    count === 1 && snoozed && `until ${literal(snoozed.until)}`,
   );
+}
+
+function reachLine({ reached, match, takenBy }: RouteReach, { route, coverage }: ScanAlert): string {
+  const names = sentenceList(takenBy.map((name) => literal(name)));
+  const earlier = takenBy.length === 1 ? `the earlier route ${names} takes` : `the earlier routes ${names} take`;
+  if (reached)
+    return `🧭 The first route that matches wins, so ${earlier} open findings that the route ${literal(route)} matches too.`;
+  const seen = coverage.unchecked > 0 ? 'could read' : 'saw';
+  const why =
+    takenBy.length > 0
+      ? `${earlier} all that it matches. The first route that matches wins.`
+      : `its match (${literal(match, 200)}) fits nothing that this scan ${seen}.`;
+  return `🧭 Nothing reached the route ${literal(route)}: ${why}`;
+}
+
+function leftOutLine(leftOut: readonly LeftOut[]): string {
+  const parts = leftOut.map(({ code, clusters, count }) => {
+    const names = clusters.map(({ cluster }) => literal(cluster, 60));
+    return `${LEFT_OUT[code]} (${someOf(names, 3, count)})`;
+  });
+  return `Not judged: ${parts.join(' and ')}.`;
 }
 
 /** Counts what the message leaves out, by kind. */
@@ -82,7 +122,7 @@ function needsAction({ findings: [{ change, severity }] }: AlertItem): boolean {
 
 /** The worst items in full, then as many as fit on a line each, then a count of the rest. */
 export function scanBlocks(alert: ScanAlert): KnownBlock[] {
-  const { coverage, notices = [], reportUrl } = alert;
+  const { coverage, notices = [], noticeCount = notices.length, reach, leftOut, reportUrl } = alert;
   const open = alert.items.filter(({ findings }) => !isResolution(findings[0].change));
   const resolved = alert.items.filter(({ findings }) => isResolution(findings[0].change));
 
@@ -93,7 +133,10 @@ export function scanBlocks(alert: ScanAlert): KnownBlock[] {
   );
   const brief = within(BUDGET.open - sizeOf(detailed), open.slice(detailed.length), briefLine);
   const ended = within(BUDGET.resolved, resolved, briefLine);
-  const gaps = within(BUDGET.coverage, coverage.items, gapLine);
+  const gapItems = [...coverage.items, ...(coverage.ended ?? [])];
+  const gaps = within(BUDGET.coverage, gapItems, gapLine);
+  const moreGaps = gapItems.slice(gaps.length).reduce((sum, { count }) => sum + count, coverage.unlisted ?? 0);
+  const asides = [reach && reachLine(reach, alert), leftOut && leftOutLine(leftOut)];
   const recalled = within(BUDGET.notices, notices, noticeLine);
 
   const rest = restLine(alert, [...open.slice(0, detailed.length + brief.length), ...resolved.slice(0, ended.length)]);
@@ -104,8 +147,9 @@ export function scanBlocks(alert: ScanAlert): KnownBlock[] {
     ...packed(brief),
     ...packed(ended),
     ...packed(rest ? [`${rest} See ${report ? `the ${report}, or ` : 'them with '}\`patchwatch scan\`.`] : []),
-    ...packed([...recalled, ...more(notices.length - recalled.length, 'AWS Health notice')]),
-    ...packed([...gaps, ...more(coverage.items.length - gaps.length, 'gap')]),
+    ...packed([...recalled, ...more(noticeCount - recalled.length, 'AWS Health notice')]),
+    ...packed([...gaps, ...more(moreGaps, 'gap')]),
+    ...packed(asides.flatMap((line) => (line ? cut(line, BUDGET.aside) : []))),
     ...packed(alert.amiTopic ? [TOPIC[alert.amiTopic]] : []),
     context(
       dotted(

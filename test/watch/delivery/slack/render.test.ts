@@ -82,7 +82,14 @@ test('a command that does not fit is left out, never cut', () => {
   expect(shown(alert)).toContain('too long to show');
 });
 
-test('no name, reason or Health text can mention a channel, forge a link or break a limit', () => {
+test('a control character in a name is escaped in its command, and a queued command that holds one is left out', () => {
+  const [alert] = timeline().scan([overdue('', { resource: 'karpenter/a\x1b\u202eb' })]);
+  expect(shown(alert)).toContain(String.raw`--nodegroup $'a\033\342\200\256b' --by karpenter`);
+  alert.items[0].findings[0].drain.command = "patchwatch drain --nodegroup 'a\x1bb'";
+  expect(shown(alert)).toContain('Check the drain first: (a command with control characters is left out)');
+});
+
+test('no outside text can mention a channel, forge a link, break a limit or bring a control character', () => {
   const pieces = [
     '<!channel>',
     '@here',
@@ -93,15 +100,22 @@ test('no name, reason or Health text can mention a channel, forge a link or brea
     '\n',
     '&',
     '🙂',
+    ' `a\x1b[2J` ',
+    '\u202e',
+    '\u2066\u200f\u061c',
+    '\0\r\t\x7f\x85\x9b\u2028',
     'x'.repeat(700),
   ];
   const hostile = fc.array(fc.constantFrom(...pieces), { minLength: 1, maxLength: 8 }).map((parts) => parts.join(''));
   fc.assert(
     fc.property(hostile, fc.constantFrom('command', 'advice'), (text, fixKind) => {
       const finding = { severity: 'warning', summary: text, fix: text, fixKind, notes: [text], recommended: text };
+      const notes = [{ region: 'eu-west-1', cluster: text, code: 'hybrid-nodes' }];
+      const slack = { routes: [{ name: 'idle', match: { cluster: `${text}3` } }] };
       const snoozes = [{ match: { resource: 'nodegroup/asleep' }, until: '2027-01-01', reason: text }];
       const fleet = [group(text, { 'ami-behind': finding }, { cluster: text, current: text }), overdue('asleep')];
-      const [alert] = timeline({ accountName: text, snoozes }).scan(fleet, {
+      const alerts = timeline({ accountName: text, snoozes, slack }).scan(fleet, {
+        notes,
         unchecked: [gap({ cluster: `${text}2`, reason: text })],
       });
       const notice = {
@@ -113,13 +127,23 @@ test('no name, reason or Health text can mention a channel, forge a link or brea
         clusters: [{ cluster: text, region: text }],
         clusterCount: 1,
       };
+      const images = [{ region: text, amiType: text, releaseVersion: text }];
+      const release = {
+        kind: 'release',
+        title: text,
+        account: text,
+        images,
+        notesUrl: `https://health.aws.amazon.com/${text}`,
+      };
       const alarm = { AlarmName: text, AlarmDescription: text, NewStateValue: 'ALARM', NewStateReason: `${text}.` };
-      for (const message of [renderAlert(alert), renderAlert(healthAlert(notice)), renderAlarm(alarm, text)]) {
+      for (const message of [...[...alerts, healthAlert(notice), release].map(renderAlert), renderAlarm(alarm, text)]) {
         expectWithinSlacksLimits(message);
         const all = [message.text, ...textsOf(message)].join('\n');
+        expect(all.replaceAll('\n', '')).not.toMatch(/[\p{Cc}\p{Bidi_Control}\u2028\u2029]/u);
         expect(all.replace(/<https:\/\/health\.aws\.amazon\.com[^<>]*>/g, '')).not.toContain('<');
-        expect(all.replace(/```.*?```|`patchwatch drain [^`]*`/gs, '')).not.toMatch(/@here|```/);
+        expect(all.replace(/<https[^|]*|```.*?```|`patchwatch drain [^`]*`/gs, '')).not.toMatch(/@here|```/);
       }
     }),
+    { seed: 11 },
   );
 });

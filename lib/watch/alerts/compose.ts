@@ -1,0 +1,90 @@
+/** One route's share of a scan, as an alert. */
+import { isOutstanding, type AlertFinding, type HealthNotice, type ScanAlert } from '../../model/alert';
+import type { AmiTopicStatus } from '../../model/deployment';
+import { coverageOf } from '../../model/scan';
+import { worstSeverity, type Severity } from '../../model/severity';
+import { turnsOf } from '../../scan/report/phrases';
+import { envelope, type AlertContext } from './decision';
+import { leftOutOf, noticeAbout, noticesLeft } from './digest';
+import { withDrain, type Outlooks } from './drains';
+import type { RoutedGap } from './gaps';
+import { coverageItems, findingItems, noticeItems, totalsOf } from './items';
+import { reachOf } from './reach';
+import { stuckNote, type KnownResources } from './resources';
+import type { Sight } from './sight';
+import { scanTitle } from './title';
+
+export interface ScanAlertContext extends AlertContext {
+  readonly amiTopic: AmiTopicStatus;
+  /** The open AWS Health notices that concern a route. */
+  readonly noticesFor: (route: string) => readonly HealthNotice[];
+  readonly reportUrl?: string;
+  readonly drains?: Outlooks;
+}
+
+/** All that a route should hear, before any of it is cut to fit. */
+export interface Contents {
+  readonly route: string;
+  readonly digest: 'first' | 'weekly' | undefined;
+  readonly findings: readonly AlertFinding[];
+  readonly gaps: readonly RoutedGap[];
+}
+
+interface Setting extends ScanAlertContext {
+  readonly sight: Sight;
+  readonly resources: KnownResources;
+  readonly sequence: number;
+}
+
+function severityOf({ findings, gaps }: Contents): Severity {
+  return worstSeverity([
+    ...findings.filter(({ change }) => isOutstanding(change)).map(({ severity }) => severity),
+    ...gaps.filter(({ change }) => change === 'lost' || change === 'open').map((): Severity => 'warning'),
+  ]);
+}
+
+function annotate(
+  findings: readonly AlertFinding[],
+  notices: readonly HealthNotice[],
+  setting: Setting,
+): AlertFinding[] {
+  const { sight, resources, now, drains } = setting;
+  const turns = turnsOf(sight.report.findings);
+  return findings.map((finding) => {
+    const notes = [
+      isOutstanding(finding.change) && stuckNote(finding, resources, sight, now),
+      turns.get(finding.id),
+      notices.some((notice) => noticeAbout(notice, finding)) && 'AWS Health has announced the same deadline.',
+      ...(finding.notes ?? []),
+    ].filter((note) => typeof note === 'string');
+    return withDrain({ ...finding, notes: notes.length > 0 ? notes : undefined }, drains);
+  });
+}
+
+export function compose(contents: Contents, setting: Setting): ScanAlert {
+  const { route, digest, gaps } = contents;
+  const { sight, config } = setting;
+  const { report } = sight;
+  const allNotices = setting.noticesFor(route);
+  const findings = annotate(contents.findings, allNotices, setting);
+  const notices = noticesLeft(allNotices, findings);
+  const reach = digest && reachOf(route, [...findings, ...notices], sight, config);
+  const coverage = coverageOf(report);
+  return {
+    ...envelope(setting, route, ['scan', setting.sequence, report.generatedAt]),
+    source: 'comparator',
+    severity: severityOf(contents),
+    title: scanTitle(contents, { ...coverage, judged: sight.judged.size, notices: notices.length, reach }),
+    kind: digest ? 'digest' : 'changes',
+    regions: report.regions,
+    items: findingItems(findings),
+    totals: totalsOf(findings),
+    coverage: { ...coverage, unchecked: report.unchecked.length, ...coverageItems(gaps) },
+    notices: digest && noticeItems(notices),
+    noticeCount: digest && notices.length,
+    reach,
+    leftOut: digest && leftOutOf(route, sight, config),
+    amiTopic: digest === 'first' ? setting.amiTopic : undefined,
+    reportUrl: setting.reportUrl,
+  };
+}

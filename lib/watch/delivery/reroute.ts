@@ -1,0 +1,32 @@
+import type { Config } from '../../config/config';
+import type { Matchable } from '../../config/match';
+import type { Alert, HealthNotice } from '../../model/alert';
+import { healthSubject } from '../alerts/health';
+import { clusterKey } from '../alerts/health-pages';
+import { isLive, liveRoute, type Route } from '../alerts/routes';
+import type { ClusterTags, ScanState } from '../alerts/scan';
+import type { Table } from '../store/table';
+import type { QueuedMessage } from './queued-message';
+
+function subjectsOf(alert: Alert, clusterTags: ClusterTags | undefined): Matchable[] {
+  const ofNotice = (notice: HealthNotice): Matchable[] =>
+    notice.clusters.map((cluster) =>
+      healthSubject(notice, clusterKey(cluster), { account: alert.account, clusterTags }),
+    );
+  if (alert.kind === 'health') return ofNotice(alert.notice);
+  if (alert.kind !== 'changes' && alert.kind !== 'digest') return [];
+  const own = [...alert.items.flatMap(({ findings }) => findings), ...(alert.notices ?? []).flatMap(ofNotice)];
+  // A digest also lists the gaps of other routes.
+  return own.length > 0 ? own : alert.coverage.items.flatMap(({ unchecked }) => unchecked);
+}
+
+/** The route that posts a message. Its own may have been renamed or deleted while it waited. */
+export async function routeOf({ route, alert }: QueuedMessage, config: Config, table: Table): Promise<Route> {
+  let name = route;
+  if (alert && !isLive(config, route)) {
+    const { channels, clusterTags } = (await table.read<{ state: ScanState }>('scan'))?.value.state ?? {};
+    name = liveRoute({ config, channels }, route, subjectsOf(alert, clusterTags));
+  }
+  // The last route is the default one.
+  return config.routes.reduce((found, next) => (found.name === name ? found : next));
+}
