@@ -4,6 +4,6 @@ import { deployedRuntime } from '../lib/watch/functions/runtime';
 
 const runtime = deployedRuntime();
 
-export function handler(_event: unknown, context: Context): Promise<void> {
-  return compare(runtime, context);
+export function handler(event: unknown, context: Context): Promise<void> {
+  return compare(runtime, event, context);
 }

@@ -10,7 +10,7 @@ import { addPipeline } from './pipeline';
 import { resolveSettings } from './props';
 import { addSetupFunction, startFirstScan } from './setup';
 import { addStorage } from './storage';
-import { addSubscriptions } from './subscriptions';
+import { subscribeEmail, subscribeSlack } from './subscriptions';
 
 export interface PatchWatchProps extends Settings {
   /**
@@ -43,7 +43,10 @@ export class PatchWatch extends Construct {
     const monitored = { config, storage, pipeline, deployment };
     const alarms = addAlarms(this, monitored);
     // Slack already has the findings behind this alarm.
-    addSubscriptions(this, storage, config, alarms.CriticalAge);
+    const toSlack = subscribeSlack(this, storage, alarms.CriticalAge);
+    subscribeEmail(this, storage, config.alarmEmail);
+    // A rule may fire as soon as it exists, and a topic drops what it is sent before it has a subscriber.
+    for (const rule of [pipeline.scanRule, pipeline.tickRule, pipeline.healthRule]) rule.node.addDependency(...toSlack);
     const testAlarm = addTestAlarm(this, monitored);
     addOutputs(this, monitored, addDashboard(this, monitored, [...Object.values(alarms), testAlarm]), testAlarm);
     startFirstScan(this, setup, pipeline.comparator, config);

@@ -3,7 +3,6 @@ import type { IAlarm } from 'aws-cdk-lib/aws-cloudwatch';
 import { PolicyStatement, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import * as sns from 'aws-cdk-lib/aws-sns';
 import type { Construct } from 'constructs';
-import type { Config } from '../config/config';
 import type { Storage } from './storage';
 
 /** The CDK's `SqsSubscription` would name the topic in its own key's policy, which is a cycle. */
@@ -12,7 +11,7 @@ function subscribeQueue(
   id: string,
   { deliveries }: Storage,
   props: Omit<sns.SubscriptionProps, 'protocol' | 'endpoint'>,
-): void {
+): sns.Subscription {
   const { policyDependable } = deliveries.addToResourcePolicy(
     new PolicyStatement({
       principals: [new ServicePrincipal('sns.amazonaws.com')],
@@ -28,20 +27,25 @@ function subscribeQueue(
     ...props,
   });
   if (policyDependable) subscription.node.addDependency(policyDependable);
+  return subscription;
 }
 
-/** Alerts go to Slack. Alarms go to e-mail and, but for `emailOnly`, to Slack. */
-export function addSubscriptions(scope: Construct, storage: Storage, config: Config, emailOnly?: IAlarm): void {
+/** Sends alerts to Slack, and alarms too, but for `emailOnly`. */
+export function subscribeSlack(scope: Construct, storage: Storage, emailOnly?: IAlarm): sns.Subscription[] {
   const { alertsTopic, alarmsTopic, deadLetters } = storage;
-  subscribeQueue(scope, 'AlertsToSlack', storage, { topic: alertsTopic, deadLetterQueue: deadLetters });
-  subscribeQueue(scope, 'AlarmsToSlack', storage, {
-    topic: alarmsTopic,
-    filterPolicyWithMessageBody: emailOnly && {
-      AlarmName: sns.FilterOrPolicy.filter(sns.SubscriptionFilter.stringFilter({ denylist: [emailOnly.alarmName] })),
-    },
-  });
+  return [
+    subscribeQueue(scope, 'AlertsToSlack', storage, { topic: alertsTopic, deadLetterQueue: deadLetters }),
+    subscribeQueue(scope, 'AlarmsToSlack', storage, {
+      topic: alarmsTopic,
+      filterPolicyWithMessageBody: emailOnly && {
+        AlarmName: sns.FilterOrPolicy.filter(sns.SubscriptionFilter.stringFilter({ denylist: [emailOnly.alarmName] })),
+      },
+    }),
+  ];
+}
 
-  if (config.alarmEmail === undefined) {
+export function subscribeEmail(scope: Construct, { alarmsTopic }: Storage, address: string | undefined): void {
+  if (address === undefined) {
     Annotations.of(scope).addWarningV2(
       'patchwatch:noAlarmEmail',
       'alarmEmail is not set, so nobody is told when the Slack webhook stops working. Set it to an address you read.',
@@ -51,6 +55,6 @@ export function addSubscriptions(scope: Construct, storage: Storage, config: Con
   new sns.Subscription(scope, 'AlarmsToEmail', {
     topic: alarmsTopic,
     protocol: sns.SubscriptionProtocol.EMAIL,
-    endpoint: config.alarmEmail,
+    endpoint: address,
   });
 }

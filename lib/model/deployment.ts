@@ -111,3 +111,6 @@ export interface DeploymentSummary {
 /** The custom resources that the setup function serves. */
 export const SUBSCRIPTION_RESOURCE = 'Custom::AmiTopicSubscription';
 export const FIRST_SCAN_RESOURCE = 'Custom::FirstScan';
+
+/** The `source` of the event with which a deploy starts its scan. */
+export const DEPLOY_SCAN_SOURCE = 'patchwatch.deploy';

@@ -128,6 +128,10 @@ test('both topics reach the notifier raw, and one bad message does not fail its 
   expect(props('Deliveries').VisibilityTimeout).toBeGreaterThanOrEqual(6 * props('SlackNotifier').Timeout);
 });
 
+test.each(['ScanSchedule', 'Tick', 'HealthRule'])('%s cannot fire before both topics reach the queue', (rule) => {
+  expect(resources[id(rule)].DependsOn).toEqual([id('AlarmsToSlack'), id('AlertsToSlack')]);
+});
+
 describe('the first scan', () => {
   test('waits for every other resource', () => {
     const others = Object.keys(resources).filter((key) => key !== id('FirstScan'));

@@ -15,7 +15,7 @@ import { secretsService } from './cloud/secrets';
 import { Sns } from './cloud/sns';
 import { Sqs } from './cloud/sqs';
 import { RESPONSE_PATH, Stacks } from './cloud/stacks';
-import { Cloud, type Json } from './cloud/state';
+import { Cloud, type Json, type Resource } from './cloud/state';
 import { synthesise } from './cloud/synth';
 import { serve, type Request, type Server } from './server';
 import { Slack } from './slack';
@@ -41,6 +41,8 @@ export class Sandbox {
   readonly slack;
   readonly secrets = new Map<string, string>();
   readonly onClose: (() => unknown)[] = [];
+  /** Whose schedules fire as soon as they are created. The tick's is left out by default, to keep a deploy quick. */
+  fireAtCreation: Bundle[] = ['comparator'];
   server!: Server;
   private config = withDefaults();
   private interruptions = new Set<Interruption>();
@@ -148,9 +150,22 @@ export class Sandbox {
     this.configure(settings);
     const assembly = synthesise(settings, { account: this.cloud.account, region: this.cloud.region });
     for (const { template, name } of assembly.stacks) editTemplate?.(template, name);
-    await this.stacks.apply(assembly);
+    await this.stacks.apply(assembly, (resource) => this.fireIfNewSchedule(resource));
     this.events.takeDue();
     await this.settle();
+  }
+
+  /** A new schedule fires once it may invoke its function, whatever else the deploy has yet to create. */
+  private async fireIfNewSchedule({ type, props }: Resource) {
+    if (type !== 'AWS::Lambda::Permission') return;
+    const schedules = this.fireAtCreation.flatMap((bundle) => {
+      const fn = this.function(bundle);
+      return fn ? this.events.schedulesOf(fn) : [];
+    });
+    const rule = schedules.find(({ arn }) => arn === props.SourceArn);
+    if (!rule) return;
+    this.events.runSchedule(rule);
+    await this.runDue();
   }
 
   destroy() {

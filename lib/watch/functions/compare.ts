@@ -13,6 +13,7 @@ import { savedScanOf } from '../store/record-format';
 import { emit } from './metrics';
 import type { Runtime } from './runtime';
 import { scanInTime } from './scan-in-time';
+import { scanOnce } from './scan-once';
 
 async function announce(
   { config, store }: Runtime,
@@ -38,10 +39,8 @@ async function announce(
   return (await store.update('scan', (before) => decide(before, drains))).state;
 }
 
-/** The scheduled scan: read, judge, decide, publish, and keep the record whether or not the rest succeeds. */
-export async function compare(runtime: Runtime, context: Context): Promise<void> {
-  const began = Date.now();
-  const result = await scanInTime(runtime, context);
+/** Keeps the record whether or not the rest succeeds. */
+async function announceAndRecord(runtime: Runtime, result: Scan, context: Context): Promise<void> {
   const recording = await startRecording(result.report, context);
   let state: ScanState | undefined;
   try {
@@ -51,5 +50,16 @@ export async function compare(runtime: Runtime, context: Context): Promise<void>
     const finishedAt = new Date(state?.finishedAt ?? Date.now());
     await recording.finish(savedScanOf(result, runtime.config, finishedAt, state?.open));
   }
+}
+
+/** One scan: read, judge, decide, publish and record. */
+export async function compare(runtime: Runtime, event: unknown, context: Context): Promise<void> {
+  const began = Date.now();
+  await scanOnce(
+    runtime,
+    event,
+    () => scanInTime(runtime, context),
+    (result) => announceAndRecord(runtime, result, context),
+  );
   if (Date.now() - began > SLOW_SCAN_MINUTES * MINUTE) emit({ [SLOW_SCAN_METRIC]: 1 });
 }

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InvokeCommand, LambdaClient } from '@aws-sdk/client-lambda';
 import { openClient } from '../../aws/client';
+import { DEPLOY_SCAN_SOURCE } from '../../model/deployment';
 import { messageOf } from '../../model/errors';
 import { SECOND } from '../../model/time';
 import type { CustomResource } from './resource';
@@ -12,7 +13,8 @@ export const firstScan: CustomResource = async (event, signal) => {
   if (event.RequestType === 'Delete') return { id: event.PhysicalResourceId };
   const client = openClient(LambdaClient);
   const FunctionName = String(event.ResourceProperties.FunctionArn);
-  const command = new InvokeCommand({ FunctionName, InvocationType: 'Event', Payload: '{}' });
+  const Payload = JSON.stringify({ source: DEPLOY_SCAN_SOURCE });
+  const command = new InvokeCommand({ FunctionName, InvocationType: 'Event', Payload });
   for (;;) {
     try {
       await client.send(command, { abortSignal: signal });

@@ -28,7 +28,8 @@ export class Stacks {
     private s3: S3,
   ) {}
 
-  async apply({ stacks, assets }: Assembly) {
+  /** `created` is told of each new resource as soon as it exists. */
+  async apply({ stacks, assets }: Assembly, created?: (resource: Resource) => unknown) {
     const { cloud } = this;
     const kept = new Set<Resource>();
     const replaced: Resource[] = [];
@@ -41,6 +42,7 @@ export class Stacks {
         if (old && isCustom(old.type) && old.ref !== resource.ref) replaced.push(old);
         cloud.resources = [...cloud.resources.filter((other) => other !== old), resource];
         kept.add(resource);
+        if (!old) await created?.(resource);
       }
     }
     for (const resource of [...replaced, ...cloud.resources.filter((other) => !kept.has(other)).reverse()]) {

@@ -17,7 +17,7 @@ async function exercise(editTemplate?: DeployOptions['editTemplate']) {
 
   check('digest', posted('1.35.3-20260415'));
   await sandbox.scan();
-  check('scan', ran('comparator') === 2);
+  check('scan', ran('comparator') === 3);
   await sandbox.tick();
   check('tick', ran('ami-release') === 1);
 

@@ -27,6 +27,26 @@ describe('the comparator', () => {
     expect(digest).toContain('Checked 4 of 4 clusters');
   });
 
+  test.each(['before', 'after'])(
+    "saves one scan and confirms no brief fault, when the new schedule fires %s the deploy's own scan",
+    async (when) => {
+      const sandbox = await deploy({
+        settings,
+        prepare(prepared) {
+          prepared.fireAtCreation = when === 'before' ? ['comparator', 'ami-release'] : [];
+          prepared.server.hooks.push(deny({ action: 'eks:ListNodegroups', region: 'us-east-1' }));
+        },
+      });
+      await sandbox.advance(MINUTE);
+      if (when === 'after') await sandbox.scan();
+      await sandbox.advance(16 * MINUTE);
+      expect(sandbox.lambda.invocations.filter((entry) => entry.function === 'comparator')).toHaveLength(2);
+      expect([...sandbox.record.keys()].filter((key) => key.endsWith('.gz'))).toHaveLength(1);
+      expect(texts(sandbox)).toHaveLength(1);
+      expect(sandbox.firing).not.toContain('Unchecked');
+    },
+  );
+
   test('remembers finished updates from one invocation to the next', async () => {
     const sandbox = await deploy({ settings });
     const count = (action: string) => sandbox.server.calls.filter((call) => call.action === action).length;
