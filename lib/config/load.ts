@@ -1,5 +1,6 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { closeSync, existsSync, openSync, readSync } from 'node:fs';
 import { messageOf, UserError } from '../model/errors';
+import { MEGABYTE } from '../model/size';
 import { decodeText, SAVE_AS_UTF8, undecodedLine } from '../text/decode';
 import { yamlComments } from '../text/yaml-comments';
 import { coerceSettings } from './coerce';
@@ -10,6 +11,10 @@ import type { Settings } from './settings';
 import { readYaml } from './yaml';
 
 const DEFAULT_FILES = ['patchwatch.yaml', 'patchwatch.yml'];
+
+const MOST_MEGABYTES = 1;
+/** A file with more is some other file, and finding each one's line would take long. */
+const MOST_PROBLEMS = 100;
 
 const READ_FAILURES: Readonly<Record<string, string>> = {
   ENOENT: 'it does not exist. Check the path',
@@ -23,9 +28,25 @@ function defaultFile(): string | undefined {
   return present[0];
 }
 
+/** Reads no further than the limit, since a pipe or a device has no size to ask for and may have no end. */
+function readWithinLimit(file: string): Buffer {
+  const bytes = Buffer.alloc(MOST_MEGABYTES * MEGABYTE + 1);
+  const descriptor = openSync(file, 'r');
+  try {
+    for (let size = 0; size < bytes.length;) {
+      const count = readSync(descriptor, bytes, size, bytes.length - size, null);
+      if (count === 0) return bytes.subarray(0, size);
+      size += count;
+    }
+  } finally {
+    closeSync(descriptor);
+  }
+  throw new Error(`it is larger than the limit of ${MOST_MEGABYTES} MB. Check that it is the right file`);
+}
+
 function readBytes(file: string): Buffer {
   try {
-    return readFileSync(file);
+    return readWithinLimit(file);
   } catch (error) {
     const reason = READ_FAILURES[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error);
     throw new UserError(hideUrls(`Cannot read the configuration file ${file}: ${reason}.`));
@@ -57,13 +78,13 @@ export function loadSettings(path: string | undefined, ids: CheckIds): Settings 
   const text = readText(file);
   const written = readYaml(text);
   const result = written.readable ? validate(coerceSettings(written.value), ids) : { problems: [] };
-  const invalid = 'problems' in result ? result.problems : [];
+  const found: Problem[] = [...written.problems, ...('problems' in result ? result.problems : [])];
   const pasted = webhookLines(text);
-  const others = [
-    ...written.problems,
-    ...invalid.map((problem) => ({ ...problem, line: written.lineOf(problem.path) })),
-  ];
+  const others = found.slice(0, MOST_PROBLEMS).map((problem) => ({ line: written.lineOf(problem.path), ...problem }));
   const problems = [...pasted, ...others.filter(({ line }) => !pasted.some((problem) => problem.line === line))];
+  if (found.length > MOST_PROBLEMS) {
+    problems.push({ path: [], line: text.trimEnd().split('\n').length, text: 'Further problems are left out.' });
+  }
   if ('problems' in result || problems.length > 0) throw configError(problems, file);
   return result.settings;
 }

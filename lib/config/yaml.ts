@@ -1,5 +1,6 @@
 import { isAlias, isMap, isNode, isPair, isScalar, isSeq, LineCounter, parseAllDocuments, visit } from 'yaml';
-import type { Document, ErrorCode, YAMLError } from 'yaml';
+import type { Document, ErrorCode, Scalar, YAMLError, YAMLMap } from 'yaml';
+import { groupBy } from '../model/collections';
 import { messageOf } from '../model/errors';
 import type { Path, Problem } from './problems';
 
@@ -24,10 +25,18 @@ const SYNTAX_FIXES: Partial<Record<ErrorCode, string>> = {
   MULTILINE_IMPLICIT_KEY: 'This is not valid YAML. Each key needs a colon and a space after it.',
 };
 
-function syntaxText({ code, message, pos }: YAMLError, text: string): string {
-  if (code !== 'DUPLICATE_KEY') return SYNTAX_FIXES[code] ?? `This is not valid YAML: ${message}.`;
-  const key = /^[^:\n]*/.exec(text.slice(pos[0]))?.[0] ?? '';
-  return `${key} is set twice. Keep one, or merge them.`;
+/** Each alias costs a search of the document. The library also limits how often one anchor is repeated. */
+const MOST_ALIASES = 1000;
+const TOO_MANY_ALIASES = 'The file repeats its anchors too often. Use fewer aliases, or write their values out.';
+
+function syntaxText({ code, message }: YAMLError): string {
+  return SYNTAX_FIXES[code] ?? `This is not valid YAML: ${message}.`;
+}
+
+/** The library's own check compares every pair of keys, which takes minutes for a large mapping. */
+function repeatedKeys({ items }: YAMLMap): Scalar[] {
+  const keys = items.flatMap(({ key }) => (isScalar(key) ? [key] : []));
+  return [...groupBy(keys, ({ value }) => value).values()].flatMap((same) => same.slice(1));
 }
 
 function offsetOf(document: Document, path: Path): number {
@@ -54,23 +63,39 @@ export function readYaml(text: string): ParsedYaml {
   const lineCounter = new LineCounter();
   const lineAt = (offset = 0): number => Math.max(1, lineCounter.linePos(offset).line);
   const at = (offset: number | undefined, text: string): Problem => ({ path: [], line: lineAt(offset), text });
-  const documents = parseAllDocuments(text, { lineCounter, merge: true, prettyErrors: false, logLevel: 'silent' });
+  const documents = parseAllDocuments(text, {
+    lineCounter,
+    merge: true,
+    uniqueKeys: false,
+    prettyErrors: false,
+    logLevel: 'silent',
+  });
   const [document, second] = documents.filter((candidate) => !isEmpty(candidate));
   if (!document) return { value: null, problems: [], readable: true, lineOf: () => 1 };
 
   const errors = [...document.errors, ...document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED')];
-  const duplicates = errors.filter(({ code }) => code === 'DUPLICATE_KEY');
   const tabs = errors.filter(({ code }) => code === 'TAB_AS_INDENT');
   // One slip in the syntax sets off errors on the lines after it, which would only mislead.
-  const slips = tabs.length > 0 ? tabs : errors.filter((error) => !duplicates.includes(error)).slice(0, 1);
-  const fatal = slips.map((error) => at(error.pos[0], syntaxText(error, text)));
+  const slips = tabs.length > 0 ? tabs : errors.slice(0, 1);
+  const fatal = slips.map((error) => at(error.pos[0], syntaxText(error)));
   if (second) fatal.push(at(second.range[0], 'A second YAML document starts here. Remove the --- line.'));
 
+  const duplicates: Problem[] = [];
+  const anchors = new Set<string | undefined>();
+  let aliases = 0;
   visit(document, {
-    Alias(_, alias) {
-      if (slips.length === 0 && !alias.resolve(document)) fatal.push(at(alias.range?.[0], QUOTE_STAR));
+    Alias(_, { source, range }) {
+      if (slips.length === 0 && !anchors.has(source)) fatal.push(at(range?.[0], QUOTE_STAR));
+      if (++aliases === MOST_ALIASES + 1) fatal.push(at(range?.[0], TOO_MANY_ALIASES));
+    },
+    Collection(_, node) {
+      anchors.add(node.anchor);
+      for (const { source = '', range } of isMap(node) ? repeatedKeys(node) : []) {
+        duplicates.push(at(range?.[0], `${source} is set twice. Keep one, or merge them.`));
+      }
     },
     Scalar(_, scalar, parents) {
+      anchors.add(scalar.anchor);
       const inTags = parents.some((pair) => isPair(pair) && isScalar(pair.key) && pair.key.value === 'tags');
       const blank = scalar.value === null && !(inTags && scalar.source);
       if (!blank && typeof scalar.value !== 'symbol') scalar.value = scalar.source;
@@ -81,14 +106,13 @@ export function readYaml(text: string): ParsedYaml {
   try {
     if (fatal.length === 0) value = document.toJS();
   } catch (error) {
-    fatal.push(at(0, `This is not valid YAML: ${messageOf(error)}.`));
+    fatal.push(
+      at(0, error instanceof ReferenceError ? TOO_MANY_ALIASES : `This is not valid YAML: ${messageOf(error)}.`),
+    );
   }
   return {
     value,
-    problems: [
-      ...fatal,
-      ...(slips.length > 0 ? [] : duplicates).map((error) => at(error.pos[0], syntaxText(error, text))),
-    ],
+    problems: [...fatal, ...(slips.length > 0 ? [] : duplicates)],
     readable: fatal.length === 0,
     lineOf: (path) => lineAt(offsetOf(document, path)),
   };

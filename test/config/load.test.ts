@@ -188,3 +188,36 @@ describe('finding the file', () => {
   test('a named file must exist', () =>
     expect(() => loadSettings('nope.yaml', ALL_CHECK_IDS)).toThrow('nope.yaml: it does not exist'));
 });
+
+describe('a file without bounds', () => {
+  const LIMIT = 2 ** 20;
+  const padded = (size) => 'accountName: acme\n#'.padEnd(size, '-');
+
+  test('1 MB is read, and one byte more is refused', () => {
+    expect(load(padded(LIMIT))).toEqual({ accountName: 'acme' });
+    expect(refusal(padded(LIMIT + 1))).toBe(
+      'Cannot read the configuration file p.yaml: it is larger than the limit of 1 MB. Check that it is the right file.',
+    );
+  });
+
+  test('a device that never ends is refused', () => {
+    expect(() => loadSettings('/dev/zero', ALL_CHECK_IDS)).toThrow(/larger than the limit of 1 MB/);
+  });
+
+  test.each([
+    [
+      'nested',
+      Array.from({ length: 12 }, (_, i) => `k${i}: &a${i} [${i ? `*a${i - 1} ,`.repeat(9) : 'x'}]`).join('\n'),
+    ],
+    ['side by side', `regions:\n${'- &a x\n- *a\n'.repeat(1001)}`],
+    ['merged into itself', 'policy: &a { <<: *a }'],
+  ])('aliases that multiply are refused: %s', (_, text) => {
+    expect(refusal(text)).toMatch(/^p\.yaml:\d+: The file repeats its anchors too often/);
+  });
+
+  test('only the first problems of a very wrong file are listed', () => {
+    const lines = refusal('accountName: a\n'.repeat(500)).split('\n');
+    expect(lines).toHaveLength(102);
+    expect(lines.at(-1)).toBe('  p.yaml:500: Further problems are left out.');
+  });
+});
