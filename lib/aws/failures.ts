@@ -15,10 +15,6 @@ function classify(action: string, { name, message, code, $metadata }: SdkError):
   const status = $metadata?.httpStatusCode;
 
   if (/^(Credentials|Token)ProviderError$/.test(name)) {
-    // The SSO provider keeps only the text of what went wrong on the way.
-    if (/^(\w*Error: (connect|getaddrinfo|read) E|TimeoutError|BadReply|EndlessReply)/.test(message)) {
-      return failure('transient', `the AWS sign-in service could not be reached; ${CHECK_PROXY}`);
-    }
     const expired = /expired|sso login/i.test(message);
     return failure('credentials', expired ? 'the AWS credentials have expired' : 'no AWS credentials were found');
   }
@@ -48,13 +44,22 @@ function classify(action: string, { name, message, code, $metadata }: SdkError):
   return failure('other', `${action} failed (${code ?? name})`);
 }
 
+function badReplyIn(error: SdkError): BadReply | undefined {
+  if (error instanceof BadReply) return error;
+  // Node's parser gives these codes to a reply that is not even HTTP.
+  if (String(error.code).startsWith('HPE_')) return notFromAws();
+  // The SSO provider keeps only the text of the error that it met.
+  const onTheWay = new RegExp(`^(${BAD_REPLY}|${ENDLESS_REPLY}|TimeoutError|Error: (connect|getaddrinfo) E)`);
+  if (error.name !== 'CredentialsProviderError' || !onTheWay.test(error.message)) return undefined;
+  return new BadReply(`got no credentials, as AWS's sign-in service did not answer; ${CHECK_PROXY}`);
+}
+
 /** What an SDK call threw, as a value. `action` is the IAM action, which the reason names. */
 export function failureOf(action: string, thrown: unknown): Failure {
   const error: SdkError =
     typeof thrown === 'object' && thrown !== null ? (thrown as SdkError) : new Error(String(thrown));
-  // Node's parser gives these codes to a reply that is not even HTTP.
-  const bad = String(error.code).startsWith('HPE_') ? notFromAws() : error;
-  if (bad instanceof BadReply) return { ...failure('transient', `${action} ${bad.problem}`), code: bad.name };
+  const bad = badReplyIn(error);
+  if (bad) return { ...failure('transient', `${action} ${bad.problem}`), code: bad.name };
   return { ...classify(action, error), code: error.code ?? error.name };
 }
 

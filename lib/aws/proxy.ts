@@ -1,10 +1,10 @@
-/** The libraries here are loaded only when a proxy is set, and the deployed functions never hold them. */
-import type { Agent } from 'node:http';
 import { UserError } from '../model/errors';
+import type { Agents } from './proxy-agents';
 
 const PROXY_VARIABLES = ['https_proxy', 'HTTPS_PROXY', 'http_proxy', 'HTTP_PROXY'];
 
-let newAgent: (() => Agent) | undefined;
+/** Loaded only when a proxy is set, so the deployed functions do not hold the library. */
+let newAgents: (() => Agents) | undefined;
 
 /** The error leaves the value out, since it may hold a password. */
 function proxyUrl(name: string, value: string): string {
@@ -34,17 +34,14 @@ export function prepareProxy(env = process.env): boolean {
 
 /** Sends the AWS clients that are opened from here on through the environment's proxy, if it names one. */
 export async function useProxy(): Promise<void> {
-  if (!prepareProxy()) return;
-  const { ProxyAgent } = await import('proxy-agent');
-  newAgent = () => new ProxyAgent({ keepAlive: true });
+  if (prepareProxy()) ({ newAgents } = await import('./proxy-agents'));
 }
 
 export function usesProxy(): boolean {
-  return newAgent !== undefined;
+  return newAgents !== undefined;
 }
 
 /** Each client gets its own, since a client that is destroyed closes its agent's connections. */
-export function proxyAgents(): { httpAgent?: Agent; httpsAgent?: Agent } {
-  const agent = newAgent?.();
-  return { httpAgent: agent, httpsAgent: agent };
+export function proxyAgents(): Agents {
+  return newAgents?.() ?? {};
 }

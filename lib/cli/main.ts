@@ -1,13 +1,14 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
 import { messageOf, UncheckedError, UserError } from '../model/errors';
+import { SECOND } from '../model/time';
 import { addDoctorCommand } from './doctor/flags';
 import { addDrainCommand } from './drain/flags';
 import { EXIT, EXIT_HELP } from './exit';
 import { addHistoryCommand } from './history/flags';
 import { addPinsCommand } from './pins/flags';
 import { addScanCommand } from './scan/flags';
-import { guardStreams, printError } from './terminal';
+import { exitOnceWritten, guardStreams, printError } from './terminal';
 
 /** Each adds its command to the program, and imports its work only when it runs, so that `--help` stays instant. */
 const COMMANDS: readonly ((program: Command) => void)[] = [
@@ -56,4 +57,6 @@ export async function main(argv: readonly string[]): Promise<void> {
     process.exit();
   });
   await buildProgram().parseAsync(argv).catch(fail);
+  // A tunnel that a proxy never opened belongs to no request, so nothing closes it and Node would wait for ever.
+  setTimeout(exitOnceWritten, SECOND).unref();
 }

@@ -66,6 +66,10 @@ export function guardStreams(): void {
   process.stderr.on('error', () => undefined);
 }
 
+export function exitOnceWritten(): void {
+  process.stdout.write('', () => process.stderr.write('', () => process.exit()));
+}
+
 /** Runs work that Ctrl-C stops in good order. A second Ctrl-C ends the process at once. */
 export async function interruptible<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
   const controller = new AbortController();

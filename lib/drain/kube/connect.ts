@@ -8,6 +8,7 @@ import type { KubeContext } from './kubeconfig';
 import { readWith } from './live';
 import type { KubeCluster } from './objects';
 import { runPlugin, type Credential } from './plugin';
+import { proxyFor } from './proxy';
 
 function isPlain({ server }: KubeContext): boolean {
   return server.startsWith('http:');
@@ -15,7 +16,8 @@ function isPlain({ server }: KubeContext): boolean {
 
 async function optionsFor(context: KubeContext, user: Fields): Promise<RequestOptions> {
   const { KubeConfig } = await import('@kubernetes/client-node/dist/config.js');
-  const { name, server, cluster } = context;
+  const { name, server } = context;
+  const cluster = { ...context.cluster, 'proxy-url': word(context.cluster['proxy-url']) || proxyFor(server) };
   const config = new KubeConfig();
   config.loadFromString(
     JSON.stringify({
