@@ -6,6 +6,7 @@ import { addDoctorCommand } from './doctor/flags';
 import { addDrainCommand } from './drain/flags';
 import { EXIT, EXIT_HELP } from './exit';
 import { addHistoryCommand } from './history/flags';
+import { refuseRepeats } from './options';
 import { addPinsCommand } from './pins/flags';
 import { addScanCommand } from './scan/flags';
 import { exitOnceWritten, guardStreams, printError } from './terminal';
@@ -34,6 +35,7 @@ function buildProgram(): Command {
     })
     .addHelpText('afterAll', EXIT_HELP);
   for (const add of COMMANDS) add(program);
+  program.commands.forEach(refuseRepeats);
   return program;
 }
 

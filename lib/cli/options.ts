@@ -1,5 +1,5 @@
 /** Options that several commands share. */
-import { Option } from 'commander';
+import { Option, type Command } from 'commander';
 import { unique } from '../model/collections';
 import { SEVERITIES } from '../model/severity';
 
@@ -30,4 +30,19 @@ export function listOption(flags: string, description: string): Option {
     const values = value.split(/[\s,]+/).filter(Boolean);
     return unique([...(earlier ?? []), ...(values.length > 0 ? values : [''])]);
   });
+}
+
+/** Commander would keep only the last value. An option that collects its values into a list loses none. */
+export function refuseRepeats(command: Command): void {
+  for (const option of command.options) {
+    let earlier: unknown;
+    command.on(`option:${option.name()}`, () => {
+      const value: unknown = command.getOptionValue(option.attributeName());
+      if (!Array.isArray(value) && earlier !== undefined && earlier !== value) {
+        const both = `${JSON.stringify(earlier)} and ${JSON.stringify(value)}`;
+        command.error(`--${option.name()} takes one value, but was given ${both}. Keep one of them.`);
+      }
+      earlier = value;
+    });
+  }
 }
