@@ -12,6 +12,7 @@ import { runScan, seconds } from './process';
 
 const C = 20;
 const N = C * GROUPS_A_CLUSTER;
+const MOST_CALLS = 260;
 const LIMIT = 10;
 const BURSTS = [1, 10, 50];
 const [REGION] = REGIONS;
@@ -65,7 +66,7 @@ async function main() {
   const speedUp = `${seconds(wall)} (${seconds(cpu)} of CPU), ${(serial / wall).toFixed(1)} times faster`;
   figure(`Time at ${LATENCY} ms a call`, speedUp, 'at least 15 times', serial / wall >= 15);
   figure('Peak of calls in flight', `${inFlight}`, 'at most 32', inFlight <= 32);
-  figure('Calls', `${calls}`, `at most ${1 + 2 * C + N + 10}`, calls <= 1 + 2 * C + N + 10);
+  figure('Calls', `${calls}`, `at most ${MOST_CALLS}`, calls <= MOST_CALLS);
 
   // These mostly wait, so they overlap. Each starts alone, when it needs the processor.
   const limited = await Promise.all(

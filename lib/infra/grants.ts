@@ -42,6 +42,7 @@ export const SCAN_READS: readonly ReadGrant[] = [
   {
     actions: [
       'ec2:DescribeImages',
+      'ec2:DescribeInstanceImageMetadata',
       'ec2:DescribeInstances',
       'ec2:DescribeLaunchTemplateVersions',
       'ec2:DescribeRegions',

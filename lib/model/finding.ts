@@ -52,7 +52,9 @@ export interface Finding extends Location {
   /** The running release or version, as AWS spells it. */
   readonly current?: string;
   readonly recommended?: string;
-  /** Whole days since the first missed release was published. */
+  /** For an image of the user's own: the name of the image that it was built from, which the check went by. */
+  readonly base?: string;
+  /** Whole days since the first missed release was built. */
   readonly daysBehind?: number;
   readonly releasesBehind?: number;
   /** `daysBehind` counts from the running release, so it may overstate. */
@@ -96,6 +98,8 @@ export interface Note {
   /** For programs to go by, such as `hybrid-nodes`. */
   readonly code: string;
   readonly text: string;
+  /** The ids of the instances, or the names of the add-ons or insights, that it is about. */
+  readonly names?: readonly string[];
 }
 
 export function locationId({ account, region, cluster, resource }: Location): string {

@@ -1,13 +1,16 @@
 /** What mends a finding, as data. The checks decide it, and lib/scan/fixes puts it into words last. */
 import type { Location } from './finding';
-import type { TemplateVersion } from './fleet';
+import type { Owner, TemplateVersion } from './fleet';
 
-/** What decides the image of a pool's new nodes. */
+/** Where a resource is defined, and what decides the image of a pool's new nodes. */
 export interface LaunchSettings {
+  readonly owner?: Owner;
   /** A managed group's launch template, at the version that it uses. */
   readonly template?: TemplateVersion;
   /** For any other pool: its EC2NodeClass, or its launch template's id. */
   readonly imageSetBy?: string;
+  /** The SSM parameter from which that launch template takes its image. */
+  readonly resolves?: string;
   /** The pool is one instance, in no Auto Scaling group. */
   readonly standalone?: boolean;
 }
@@ -24,19 +27,33 @@ export type FixAction =
   /** Patches a managed group within its Kubernetes version. */
   | { readonly action: 'update-release'; readonly to: string; readonly kubernetesVersion: string }
   /** Sets an image id in a launch template or an EC2NodeClass. */
-  | { readonly action: 'set-image'; readonly to: string }
+  | { readonly action: 'set-image'; readonly to: string; readonly imageParameter: string }
+  /** The same with Canonical's current image, whose id SSM may not have given. */
+  | { readonly action: 'set-ubuntu-image'; readonly to?: string; readonly imageParameter: string }
+  /** Canonical has stopped building the pool's line of images. */
+  | { readonly action: 'leave-ubuntu-line' }
+  /** New nodes would be right, so only these old ones must go. */
+  | {
+      readonly action: 'replace-nodes';
+      readonly instances: readonly string[];
+      /** They are all stopped, in a warm pool. */
+      readonly warm: boolean;
+      /** EKS is updating their group. */
+      readonly updating: boolean;
+    }
   /** Sets a Karpenter alias, such as `al2023@v20260714`. */
   | { readonly action: 'set-alias'; readonly to: string }
-  | { readonly action: 'rebuild-image' }
+  /** `base` is the image to build on, where that is known. */
+  | { readonly action: 'rebuild-image'; readonly base?: { readonly id?: string; readonly imageParameter: string } }
   /** Replaces a pool by one of another AMI type. */
-  | { readonly action: 'replace-os'; readonly to?: string }
-  /** Moves a pool one minor towards its control plane. */
+  | { readonly action: 'replace-os'; readonly to?: string; readonly ownImage: boolean }
+  /** Moves a pool to its control plane's version. */
   | {
       readonly action: 'upgrade-nodes';
       readonly to: string;
-      /** Who chooses the image: EKS by release, or the user by the id of an AWS image or of their own. */
-      readonly image: 'release' | 'aws' | 'custom';
-      /** The SSM parameter that holds the id of the AWS image for `to`. */
+      /** Who chooses the image: EKS by release, or the user by the id of a public image or of their own. */
+      readonly image: 'release' | 'aws' | 'ubuntu' | 'custom';
+      /** The SSM parameter that holds the id of the public image for `to`. */
       readonly imageParameter?: string;
     }
   /** Moves a pool off a Kubernetes version that gets no more images. */
@@ -44,6 +61,7 @@ export type FixAction =
       readonly action: 'leave-unsupported-version';
       readonly to: string;
       readonly byImageId: boolean;
+      readonly ownImage: boolean;
       readonly afterControlPlane: boolean;
     }
   | {
@@ -57,7 +75,10 @@ export type FixAction =
   | { readonly action: 'update-addon'; readonly to: string; readonly roleArn?: string }
   /** `recommendation` is in AWS's words. */
   | { readonly action: 'follow-insight'; readonly recommendation?: string }
-  | { readonly action: 'check-drain' | 'mend-update' | 'mend-nodegroup' | 'mend-addon' | 'resolve-addon-conflict' }
+  | {
+      readonly action:
+        'check-drain' | 'mend-update' | 'mend-nodegroup' | 'mend-addon' | 'free-auto-node' | 'resolve-addon-conflict';
+    }
   | { readonly action: 'read-release-notes' | 'remove-ssh-key' | 'remove-remote-access' };
 
 /** What to do, to which resource, and to which version. Plain JSON. */

@@ -1,5 +1,5 @@
 import type { Tags } from './finding';
-import type { Listing, Read } from './read';
+import type { Failure, Listing, Read } from './read';
 
 /** What a check may ask to have read. Clusters are always read. */
 export type Need =
@@ -18,6 +18,11 @@ export type Need =
 export interface Named<T> {
   readonly name: string;
   readonly details: Read<T>;
+}
+
+export interface Described<T> extends Listing<Named<T>> {
+  /** The names of what was deleted between the listing and its description. */
+  readonly gone?: readonly string[];
 }
 
 /** A health issue, or an error of an update. */
@@ -48,18 +53,54 @@ export interface Nodegroup {
   readonly tags: Tags;
 }
 
-/** The nodes of one NodePool or Auto Scaling group that EKS does not manage. */
-export interface InstancePool {
-  readonly kind: 'karpenter' | 'self-managed';
-  readonly name: string;
-  readonly images: readonly { readonly id: string; readonly nodes: number }[];
-  /** What sets the image: the EC2NodeClass, or the launch template's id. */
-  readonly imageSetBy?: string;
-  /** One instance in no Auto Scaling group, named by its id. */
-  readonly standalone: boolean;
+/** A tool that keeps its own record of a resource, so that changes must go through it. */
+export type Owner =
+  { readonly tool: 'cloudformation'; readonly stack: string } | { readonly tool: 'eksctl' | 'cluster-api' };
+
+/** An EC2 instance that carries some cluster's tag. */
+export interface Instance {
+  readonly id: string;
+  readonly cluster: string;
+  /** What its tags say that it is. `tagged` has nothing but a tag that people also copy to bastions and the like. */
+  readonly kind: 'nodegroup' | 'karpenter' | 'self-managed' | 'auto-mode' | 'tagged';
+  /** Its node group, NodePool or Auto Scaling group, or else its own id. */
+  readonly pool: string;
+  readonly autoScalingGroup?: string;
+  /** Its cluster is named by a tag of EKS's own, and not only by one that any Kubernetes may set. */
+  readonly ofEks: boolean;
+  readonly imageId?: string;
+  readonly stopped: boolean;
+  readonly launchedAt?: string;
+  readonly nodeClass?: string;
+  readonly template?: TemplateVersion;
   readonly sshKey?: string;
+  readonly owner?: Owner;
+  /** The users' own. */
+  readonly tags: Tags;
+}
+
+/** The instances of one node group, NodePool or Auto Scaling group. */
+export interface InstancePool {
+  readonly kind: Exclude<Instance['kind'], 'tagged'>;
+  readonly name: string;
+  /** Newest first. A stopped one waits in a warm pool. */
+  readonly instances: readonly [Instance, ...Instance[]];
   /** The users' tags that all its instances share. */
   readonly tags: Tags;
+}
+
+/** Instances that are in no pool. */
+export interface LeftOut {
+  readonly cluster: string;
+  readonly why: 'deleted-cluster' | 'other-kubernetes' | 'not-joined' | 'stopped-instances';
+  readonly instances: readonly string[];
+}
+
+/** One version of a launch template. */
+export interface LaunchTemplate {
+  readonly sshKey?: string;
+  /** An image id, or `resolve:ssm:` and a parameter. */
+  readonly image?: string;
 }
 
 export interface Addon {
@@ -98,6 +139,8 @@ export interface UpdateHistory {
   readonly newest?: VersionUpdate;
   /** Time ran out, so this is what an earlier scan found, if anything. */
   readonly deferred?: boolean;
+  /** Every scan for a day has deferred it. */
+  readonly starved?: boolean;
 }
 
 export interface ClusterDetails {
@@ -109,12 +152,14 @@ export interface ClusterDetails {
   readonly upgradePolicy?: string;
   /** The built-in node pools, when Auto Mode is on. */
   readonly autoMode?: readonly string[];
+  /** Machines outside AWS may join it. */
+  readonly hybrid?: boolean;
   readonly tags: Tags;
 }
 
 /** A listing is absent when no check needs it. */
 export interface Cluster extends Named<ClusterDetails> {
-  readonly nodegroups?: Listing<Named<Nodegroup>>;
+  readonly nodegroups?: Described<Nodegroup>;
   /** Empty when the listing failed, since a pool is judged by all of its instances. */
   readonly pools?: Listing<InstancePool>;
   readonly addons?: Listing<Named<Addon>>;
@@ -129,6 +174,10 @@ export interface Image {
   /** EC2 vouches that Amazon owns it. */
   readonly byAmazon: boolean;
   readonly createdAt: string;
+  /** The image that it was built or copied from. */
+  readonly source?: { readonly id: string; readonly region: string };
+  /** It is deregistered, private or not allowed, so only its instances still name it. */
+  readonly withdrawn?: boolean;
 }
 
 /** The images that AWS builds for one AMI type and Kubernetes version. */
@@ -148,9 +197,10 @@ export interface Release {
   readonly date?: string;
 }
 
-export interface Published {
+export interface Built {
   readonly release: Release;
-  readonly publishedAt: string;
+  /** When its image was created. AWS releases it some days later. */
+  readonly builtAt: string;
 }
 
 export interface Recommended {
@@ -163,14 +213,18 @@ export interface LineReleases {
   /** The account that owns the recommended image. */
   readonly owner: Read<string>;
   /** Oldest first. Empty when it is hidden, or when every pool runs the recommended release. */
-  readonly history: Read<readonly Published[]>;
+  readonly history: Read<readonly Built[]>;
 }
 
 export interface Releases {
-  /** The images that launch templates set or instances run, by id. */
+  /** The images that launch templates set or instances run, and those that they were built from, by id. */
   readonly images: ReadonlyMap<string, Read<Image>>;
   /** By `lineId`. */
   readonly lines: ReadonlyMap<string, LineReleases>;
+  /** The id of Canonical's current image, by the SSM parameter that holds it. */
+  readonly ubuntu?: ReadonlyMap<string, Read<string>>;
+  /** Why instances could not be asked about the images that EC2 does not list. */
+  readonly metadataFailure?: Failure;
 }
 
 export interface VersionSupport {
@@ -189,9 +243,11 @@ export interface RegionFleet {
   readonly calendar?: Read<readonly VersionSupport[]>;
   /** By the add-on's name. */
   readonly addonVersions?: ReadonlyMap<string, Read<readonly AddonVersion[]>>;
-  /** The SSH key of each launch template version, by `templateId`. */
-  readonly templateKeys?: ReadonlyMap<string, Read<string | undefined>>;
-  /** By `groupId`, for the node groups that are overdue. */
+  /** Read even where there is no cluster, since a deleted one can leave instances behind. */
+  readonly leftOut?: Listing<LeftOut>;
+  /** By `templateId`. */
+  readonly templates?: ReadonlyMap<string, Read<LaunchTemplate>>;
+  /** By `groupId`, for the node groups that are behind. */
   readonly updates?: ReadonlyMap<string, Read<UpdateHistory>>;
 }
 

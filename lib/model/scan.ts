@@ -19,6 +19,8 @@ export interface InventoryItem extends Location {
   readonly amiType?: string;
   /** The running release, image or version, spelt as in this resource's findings. */
   readonly current?: string;
+  /** As in a finding. */
+  readonly base?: string;
   readonly recommended?: string;
   /** 0 for a pool on the recommended release; absent where it is unknown or does not apply. */
   readonly daysBehind?: number;
@@ -41,7 +43,7 @@ export interface ScanReport {
   readonly account: string;
   readonly accountName?: string;
   readonly regions: readonly string[];
-  /** The glob that limited the scan to some clusters. */
+  /** The globs that limited the scan to some clusters, between commas. */
   readonly clusterPattern?: string;
   readonly checks: readonly string[];
   /** Worst first, snoozed ones included. */

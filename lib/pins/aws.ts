@@ -1,12 +1,12 @@
 import { readAccountId } from '../aws/account';
-import { openSession, type RegionApi } from '../aws/session';
+import { openSession, type Session } from '../aws/session';
 import { groupBy } from '../model/collections';
 import type { ImageLine, Releases } from '../model/fleet';
 import { failure, ok, valueOf, type Read } from '../model/read';
 import { nextMinor } from '../model/versions';
 import { identifyImage } from '../scan/ami/types';
 import { readAddonVersions } from '../scan/fleet/addons';
-import { readRegionReleases } from '../scan/fleet/images';
+import { readRegionReleases } from '../scan/fleet/lines';
 import type { AwsFacts, AwsQuestion, RegionFacts } from './facts';
 
 function withNextMinors(lines: readonly Partial<ImageLine>[]): Partial<ImageLine>[] {
@@ -16,15 +16,20 @@ function withNextMinors(lines: readonly Partial<ImageLine>[]): Partial<ImageLine
   }));
 }
 
-async function readReleases(api: RegionApi, questions: readonly AwsQuestion[], minor: boolean): Promise<Releases> {
+async function readReleases(
+  session: Session,
+  region: string,
+  questions: readonly AwsQuestion[],
+  minor: boolean,
+): Promise<Releases> {
   const running = questions.flatMap(({ runs }) => runs ?? []);
-  const releases = await readRegionReleases(api, running);
+  const releases = await readRegionReleases(session, region, running);
   if (!minor) return releases;
   const ofImages = [...releases.images.values()].flatMap(
     (image) => identifyImage(valueOf(image)?.name ?? '')?.line ?? [],
   );
-  const next = await readRegionReleases(api, withNextMinors([...running, ...ofImages]));
-  return { images: releases.images, lines: new Map([...next.lines, ...releases.lines]) };
+  const next = await readRegionReleases(session, region, withNextMinors([...running, ...ofImages]));
+  return { ...releases, lines: new Map([...next.lines, ...releases.lines]) };
 }
 
 /** Never throws: without credentials, each region's facts are the reason why. */
@@ -42,11 +47,10 @@ export async function readAws(questions: readonly AwsQuestion[], minor: boolean)
               identity.kind === 'rejected' ? failure('rejected', 'the AWS credentials are not valid') : identity,
             ];
           }
-          const api = session.inRegion(region);
           const [releases, addonVersions] = await Promise.all([
-            readReleases(api, own, minor),
+            readReleases(session, region, own, minor),
             readAddonVersions(
-              api,
+              session.inRegion(region),
               own.flatMap(({ addon }) => addon ?? []),
             ),
           ]);

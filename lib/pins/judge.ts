@@ -7,6 +7,7 @@ import { amiAhead } from '../scan/checks/ami-ahead';
 import { amiBehind } from '../scan/checks/ami-behind';
 import { amiEndOfLife } from '../scan/checks/ami-end-of-life';
 import type { CheckContext } from '../scan/checks/check';
+import { describeBase, describeUbuntu } from '../scan/fixes/images';
 import { wordFix } from '../scan/fixes/wording';
 import {
   addonFactsOf,
@@ -62,7 +63,9 @@ function imageFix(fix: Fix, recommended: string | undefined): string {
     case 'set-image':
       return `Pin ${recommended ?? 'the recommended release'} with ${WRITE}.`;
     case 'rebuild-image':
-      return 'Build a new image, and pin its id.';
+      return `Build a new image${fix.base ? ` on ${describeBase(fix.base)}` : ''}, and pin its id.`;
+    case 'set-ubuntu-image':
+      return `Pin ${describeUbuntu(fix)}.`;
     case 'replace-os':
       return 'Add nodes with Amazon Linux 2023 or Bottlerocket, move the workloads and their data, then remove these.';
     case 'leave-unsupported-version':

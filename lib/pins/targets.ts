@@ -51,8 +51,9 @@ export function imageTarget(use: Use, facts: Facts, next?: string): TargetRead {
   const { pool } = fleetOf(use, runs.value, facts);
   if (!pool?.runs.ok) return pool?.runs.ok === false ? pool.runs : ok(undefined);
   const image = pool.runs.value;
-  if (image.builder === 'custom')
-    return next ? failure('other', `the image is your own: build one for ${next}`) : ok(undefined);
+  // Only AWS's own images may be swapped for another of AWS's.
+  if (image.builder !== 'aws' || image.base)
+    return next ? failure('other', `the image is not one of AWS's: find or build one for ${next}`) : ok(undefined);
   const { family, amiType } = image.line;
 
   if (next === undefined) {
@@ -73,7 +74,7 @@ export function imageTarget(use: Use, facts: Facts, next?: string): TargetRead {
   if (image.release.ok && compareReleases(release, image.release.value) < 0 && !release.date) {
     return failure('other', `the release for ${next}, ${release.releaseVersion}, is older than the pin`);
   }
-  const to = image.pinned ? imageId : release.releaseVersion;
+  const to = image.image ? imageId : release.releaseVersion;
   if (to === undefined) return failure('absent', `SSM has no image for ${next}`);
   return ok(to === use.literal.text ? undefined : { to, links: notes(family.notesUrl(release)) });
 }

@@ -1,5 +1,8 @@
-import type { Addon, Cluster, ClusterDetails, Fleet, RegionFleet } from '../model/fleet';
+import type { Tags } from '../model/finding';
+import type { Addon, Cluster, ClusterDetails, Fleet, Instance, RegionFleet } from '../model/fleet';
+import { valueOf } from '../model/read';
 import type { Subject } from './checks/check';
+import { ownerOf } from './owner';
 
 export interface ClusterSubject extends Subject {
   readonly cluster: Cluster;
@@ -20,7 +23,8 @@ export function clustersOf({ account, regions }: Fleet): ClusterSubject[] {
       if (!cluster.details.ok) return [];
       const details = cluster.details.value;
       const location = { account, region: region.region, cluster: cluster.name, resource: 'cluster' };
-      return { location, tags: details.tags, provisional: false, cluster, details, region };
+      const launch = { owner: ownerOf(details.tags) };
+      return { location, tags: details.tags, provisional: false, launch, cluster, details, region };
     }),
   );
 }
@@ -32,7 +36,23 @@ export function addonsOf(fleet: Fleet): AddonSubject[] {
       if (!details.ok) return [];
       const location = { ...owner.location, resource: `addon/${name}` };
       const tags = { ...owner.tags, ...details.value.tags };
-      return { location, tags, provisional: false, name, addon: details.value, owner };
+      const launch = { owner: ownerOf(details.value.tags) };
+      return { location, tags, provisional: false, launch, name, addon: details.value, owner };
     }),
   );
+}
+
+interface AutoPool {
+  readonly name: string;
+  readonly instances: readonly Instance[];
+  readonly tags?: Tags;
+}
+
+/** EKS names only the built-in node pools of Auto Mode, and EC2 only those that have nodes. There may be neither. */
+export function autoPoolsOf({ details, pools }: Cluster): AutoPool[] {
+  const builtIn = valueOf(details)?.autoMode;
+  const running = (pools?.items ?? []).filter(({ kind }) => kind === 'auto-mode');
+  const named = builtIn?.length === 0 && running.length === 0 ? ['custom'] : (builtIn ?? []);
+  const empty = named.filter((name) => !running.some((pool) => pool.name === name));
+  return [...running, ...empty.map((name) => ({ name, instances: [] }))];
 }

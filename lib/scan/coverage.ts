@@ -1,7 +1,7 @@
 import { uniqueBy } from '../model/collections';
 import type { ResourceKind, Unchecked } from '../model/finding';
 import { lineId, type Cluster, type Fleet, type Named, type RegionFleet } from '../model/fleet';
-import type { Listing } from '../model/read';
+import type { Failure, Listing } from '../model/read';
 import { listingId, type WatchedImage } from '../model/scan';
 import { poolsOf } from './pools';
 
@@ -32,9 +32,15 @@ function listingsOf({
     ['nodegroup', nodegroups],
     ['karpenter', pools],
     ['self-managed', pools],
+    ['auto-mode', pools],
     ['addon', addons],
     ['fargate', fargateProfiles],
   ];
+}
+
+/** A region without Fargate denies the call, whatever the policy allows. No check judges Fargate, so that is no gap. */
+export function hasNoFargate(failure: Failure | undefined): failure is Failure {
+  return failure?.kind === 'denied';
 }
 
 /** What no check could look at: one item for each region, cluster, listing or resource. */
@@ -46,6 +52,8 @@ export function unreadOf(fleet: Fleet): Unchecked[] {
     if (!cluster.details.ok) return [{ ...place, reason: cluster.details.reason }];
     const { tags } = cluster.details.value;
     const unlisted = listingsOf(cluster).flatMap(([kind, listing]) => {
+      // AWS patches Auto Mode's nodes, and the gap for the other instances has the same cause.
+      if (kind === 'auto-mode' || (kind === 'fargate' && hasNoFargate(listing?.failure))) return [];
       // Without its node groups, too little of a cluster is known to narrow the gap down.
       const scope = kind === 'nodegroup' ? place : { ...place, resource: `${kind}/*` };
       return listing?.failure ? { ...scope, reason: listing.failure.reason, tags } : [];

@@ -1,12 +1,17 @@
-import type { Image, RegionFleet, Release } from '../model/fleet';
+import type { RegionFleet, Release } from '../model/fleet';
 import { failure, ok, valueOf, type Read } from '../model/read';
 import type { Policy } from '../model/scan';
 import type { Severity } from '../model/severity';
 import { hasEnded, isoDay, wholeDays } from '../model/time';
 import { compareReleases } from './ami/families';
 import { lagOf, type Lag } from './ami/lag';
+import { isImageId } from './ami/types';
 import { calendarEntry, isOutOfSupport } from './calendar';
-import type { AwsImage, Pool } from './pools';
+import type { Pool } from './pools';
+import type { AwsImage, CustomImage, UbuntuImage } from './running-image';
+
+/** Canonical builds every few weeks, and leaves a line's last image named as current when it stops. */
+export const UBUNTU_ABANDONED_DAYS = 180;
 
 /** A pool's release against the recommended one. */
 export interface ReleaseComparison {
@@ -18,7 +23,8 @@ export interface ReleaseComparison {
 }
 
 export function compareWithRecommended(image: AwsImage, now: Date): Read<ReleaseComparison> {
-  const { release, pinned, history } = image;
+  const { release, history } = image;
+  const pinned = image.base ?? image.image;
   if (!release.ok) return release;
   if (!image.recommended.ok) return image.recommended;
   const { release: target, imageId } = image.recommended.value;
@@ -33,9 +39,9 @@ export function compareWithRecommended(image: AwsImage, now: Date): Read<Release
   return ok({ position: 'behind', target, recommended, lag: lagOf(running, target, valueOf(history) ?? [], now) });
 }
 
-/** The recommended release, spelt as the pool's `current` is. */
-export function recommendedFor({ kind }: Pool, { recommended, target }: ReleaseComparison): string {
-  return kind === 'nodegroup' ? recommended : target.releaseVersion;
+/** The recommended release, spelt as the pool's `current` is, or as a release where it is only the base to build on. */
+export function recommendedFor({ current, base }: Pool, { recommended, target }: ReleaseComparison): string {
+  return isImageId(current) && base === undefined ? recommended : target.releaseVersion;
 }
 
 export type EndOfLife =
@@ -56,8 +62,14 @@ export function endOfLifeOf(
   return ok(entry && isOutOfSupport(entry, now) ? { of: 'kubernetes', on: entry.endOfExtendedSupport } : undefined);
 }
 
-export function ageOf({ createdAt }: Image, now: Date): number {
-  return Math.max(0, wholeDays(createdAt, now));
+export function isCurrentUbuntu({ image, base = image, recommended }: UbuntuImage): boolean {
+  return valueOf(recommended) === base.id;
+}
+
+/** How far behind an image is that has no releases to compare. */
+export function daysByAge(runs: CustomImage | UbuntuImage, now: Date): number {
+  const age = Math.max(0, wholeDays((runs.base ?? runs.image).createdAt, now));
+  return runs.builder === 'ubuntu' && isCurrentUbuntu(runs) && age < UBUNTU_ABANDONED_DAYS ? 0 : age;
 }
 
 export function severityAfter(days: number | undefined, { warnAfterDays, criticalAfterDays }: Policy): Severity {

@@ -1,9 +1,9 @@
 import type { Config } from '../config/config';
-import { policyFor, snoozeFor } from '../config/match';
+import { matchesPattern, policyFor, snoozeFor } from '../config/match';
 import { groupBy } from '../model/collections';
 import { UserError } from '../model/errors';
 import { worstFirst, type Finding, type Unchecked } from '../model/finding';
-import type { Fleet } from '../model/fleet';
+import type { Fleet, RegionFleet } from '../model/fleet';
 import { EMPTY_UPDATE_CACHE, type Scan, type UpdateCache } from '../model/scan';
 import { CHECK_IDS, CHECKS } from './checks';
 import type { Check, CheckContext } from './checks/check';
@@ -13,6 +13,7 @@ import { findingOf } from './findings';
 import { readFleet, type FleetOptions } from './fleet';
 import { openUpdateReader } from './fleet/updates';
 import { inventoryOf } from './inventory';
+import { notesOf } from './notes';
 
 export interface ScanOptions extends FleetOptions {
   readonly config: Config;
@@ -38,7 +39,9 @@ function chooseChecks(ids: readonly string[]): Check[] {
 
 /** A misspelt name must not pass for a healthy fleet. */
 function requireMatch({ regions }: Fleet, cluster: string): void {
-  if (regions.some(({ clusters }) => clusters.failure ?? clusters.items.length > 0)) return;
+  const mayMatch = ({ clusters: { items, failure } }: RegionFleet): boolean =>
+    failure !== undefined || items.some(({ name }) => matchesPattern(cluster, name));
+  if (regions.some(mayMatch)) return;
   const where = regions.map(({ region }) => region).join(', ');
   throw new UserError(`No cluster in ${where} matches "${cluster}". Check the name and the region.`);
 }
@@ -65,7 +68,8 @@ export async function scan(options: ScanOptions): Promise<Scan> {
     ? openUpdateReader((known) => triageHistory(known, context), now, updateCache)
     : undefined;
   const fleet = await readFleet(options, { needs, history });
-  if (cluster !== undefined) requireMatch(fleet, cluster);
+  const globs = cluster === undefined ? undefined : [cluster].flat();
+  for (const glob of globs ?? []) requireMatch(fleet, glob);
 
   const results = checks.map((check) => check.run(fleet, context));
   const snooze = <T extends Finding | Unchecked>(item: T): T => {
@@ -82,10 +86,11 @@ export async function scan(options: ScanOptions): Promise<Scan> {
       account: fleet.account,
       accountName: config.accountName,
       regions: fleet.regions.map(({ region }) => region),
-      clusterPattern: cluster,
+      clusterPattern: globs?.join(','),
       checks: context.checks,
       findings: findings.map((found) => snooze(findingOf(found, config.fixStyle))).sort(worstFirst),
       unchecked: mergeChecks(unchecked.map(snooze)),
+      notes: notesOf(fleet, context.checks, unchecked),
       inventory: inventoryOf(fleet, context),
     },
     judged: results.flatMap((result) => result.judged),

@@ -7,8 +7,9 @@ import { defaultVersion } from './checks/addon-behind';
 import { amiAge } from './checks/ami-age';
 import { amiBehind } from './checks/ami-behind';
 import type { CheckContext } from './checks/check';
+import { autoPoolsOf } from './clusters';
 import { eachCluster } from './coverage';
-import { ageOf, compareWithRecommended, endOfLifeOf, recommendedFor } from './image-status';
+import { compareWithRecommended, daysByAge, endOfLifeOf, recommendedFor } from './image-status';
 import { poolsOf, type Pool } from './pools';
 
 type Facts = Partial<InventoryItem>;
@@ -16,7 +17,7 @@ type Facts = Partial<InventoryItem>;
 function lagFacts(pool: Pool, now: Date): Pick<InventoryItem, 'recommended' | 'daysBehind'> {
   const { runs, region } = pool;
   if (!runs.ok) return {};
-  if (runs.value.builder === 'custom') return { daysBehind: ageOf(runs.value.image, now) };
+  if (runs.value.builder !== 'aws') return { daysBehind: daysByAge(runs.value, now) };
   // The last release of a line that has ended is not up to date.
   if (valueOf(endOfLifeOf(runs.value, region.calendar, now))) return {};
   const comparison = valueOf(compareWithRecommended(runs.value, now));
@@ -27,18 +28,19 @@ function lagFacts(pool: Pool, now: Date): Pick<InventoryItem, 'recommended' | 'd
 function poolFacts(parts: readonly [Pool, ...Pool[]], { now, policyFor }: CheckContext): Facts {
   const age = ({ daysBehind = Infinity }: Facts): number => daysBehind;
   const facts = parts.map((pool): Facts => {
-    const { location, tags, group, kubernetesVersion, current } = pool;
+    const { location, tags, group, kubernetesVersion, current, base } = pool;
     const image = valueOf(pool.runs);
-    const check = image?.builder === 'custom' ? amiAge.id : amiBehind.id;
+    const check = image && image.builder !== 'aws' ? amiAge.id : amiBehind.id;
     return {
       status: group.status,
       createdAt: group.createdAt,
       kubernetesVersion,
       amiType: group.amiType ?? (image?.builder === 'aws' ? image.line.amiType : undefined),
       current,
+      base,
       ...lagFacts(pool, now),
-      nodes: pool.instances?.images.reduce((sum, { nodes }) => sum + nodes, 0) ?? group.nodes,
-      policy: policyFor({ ...location, check, tags }),
+      nodes: group.nodes ?? pool.instances.filter(({ stopped }) => !stopped).length,
+      policy: policyFor({ ...location, check, tags, base }),
       tags,
     };
   });
@@ -49,7 +51,7 @@ function poolFacts(parts: readonly [Pool, ...Pool[]], { now, policyFor }: CheckC
 export function inventoryOf(fleet: Fleet, context: CheckContext): InventoryItem[] {
   const pools = groupBy(poolsOf(fleet), ({ location }) => locationId(location));
   return eachCluster(fleet, (cluster, place, region) => {
-    const { status, createdAt, kubernetesVersion, autoMode, tags: clusterTags = {} } = valueOf(cluster.details) ?? {};
+    const { status, createdAt, kubernetesVersion, tags: clusterTags = {} } = valueOf(cluster.details) ?? {};
     const item = (kind: ResourceKind, name: string | undefined, facts: Facts, own?: Tags): InventoryItem => {
       const location = { ...place, resource: name === undefined ? kind : `${kind}/${name}` };
       const tags = { ...clusterTags, ...own };
@@ -65,13 +67,14 @@ export function inventoryOf(fleet: Fleet, context: CheckContext): InventoryItem[
       const recommended = defaultVersion(valueOf(region.addonVersions?.get(name)) ?? [], kubernetesVersion ?? '');
       return item('addon', name, { status: addon?.status, current: addon?.version, recommended }, addon?.tags);
     });
-    // EKS names only the built-in node pools, and Auto Mode may run with none of them.
-    const autoPools = autoMode?.length === 0 ? ['custom'] : (autoMode ?? []);
+    const unmanaged = cluster.pools?.items.filter(({ kind }) => kind === 'karpenter' || kind === 'self-managed');
     return [
       item('cluster', undefined, { status, createdAt, kubernetesVersion, current: kubernetesVersion, ...dates }),
       ...(cluster.nodegroups?.items ?? []).map(({ name }) => item('nodegroup', name, { patchedBy: 'you' })),
-      ...(cluster.pools?.items ?? []).map(({ kind, name }) => item(kind, name, { patchedBy: 'you' })),
-      ...autoPools.map((name) => item('auto-mode', name, { patchedBy: 'aws' })),
+      ...(unmanaged ?? []).map(({ kind, name }) => item(kind, name, { patchedBy: 'you' })),
+      ...autoPoolsOf(cluster).map(({ name, instances, tags }) =>
+        item('auto-mode', name, { patchedBy: 'aws', nodes: instances.length || undefined }, tags),
+      ),
       ...(cluster.fargateProfiles?.items ?? []).map((name) => item('fargate', name, { patchedBy: 'aws' })),
       ...addons,
     ];

@@ -5,6 +5,7 @@ import { someOf, truncate } from '../text/prose';
 import type { Judgement } from './checks/check';
 
 const MOST_ISSUES = 5;
+const SOUND = ['ACTIVE', 'CREATING', 'UPDATING', 'DELETING'];
 
 /** A line for each issue, in AWS's words. */
 export function issueNotes(issues: readonly Issue[]): string[] {
@@ -16,11 +17,13 @@ export function issueNotes(issues: readonly Issue[]): string[] {
 
 /** A node group and an add-on report their health alike. */
 export function judgeHealth(
-  { status = '', issues = [] }: Partial<Pick<Addon, 'status' | 'issues'>>,
+  { status = 'ACTIVE', issues = [] }: Partial<Pick<Addon, 'status' | 'issues'>>,
   fix: FixAction,
 ): Judgement {
   const failed = status === 'DEGRADED' || status.endsWith('_FAILED');
-  if (!failed && issues.length === 0) return {};
+  if (!failed && issues.length === 0) {
+    return SOUND.includes(status) ? {} : { unchecked: `unknown status ${status}: upgrade patchwatch` };
+  }
   const codes = someOf(unique(issues.map(({ code }) => code)));
   return {
     finding: {

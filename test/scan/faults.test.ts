@@ -63,7 +63,7 @@ test.each([
   ['eks:DescribeAddonVersions', ['addon-behind'], ['addon-behind']],
   ['eks:ListInsights', ['insight'], ['insight']],
   ['eks:DescribeInsight', [], []],
-  ['eks:ListFargateProfiles', ['fargate/*'], []],
+  ['eks:ListFargateProfiles', [], []],
   ['eks:DescribeUpdate', ['nodegroup-update-failed'], ['nodegroup-update-failed']],
   ['ec2:DescribeLaunchTemplateVersions', ['ssh-access'], []],
   ['ec2:DescribeInstances', ['karpenter/*', 'self-managed/*'], []],

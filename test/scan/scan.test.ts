@@ -23,8 +23,8 @@ test('the sample fleet is reported worst first, with every check of every pool j
     'info version-skew reports/nodegroup/legacy',
   ]);
   expect(unchecked).toEqual([]);
-  const [groups, pools, addons, clusters] = [7, 1, 5, 4];
-  expect(new Set(judged).size).toBe(groups * 8 + pools * 6 + addons * 2 + clusters * 2);
+  const [groups, pools, autoPools, addons, clusters] = [7, 1, 1, 5, 4];
+  expect(new Set(judged).size).toBe(groups * 8 + pools * 6 + autoPools + addons * 2 + clusters * 2);
   expect(listed).toEqual(expect.arrayContaining([...SAMPLE_REGIONS, 'us-east-1/payments/nodegroup']));
   expect(images).toHaveLength(5);
 });
@@ -55,10 +55,23 @@ test('a cluster glob reads only those clusters, and proves nothing about the oth
   const { scan, count } = await start(sampleAccount());
   const { listed } = await scan({ cluster: 'stag*' });
   expect(listed).toEqual(
-    ['nodegroup', 'karpenter', 'self-managed', 'addon', 'fargate'].map((kind) => `${REGION}/staging/${kind}`),
+    ['nodegroup', 'karpenter', 'self-managed', 'auto-mode', 'addon', 'fargate'].map(
+      (kind) => `${REGION}/staging/${kind}`,
+    ),
   );
   expect(count('eks:DescribeCluster')).toBe(1);
   await expect(scan({ cluster: 'prd' })).rejects.toThrow('No cluster in eu-west-1 matches "prd"');
+});
+
+test('several cluster globs are all scanned, and each must match', async () => {
+  const { scan } = await start(sampleAccount());
+  const { inventory, clusterPattern } = await scan({ cluster: ['prod', 'stag*'] });
+  expect([...new Set(inventory.map(({ cluster }) => cluster)), clusterPattern]).toEqual([
+    'prod',
+    'staging',
+    'prod,stag*',
+  ]);
+  await expect(scan({ cluster: ['prd', 'staging'] })).rejects.toThrow('matches "prd"');
 });
 
 test('the checks come from the options, then the configuration', async () => {
@@ -71,12 +84,12 @@ test('the checks come from the options, then the configuration', async () => {
   await expect(scan({ checks: [] })).rejects.toThrow(UserError);
 });
 
-test('`all` is every enabled region, and an empty one costs one call', async () => {
+test('`all` is every enabled region, and an empty one costs two calls', async () => {
   const { account, server, scan } = await start(sampleAccount());
   account.region('af-south-1').enabled = false;
   account.region('ca-central-1');
   expect(await scan({ regions: 'all' })).toMatchObject({ regions: ['ca-central-1', ...SAMPLE_REGIONS], unchecked: [] });
-  expect(server.calls.filter(({ region }) => region === 'ca-central-1')).toHaveLength(1);
+  expect(server.calls.filter(({ region }) => region === 'ca-central-1')).toHaveLength(2);
   server.hooks.push(deny({ action: 'ec2:DescribeRegions' }));
   await expect(scan({ regions: 'all' })).rejects.toThrow(/ec2:DescribeRegions is denied.*list the regions/);
 });
@@ -90,7 +103,7 @@ test('listings are read past their first page', async () => {
   expect((await scan()).inventory).toHaveLength(204);
 });
 
-test('20 clusters of 10 groups take at most 1 + 2C + N + 10 calls, 32 at a time', async () => {
+test('20 clusters of 10 groups take at most 260 calls, 32 at a time', async () => {
   const { region, server, scan } = await start();
   const types = ['AL2023_x86_64_STANDARD', 'AL2023_ARM_64_STANDARD', 'AL2023_x86_64_NVIDIA', 'AL2023_x86_64_NEURON'];
   for (let c = 0; c < 20; c++) {
@@ -98,6 +111,17 @@ test('20 clusters of 10 groups take at most 1 + 2C + N + 10 calls, 32 at a time'
     const cluster = region.addCluster(`cluster-${c}`, { version });
     for (let n = 0; n < 10; n++)
       cluster.addNodegroup(`group-${n}`, { amiType: types[n % 4], releaseVersion: `${version}.0-20260224` });
+    // Each kind of further read, for every cluster.
+    const base = region.imageId({
+      amiType: types[0],
+      kubernetesVersion: version,
+      releaseVersion: `${version}-20260224`,
+    });
+    const own = (name, fields) =>
+      region.addImage({ name: `${name}-${c}`, createdAt: '2026-07-15T00:00:00Z', ...fields }).id;
+    cluster.addKarpenterNode('golden', own('golden', { source: { id: own('hardened', { source: { id: base } }) } }));
+    cluster.addKarpenterNode('gone', own('gone', { withdrawn: true }));
+    cluster.addSelfManagedNode('workers', base, { 'aws:ec2launchtemplate:id': `lt-${c}` });
   }
   let [inFlight, most] = [0, 0];
   server.hooks.push((_call, _request, next) => {
@@ -106,8 +130,8 @@ test('20 clusters of 10 groups take at most 1 + 2C + N + 10 calls, 32 at a time'
   }, latency(20));
   const progress: string[] = [];
   const { findings } = await scan({ checks: ['ami-behind'], onProgress: (text) => progress.push(text) });
-  expect(findings).toHaveLength(200);
-  expect(server.calls.length).toBeLessThanOrEqual(1 + 2 * 20 + 200 + 10);
+  expect(findings).toHaveLength(240);
+  expect(server.calls.length).toBeLessThanOrEqual(260);
   expect(most).toBeGreaterThan(1);
   expect(most).toBeLessThanOrEqual(32);
   expect(progress.at(-1)).toBe('Read 20 of 20 clusters in 1 region');

@@ -13,7 +13,7 @@ export function addScanCommand(program: Command): void {
         'a region, or all; may be repeated (default: those configured, or the current one)',
       ),
     )
-    .option('--cluster <glob>', "only clusters whose name matches, such as 'prod-*'")
+    .addOption(listOption('--cluster <glob>', "only clusters whose name matches, such as 'prod-*'; may be repeated"))
     .addOption(listOption('--checks <ids>', 'only these checks, such as ami-behind,ami-age'))
     .addOption(formatOption(Object.keys(SCAN_FORMATS)))
     .addOption(failOnOption())

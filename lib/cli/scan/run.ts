@@ -13,7 +13,7 @@ import { interruptible, print, printNotice, screenOf, showProgress } from '../te
 
 export interface ScanFlags {
   readonly region?: readonly string[];
-  readonly cluster?: string;
+  readonly cluster?: readonly string[];
   readonly checks?: readonly string[];
   readonly format: ScanFormat;
   readonly failOn: FailOn;

@@ -1,5 +1,5 @@
 import { unique } from '../../model/collections';
-import type { Published, Release } from '../../model/fleet';
+import type { Built, Release } from '../../model/fleet';
 import { wholeDays } from '../../model/time';
 import { compareReleases } from './families';
 
@@ -14,7 +14,7 @@ export interface Lag {
  * How far a release is behind a newer one: the days since the first release that it missed. Where the history cannot
  * show which that was, the days count from the running release, which can only overstate.
  */
-export function lagOf(running: Release, recommended: Release, history: readonly Published[], now: Date): Lag {
+export function lagOf(running: Release, recommended: Release, history: readonly Built[], now: Date): Lag {
   const daysSince = (moment: string): number => Math.max(0, wholeDays(moment, now));
   const missed = history.filter(
     ({ release }) => compareReleases(release, running) > 0 && compareReleases(release, recommended) <= 0,
@@ -23,8 +23,8 @@ export function lagOf(running: Release, recommended: Release, history: readonly 
   const [first] = missed;
   if (first && reachesBack) {
     const labels = unique([...missed.map(({ release }) => release.label), recommended.label]);
-    return { daysBehind: daysSince(first.publishedAt), releasesBehind: labels.length };
+    return { daysBehind: daysSince(first.builtAt), releasesBehind: labels.length };
   }
-  const since = running.date ?? history.find(({ release }) => compareReleases(release, running) === 0)?.publishedAt;
+  const since = running.date ?? history.find(({ release }) => compareReleases(release, running) === 0)?.builtAt;
   return since === undefined ? {} : { daysBehind: daysSince(since), estimated: true };
 }

@@ -1,26 +1,49 @@
+import type { FixAction } from '../../model/fix';
+import { isLasting, valueOf } from '../../model/read';
 import type { Policy } from '../../model/scan';
 import { isoDay } from '../../model/time';
 import { plural } from '../../text/prose';
+import { ubuntuParameter } from '../ami/ubuntu';
 import { STEP } from '../fixes/steps';
-import { ageOf, severityAfter } from '../image-status';
-import { poolsOf, shareNote, type Pool } from '../pools';
-import { judgeEach, type Check, type CheckContext, type Judgement } from './check';
+import { daysByAge, isCurrentUbuntu, severityAfter, UBUNTU_ABANDONED_DAYS } from '../image-status';
+import type { Pool } from '../pools';
+import type { CustomImage, UbuntuImage } from '../running-image';
+import { amiBehind, judgeBehind } from './ami-behind';
+import type { Check, CheckContext, Judgement } from './check';
+import { judgePools, launchesAlready, replaceNodes } from './judge-pools';
 
-export function judgeAge(pool: Pool, policy: Policy, { now }: CheckContext): Judgement {
+function fixOf(pool: Pool, runs: CustomImage | UbuntuImage): FixAction {
+  if (runs.builder === 'custom') return { action: 'rebuild-image' };
+  if (isCurrentUbuntu(runs)) return { action: 'leave-ubuntu-line' };
+  const [id, imageParameter] = [valueOf(runs.recommended), ubuntuParameter(runs.line)];
+  if (runs.base) return { action: 'rebuild-image', base: { id, imageParameter } };
+  if (launchesAlready(pool, id, imageParameter)) return replaceNodes(pool);
+  return { action: 'set-ubuntu-image', to: id, imageParameter };
+}
+
+export function judgeAge(pool: Pool, policy: Policy, context: CheckContext): Judgement {
   if (!pool.runs.ok) return { unchecked: pool.runs.reason };
-  if (pool.runs.value.builder !== 'custom') return {};
-  const { image } = pool.runs.value;
-  const daysBehind = ageOf(image, now);
+  const runs = pool.runs.value;
+  if (runs.builder === 'aws') {
+    // Whoever runs this check alone still wants their own images judged.
+    return runs.base && !context.checks.includes(amiBehind.id) ? judgeBehind(pool, policy, context) : {};
+  }
+  const daysBehind = daysByAge(runs, context.now);
   const severity = severityAfter(daysBehind, policy);
   if (severity === 'info') return {};
+  const { id, name, createdAt } = runs.base ?? runs.image;
+  const ubuntu = runs.builder === 'ubuntu' ? runs.recommended : undefined;
+  const evidence = ubuntu ? '' : ' Its age is the only evidence, since it cannot be traced to an image of AWS.';
   return {
+    // It might be Canonical's current image, so an outage must not raise an alert.
+    unchecked: ubuntu?.ok === false && !isLasting(ubuntu) ? ubuntu.reason : undefined,
     finding: {
       severity,
-      summary: `custom image is ${plural(daysBehind, 'day')} old`,
-      fix: { action: 'rebuild-image' },
-      current: image.id,
+      summary: `${ubuntu ? 'Ubuntu' : 'custom'} ${runs.base ? 'base ' : ''}image is ${plural(daysBehind, 'day')} old`,
+      fix: fixOf(pool, runs),
+      current: runs.image.id,
       daysBehind,
-      notes: [`${image.name || image.id} was created on ${isoDay(image.createdAt)}.`, ...shareNote(pool, image)],
+      notes: [`${name || id} was created on ${isoDay(createdAt)}.${evidence}`],
     },
   };
 }
@@ -31,12 +54,13 @@ export const amiAge: Check = {
   needs: ['nodegroups', 'instances', 'releases'],
   step: STEP.patchNodes,
   docs: {
-    finds: 'A custom image older than the policy',
+    finds: 'An Ubuntu image, or your own image of unknown origin, that is older than the policy',
     severity: '`warning` from `warnAfterDays`; `critical` from `criticalAfterDays`',
-    details: `AWS recommends no release for an image that you built, so \`daysBehind\` is simply the image's age. A copy of an AWS
-image counts as your own, and its age counts from the day of the copy. If a launch template sets one of AWS's own images,
-\`ami-behind\` judges it instead. An image that has been deregistered, or is no longer shared with you, is unchecked.`,
+    details: `If your image [cannot be traced](#your-own-images) to one of AWS's, its age is the only evidence, and \`daysBehind\`
+is simply that age. A new image can hold old packages, so the report has a note even while the image is young.
+
+Canonical's Ubuntu images for EKS, and images built from them, count from the day on which Canonical built them. The one
+that Canonical names as current is not behind, until it is ${UBUNTU_ABANDONED_DAYS} days old and so seems to be the last of its line.`,
   },
-  run: (fleet, context) =>
-    judgeEach(amiAge, poolsOf(fleet), context, (pool, policy) => judgeAge(pool, policy, context)),
+  run: (fleet, context) => judgePools(amiAge, fleet, context, judgeAge),
 };

@@ -1,12 +1,12 @@
 import { valueOf } from '../../model/read';
 import { compareWithRecommended, endOfLifeOf, recommendedFor } from '../image-status';
-import { poolsOf, type Pool } from '../pools';
-import { judgeEach, type Check, type Judgement } from './check';
+import type { Check } from './check';
+import { judgePools, type PoolJudge } from './judge-pools';
 
-function judge(pool: Pool, now: Date): Judgement {
+const judge: PoolJudge = (pool, _policy, { now }) => {
   if (!pool.runs.ok) return { unchecked: pool.runs.reason };
   const image = pool.runs.value;
-  if (image.builder === 'custom') return {};
+  if (image.builder !== 'aws') return {};
   const comparison = compareWithRecommended(image, now);
   if (!comparison.ok) {
     // SSM drops the parameters of lines that have ended, which leaves nothing to be ahead of.
@@ -24,7 +24,7 @@ function judge(pool: Pool, now: Date): Judgement {
       links: [{ label: 'release notes', url: image.line.family.notesUrl(image.release.value) }],
     },
   };
-}
+};
 
 export const amiAhead: Check = {
   id: 'ami-ahead',
@@ -36,5 +36,5 @@ export const amiAhead: Check = {
     details: `This happens when EKS has a release before SSM recommends it, and when AWS withdraws a release and recommends the
 one before it again. The finding links to the notes of the running release, and never advises a downgrade.`,
   },
-  run: (fleet, context) => judgeEach(amiAhead, poolsOf(fleet), context, (pool) => judge(pool, context.now)),
+  run: (fleet, context) => judgePools(amiAhead, fleet, context, judge),
 };

@@ -12,9 +12,11 @@ import {
   severityAfter,
   type ReleaseComparison,
 } from '../image-status';
-import { poolsOf, shareNote, type AwsImage, type Pool } from '../pools';
+import type { Pool } from '../pools';
+import type { AwsImage } from '../running-image';
 import { amiEndOfLife } from './ami-end-of-life';
-import { judgeEach, type Check, type CheckContext, type Judgement } from './check';
+import type { Check, CheckContext, Judgement } from './check';
+import { judgePools, launchesAlready, replaceNodes } from './judge-pools';
 
 function summaryOf({ daysBehind, releasesBehind }: Lag): string {
   if (daysBehind === undefined) return 'behind for an unknown time';
@@ -37,9 +39,9 @@ function notesOf(
     checks.includes('version-skew') && minorsBetween(kubernetesVersion, pool.controlPlane ?? kubernetesVersion) > 0;
   const notes = [
     estimated && `Counted from the running release, since ${whyNoHistory(image)}.`,
-    pool.kind === 'nodegroup' && image.pinned && `The launch template sets ${image.pinned.name}.`,
-    ...shareNote(pool, image.pinned),
+    pool.onImage.length === 0 && image.image && !image.base && `The launch template sets ${image.image.name}.`,
     skewed &&
+      !pool.launches &&
       pool.kind !== 'karpenter' &&
       `The fix stays on ${kubernetesVersion}. Moving the nodes to a later minor patches them too: skip the fix then.`,
     image.line.family.updatesInPlace &&
@@ -49,21 +51,22 @@ function notesOf(
 }
 
 /** Moves a pool to the recommended release, and changes nothing else. */
-function fixOf({ kind }: Pool, { line, pinned }: AwsImage, { target, recommended: to }: ReleaseComparison): FixAction {
+function fixOf(pool: Pool, { line, image, base }: AwsImage, { target, recommended: to }: ReleaseComparison): FixAction {
+  const { imageParameter, kubernetesVersion } = line;
+  if (base) return { action: 'rebuild-image', base: { id: to, imageParameter } };
+  if (launchesAlready(pool, to, imageParameter)) return replaceNodes(pool);
   const { alias } = line.family;
   // An alias cannot pin Windows, and would swap a FIPS image for a plain one.
-  if (kind === 'karpenter' && alias && !line.amiType.endsWith('_FIPS')) {
+  if (pool.kind === 'karpenter' && alias && !line.amiType.endsWith('_FIPS')) {
     return { action: 'set-alias', to: `${alias}@v${target.label}` };
   }
-  return pinned
-    ? { action: 'set-image', to }
-    : { action: 'update-release', to, kubernetesVersion: line.kubernetesVersion };
+  return image ? { action: 'set-image', to, imageParameter } : { action: 'update-release', to, kubernetesVersion };
 }
 
 export function judgeBehind(pool: Pool, policy: Policy, { now, checks }: CheckContext): Judgement {
   if (!pool.runs.ok) return { unchecked: pool.runs.reason };
   const image = pool.runs.value;
-  if (image.builder === 'custom') return {};
+  if (image.builder !== 'aws') return {};
   const end = endOfLifeOf(image, pool.region.calendar, now);
   if (valueOf(end) && checks.includes(amiEndOfLife.id)) return {};
   const comparison = compareWithRecommended(image, now);
@@ -80,7 +83,7 @@ export function judgeBehind(pool: Pool, policy: Policy, { now, checks }: CheckCo
     unchecked: outage ?? undated,
     finding: {
       severity: severityAfter(lag.daysBehind, policy),
-      summary: summaryOf(lag),
+      summary: `${image.base ? 'its base image is ' : ''}${summaryOf(lag)}`,
       fix: fixOf(pool, image, comparison.value),
       current: pool.current,
       recommended: recommendedFor(pool, comparison.value),
@@ -100,10 +103,12 @@ export const amiBehind: Check = {
     finds: 'A pool on an older release than the one that AWS recommends',
     severity: '`info`; `warning` from `warnAfterDays`; `critical` from `criticalAfterDays`',
     details: `A pool is behind when AWS recommends a newer release for its Kubernetes version, AMI type and region.
-\`daysBehind\` counts from the first release that the pool missed. A further release does not reset it. A pool on the
+\`daysBehind\` counts from the day on which the first release that the pool missed was built. A further release does not reset it. A pool on the
 newest release is not behind, however old that release is. \`releasesBehind\` is the number of releases that it has missed.
 
-The dates come from EC2's list of the images that AWS has published. What you get depends on whether that list can be read:
+The dates come from EC2's list of AWS's images, which says only when each was built. A release comes out some days later,
+about five by AWS's changelog, so you have had that much less time to install it. What you get depends on whether the list
+can be read:
 
 | The list of images | \`daysBehind\` | Can raise an alert |
 |---|---|---|
@@ -114,12 +119,11 @@ The dates come from EC2's list of the images that AWS has published. What you ge
 
 The fix keeps the group's Kubernetes version and its launch template. If the template sets an AWS image, \`current\` and
 \`recommended\` are image ids, and the fix makes a new version of the template. With \`fixStyle: iac\`, the fix is the value
-to pin instead of a command.
+to pin instead of a command. If [another tool owns the group](#who-owns-the-group), the fix goes through that tool.
 
 Bottlerocket nodes can update themselves, and this check sees only the image that they were launched from. If yours do,
 give the pool an override or a snooze. Note also that a recommended release is not always a sound one: AWS has recalled
 releases while SSM still recommended them.`,
   },
-  run: (fleet, context) =>
-    judgeEach(amiBehind, poolsOf(fleet), context, (pool, policy) => judgeBehind(pool, policy, context)),
+  run: (fleet, context) => judgePools(amiBehind, fleet, context, judgeBehind),
 };

@@ -4,13 +4,13 @@ import { findingId, type Finding, type Location, type Tags, type Unchecked } fro
 import type { Fix, FixAction, LaunchSettings } from '../../model/fix';
 import type { Fleet, Need } from '../../model/fleet';
 import type { Policy } from '../../model/scan';
-import { compareSeverity } from '../../model/severity';
+import { atLeast, compareSeverity } from '../../model/severity';
 
 export interface CheckContext {
   readonly now: Date;
   /** The ids of the checks that run in this scan. */
   readonly checks: readonly string[];
-  readonly policyFor: (item: Matchable) => Policy;
+  readonly policyFor: (item: Matchable & Pick<Finding, 'base'>) => Policy;
 }
 
 /** A finding whose fix is still data. */
@@ -52,8 +52,9 @@ export interface Subject {
   readonly tags: Tags;
   /** Its cluster's tags are unknown, so overrides and snoozes may not have matched and no result is firm. */
   readonly provisional: boolean;
-  /** For a pool. */
   readonly launch?: LaunchSettings;
+  /** For a pool on the user's own image: the name of the one that it was built from. */
+  readonly base?: string;
 }
 
 /** Empty means healthy. With both, the finding is shown but can neither open nor resolve an alert. */
@@ -62,6 +63,8 @@ export interface Judgement {
   readonly unchecked?: string;
   /** Left to a later scan: not firm, and no gap yet. */
   readonly deferred?: boolean;
+  /** Some of it could not be seen this time, so nothing short of a `warning` is firm. */
+  readonly partial?: boolean;
 }
 
 function worse(a: Judgement['finding'], b: Judgement['finding']): Judgement['finding'] {
@@ -84,16 +87,19 @@ export function judgeEach<S extends Subject>(
   const result = { findings: [] as CheckFinding[], unchecked: [] as Unchecked[], judged: [] as string[] };
   for (const [id, parts] of groupBy(subjects, ({ location }) => findingId(location, check))) {
     const [{ location, tags, provisional, launch }] = parts;
-    const policy = context.policyFor({ ...location, check, tags });
-    const { finding, unchecked, deferred } = parts
-      .map((part) => judge(part, policy))
-      .reduce((a, b) => ({ ...b, ...a, finding: worse(a.finding, b.finding), unchecked: a.unchecked ?? b.unchecked }));
+    const judgements = parts.map((part) =>
+      judge(part, context.policyFor({ ...location, check, tags, base: part.base })),
+    );
+    const finding = judgements.map((one) => one.finding).reduce(worse);
+    const unchecked = judgements.find((one) => one.unchecked !== undefined)?.unchecked;
+    const serious = finding !== undefined && atLeast(finding.severity, 'warning');
+    const unsure = judgements.some(({ deferred, partial }) => deferred === true || (partial === true && !serious));
     if (finding) {
       const fix = { ...finding.fix, target: { ...location, ...launch } };
       result.findings.push({ id, check, ...location, ...finding, fix, step: finding.step ?? step, tags });
     }
     if (unchecked !== undefined) result.unchecked.push({ ...location, check, reason: unchecked, tags });
-    else if (!provisional && !deferred) result.judged.push(id);
+    else if (!provisional && !unsure) result.judged.push(id);
   }
   return result;
 }

@@ -4,6 +4,7 @@ import { amiAge } from './ami-age';
 import { amiAhead } from './ami-ahead';
 import { amiBehind } from './ami-behind';
 import { amiEndOfLife } from './ami-end-of-life';
+import { autoModeAge } from './auto-mode-age';
 import type { Check } from './check';
 import { insight } from './insight';
 import { nodegroupHealth } from './nodegroup-health';
@@ -17,6 +18,7 @@ export const CHECKS: readonly Check[] = [
   amiAhead,
   amiEndOfLife,
   amiAge,
+  autoModeAge,
   nodegroupHealth,
   nodegroupUpdateFailed,
   versionSupport,

@@ -1,4 +1,4 @@
-import type { Insight } from '../../model/fleet';
+import type { Cluster, Insight } from '../../model/fleet';
 import { plural, someOf, truncate } from '../../text/prose';
 import { clustersOf, type ClusterSubject } from '../clusters';
 import { STEP } from '../fixes/steps';
@@ -10,15 +10,19 @@ function noteOf({ name, status, reason, resources = [] }: Insight): string {
   return `${name} is ${status}${reason ? `: ${truncate(reason, 300)}` : ''}${where}`;
 }
 
+/** EKS's own answer where it could not tell, which no user can mend. */
+export function unknownInsights({ insights }: Cluster): string[] {
+  return (insights?.items ?? []).flatMap(({ name, status }) => (status === 'UNKNOWN' ? name : [])).sort();
+}
+
 function judge(subject: ClusterSubject, context: CheckContext): Judgement {
   const { items = [], failure } = subject.cluster.insights ?? {};
   const having = (wanted: string): Insight[] =>
     items.filter(({ status }) => status === wanted).sort((a, b) => a.name.localeCompare(b.name));
   const errors = having('ERROR');
   const flagged = [...errors, ...having('WARNING')];
-  const unknown = items.filter((item) => !flagged.includes(item)).map(({ name }) => name);
-  const doubt =
-    failure?.reason ?? (unknown.length > 0 ? `EKS could not evaluate ${someOf(unknown.sort())}` : undefined);
+  const strange = items.find((item) => !flagged.includes(item) && item.status !== 'UNKNOWN');
+  const doubt = failure?.reason ?? (strange && `unknown insight status ${strange.status}: upgrade patchwatch`);
   const [worst] = flagged;
   if (!worst) return { unchecked: doubt };
   const names = someOf(
@@ -47,8 +51,8 @@ export const insight: Check = {
     finds: 'An EKS upgrade insight that is not passing',
     severity: '`info` for `WARNING`; `warning` for `ERROR`',
     details: `All of a cluster's upgrade insights make one finding, and its fix is AWS's recommendation for the worst of them. If
-\`version-support\` also reports the cluster, the two are shown as one item. An insight whose status is \`UNKNOWN\` leaves the
-cluster unchecked. EKS refreshes insights once a day, and remembers a call to a deprecated API for 30 days, so a finding
+\`version-support\` also reports the cluster, the two are shown as one item. An insight whose status is \`UNKNOWN\` gets a
+[note](#notes). EKS refreshes insights once a day, and remembers a call to a deprecated API for 30 days, so a finding
 can outlast its fix.`,
   },
   run: (fleet, context) => judgeEach(insight, clustersOf(fleet), context, (subject) => judge(subject, context)),

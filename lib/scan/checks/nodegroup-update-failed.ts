@@ -1,6 +1,8 @@
-import { unique } from '../../model/collections';
-import { groupId, type Fleet, type GroupName, type VersionUpdate } from '../../model/fleet';
-import { failure, ok, type Read } from '../../model/read';
+import { groupBy, unique } from '../../model/collections';
+import { locationId } from '../../model/finding';
+import { groupId, type Fleet, type GroupName, type UpdateHistory, type VersionUpdate } from '../../model/fleet';
+import { failure, ok, valueOf, type Read } from '../../model/read';
+import type { Policy } from '../../model/scan';
 import { isoDay } from '../../model/time';
 import { someOf } from '../../text/prose';
 import { STEP } from '../fixes/steps';
@@ -8,35 +10,55 @@ import { issueNotes } from '../issues';
 import { managedPoolsOf, type Pool } from '../pools';
 import { amiAge, judgeAge } from './ami-age';
 import { amiBehind, judgeBehind } from './ami-behind';
-import { judgeEndOfLife } from './ami-end-of-life';
+import { amiEndOfLife, judgeEndOfLife } from './ami-end-of-life';
 import { judgeEach, type Check, type CheckContext, type Judgement } from './check';
 
 const EVICTION = 'PodEvictionFailure';
 
-/** Whether an AMI check finds the group at `warning` or worse, whichever checks were chosen. */
-function isOverdue(pool: Pool, context: CheckContext): Read<boolean> {
-  const policy = (check: string): ReturnType<CheckContext['policyFor']> =>
-    context.policyFor({ ...pool.location, check, tags: pool.tags });
-  const judgements = [
-    judgeBehind(pool, policy(amiBehind.id), context),
-    judgeAge(pool, policy(amiAge.id), context),
-    judgeEndOfLife(pool, context.now),
-  ];
-  if (judgements.some(({ finding }) => finding && finding.severity !== 'info')) return ok(true);
+type Standing = 'overdue' | 'behind' | 'settled';
+
+/** By what the AMI checks find in any part of the group, whichever checks were chosen. */
+function standingOf(parts: readonly Pool[], context: CheckContext): Read<Standing> {
+  const judgements = parts.flatMap((pool) => {
+    const { location, tags, base } = pool;
+    const policy = (check: string): Policy => context.policyFor({ ...location, check, tags, base });
+    return [
+      judgeBehind(pool, policy(amiBehind.id), context),
+      judgeAge(pool, policy(amiAge.id), context),
+      judgeEndOfLife(pool, policy(amiEndOfLife.id), context),
+    ];
+  });
+  if (judgements.some(({ finding }) => finding && finding.severity !== 'info')) return ok('overdue');
   const reason = judgements.find(({ unchecked }) => unchecked !== undefined)?.unchecked;
-  return reason === undefined ? ok(false) : failure('other', reason);
+  if (reason !== undefined) return failure('other', reason);
+  // Without releases to compare, nothing shows that an image is the newest.
+  const mayLag = ({ runs, kubernetesVersion, controlPlane = kubernetesVersion }: Pool): boolean =>
+    valueOf(runs)?.builder !== 'aws' || kubernetesVersion !== controlPlane;
+  return ok(judgements.some(({ finding }) => finding) || parts.some(mayLag) ? 'behind' : 'settled');
+}
+
+interface Group extends Pool {
+  readonly standing: Read<Standing>;
+}
+
+function groupsOf(fleet: Fleet, context: CheckContext): Group[] {
+  const groups = groupBy(managedPoolsOf(fleet), ({ location }) => locationId(location));
+  return [...groups.values()].map((parts) => ({ ...parts[0], standing: standingOf(parts, context) }));
 }
 
 function nameOf({ location: { region, cluster }, name }: Pool): GroupName {
   return { region, cluster, name };
 }
 
+export function historyOf(pool: Pool): Read<UpdateHistory> | undefined {
+  return pool.region.updates?.get(groupId(nameOf(pool)));
+}
+
 /** The groups whose history must be read, and those that surely need none. */
-export function triageHistory(fleet: Fleet, context: CheckContext): { wanted: GroupName[]; settled: GroupName[] } {
-  const triage = { wanted: [] as GroupName[], settled: [] as GroupName[] };
-  for (const pool of managedPoolsOf(fleet)) {
-    const overdue = isOverdue(pool, context);
-    if (overdue.ok) triage[overdue.value ? 'wanted' : 'settled'].push(nameOf(pool));
+export function triageHistory(fleet: Fleet, context: CheckContext): Record<Standing, GroupName[]> {
+  const triage: Record<Standing, GroupName[]> = { overdue: [], behind: [], settled: [] };
+  for (const group of groupsOf(fleet, context)) {
+    if (group.standing.ok) triage[group.standing.value].push(nameOf(group));
   }
   return triage;
 }
@@ -58,32 +80,35 @@ function updateFinding({ createdAt, errors }: VersionUpdate): Judgement['finding
   };
 }
 
-function judge(pool: Pool, context: CheckContext): Judgement {
-  const overdue = isOverdue(pool, context);
-  if (!overdue.ok) return { unchecked: overdue.reason };
-  if (!overdue.value) return {};
-  const history = pool.region.updates?.get(groupId(nameOf(pool)));
-  if (!history?.ok) return { unchecked: history?.reason ?? 'the update history was not read' };
-  const { newest, deferred } = history.value;
+function judge(group: Group): Judgement {
+  const { standing, partial } = group;
+  if (!standing.ok) return { unchecked: standing.reason };
+  if (standing.value === 'settled') return { partial };
+  // For a group that is not overdue, a missing grant or a lack of time is a note, and no gap.
+  const needed = standing.value === 'overdue';
+  const history = historyOf(group) ?? failure('other', 'the update history was not read');
+  if (!history.ok) return history.kind === 'denied' && !needed ? { deferred: true } : { unchecked: history.reason };
+  const { newest, deferred, starved } = history.value;
+  if (starved && needed) return { unchecked: 'no scan has had time to read the update history for 24 hours' };
   return { finding: newest && updateFinding(newest), deferred };
 }
 
 export const nodegroupUpdateFailed: Check = {
   id: 'nodegroup-update-failed',
   kind: 'update',
-  needs: ['nodegroups', 'releases', 'calendar', 'updates'],
+  needs: ['nodegroups', 'instances', 'releases', 'calendar', 'updates'],
   step: STEP.repair,
   docs: {
-    finds: 'An overdue managed node group whose newest version update failed',
+    finds: 'A managed node group that is behind, and whose newest version update failed',
     severity: '`warning`',
     details: `The finding names the errors that EKS reported, and the nodes that it could not drain. EKS does not say which
 pods held them, so the fix is to run \`patchwatch drain\`. It never advises \`--force\`, which deletes pods against their
 budgets. The finding ends with the next version update, but not with a change of the group's size or labels.
 
-Only overdue groups are checked, because every past update costs one call to EKS. If \`patchwatch scan\` is interrupted
-before it has read a group's updates, the group is unchecked. If the deployed scan runs out of time or is throttled, it
-keeps the group's last result and continues next time. It reports the group as unchecked only after 24 hours.`,
+Every past update costs one call to EKS, so a group on the recommended release and its control plane's version is not
+checked, and overdue groups are read first. If \`patchwatch scan\` is interrupted before it has read a group's updates, the
+group is unchecked. If the deployed scan runs out of time or is throttled, it keeps the group's last result and continues
+next time. After 24 hours it reports an overdue group as unchecked, and has a note for any other.`,
   },
-  run: (fleet, context) =>
-    judgeEach(nodegroupUpdateFailed, managedPoolsOf(fleet), context, (pool) => judge(pool, context)),
+  run: (fleet, context) => judgeEach(nodegroupUpdateFailed, groupsOf(fleet, context), context, judge),
 };

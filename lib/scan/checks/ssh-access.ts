@@ -9,9 +9,9 @@ function judge(pool: Pool): Judgement {
     const summary = `the nodes accept SSH key ${remoteAccess.key}${from}`;
     return { finding: { severity: 'info', summary, fix: { action: 'remove-remote-access' } } };
   }
-  const read = launchTemplate && pool.region.templateKeys?.get(templateId(launchTemplate));
+  const read = launchTemplate && pool.region.templates?.get(templateId(launchTemplate));
   if (launchTemplate && !read?.ok) return { unchecked: read?.reason ?? 'the launch template was not read' };
-  const key = read?.ok ? read.value : pool.instances?.sshKey;
+  const key = read?.ok ? read.value.sshKey : pool.instances.find(({ sshKey }) => sshKey)?.sshKey;
   if (!key) return {};
   return {
     finding: { severity: 'info', summary: `the nodes accept SSH key ${key}`, fix: { action: 'remove-ssh-key' } },
@@ -26,7 +26,7 @@ export const sshAccess: Check = {
     finds: 'Nodes with an SSH key',
     severity: '`info`',
     details: `For a managed group, the check looks at \`remoteAccess\` and at the version of the launch template that the group
-uses. For other pools, it looks at the instances' key pair. It cannot see a key that user data installs.`,
+uses. Otherwise it looks at the instances' key pair. It cannot see a key that user data installs.`,
   },
   run: (fleet, context) => judgeEach(sshAccess, poolsOf(fleet), context, judge),
 };

@@ -2,29 +2,30 @@ import { valueOf } from '../../model/read';
 import { minorsBetween, nextMinor } from '../../model/versions';
 import { plural } from '../../text/prose';
 import { lineOf } from '../ami/types';
+import { ubuntuParameter } from '../ami/ubuntu';
 import { STEP } from '../fixes/steps';
-import { poolsOf, type Pool } from '../pools';
-import { judgeEach, type Check, type Judgement } from './check';
+import type { Pool } from '../pools';
+import type { Check, Judgement } from './check';
+import { judgePools } from './judge-pools';
 
 /** The kubelet may trail the API server by this many minors. */
 const MOST_SKEW = 3;
 
-/** Moves a pool one minor towards its control plane, unless its operating system has no such image. */
-function upgradeOf(
-  pool: Pool,
-  from: string,
-  controlPlane: string,
-): Pick<NonNullable<Judgement['finding']>, 'fix' | 'notes' | 'step'> {
-  const [runs, to] = [valueOf(pool.runs), nextMinor(from)];
-  if (runs?.builder !== 'aws') return { fix: { action: 'upgrade-nodes', to, image: 'custom' } };
-  const { family, amiType, successor } = runs.line;
-  if (family.endOfLife) return { fix: { action: 'replace-os', to: successor }, step: STEP.patchNodes };
-  if (runs.pinned) {
-    const imageParameter = lineOf({ amiType, kubernetesVersion: to })?.imageParameter;
-    return { fix: { action: 'upgrade-nodes', to, image: 'aws', imageParameter } };
+/** EKS moves a group only to its control plane's version. An operating system that has ended has no such image. */
+function upgradeOf(pool: Pool, to: string): Pick<NonNullable<Judgement['finding']>, 'fix' | 'step'> {
+  const action = 'upgrade-nodes';
+  const runs = valueOf(pool.runs);
+  if (!runs || runs.builder === 'custom') return { fix: { action, to, image: 'custom' } };
+  const ownImage = runs.base !== undefined;
+  if (runs.builder === 'ubuntu') {
+    const imageParameter = ubuntuParameter({ ...runs.line, kubernetesVersion: to });
+    return { fix: { action, to, image: ownImage ? 'custom' : 'ubuntu', imageParameter } };
   }
-  const repeat = `Repeat up to ${controlPlane}. If EKS accepts only the control plane's version, give it that: nodes are replaced.`;
-  return { fix: { action: 'upgrade-nodes', to, image: 'release' }, notes: to === controlPlane ? undefined : [repeat] };
+  const { family, amiType, successor } = runs.line;
+  if (family.endOfLife) return { fix: { action: 'replace-os', to: successor, ownImage }, step: STEP.patchNodes };
+  if (!runs.image) return { fix: { action, to, image: 'release' } };
+  const imageParameter = lineOf({ amiType, kubernetesVersion: to })?.imageParameter;
+  return { fix: { action, to, image: ownImage ? 'custom' : 'aws', imageParameter } };
 }
 
 function judge(pool: Pool): Judgement {
@@ -54,7 +55,7 @@ function judge(pool: Pool): Judgement {
       current: nodes,
       severity: skew >= MOST_SKEW ? 'critical' : skew === 1 ? 'info' : 'warning',
       summary: `nodes on ${nodes} are ${plural(skew, 'minor')} behind the control plane (${controlPlane})${blocks}`,
-      ...upgradeOf(pool, nodes, controlPlane),
+      ...upgradeOf(pool, controlPlane),
       recommended: controlPlane,
     },
   };
@@ -69,13 +70,13 @@ export const versionSkew: Check = {
   docs: {
     finds: 'Nodes on an older minor than the control plane',
     severity: '`info` at one minor behind; `warning` at two; `critical` at three, which blocks the next upgrade',
-    details: `For an AWS image, the Kubernetes version is read from the image's name. For your own image in a managed group, EKS
-says which version it is. For your own image in a Karpenter or self-managed pool, put the version in its name, as in
+    details: `The Kubernetes version is read from the name of the public image, or of the one that yours was built from. If that is
+unknown, EKS says which version a managed group has. For any other pool, put the version in your image's name, as in
 \`acme-1.34-20260605\`, or the pool is unchecked. Nodes that are newer than the control plane, as after a rollback, get a
 \`warning\`.
 
-The fix moves the nodes up by one minor. Users report that EKS accepts only a group's own version or its control plane's,
-so a note gives the control plane's version too. A Karpenter alias always follows the control plane.`,
+The fix moves the nodes straight to the control plane's version, because users report that EKS accepts no version in
+between. The nodes are replaced, so skipping a minor does no harm. A Karpenter alias always follows the control plane.`,
   },
-  run: (fleet, context) => judgeEach(versionSkew, poolsOf(fleet), context, judge),
+  run: (fleet, context) => judgePools(versionSkew, fleet, context, judge),
 };

@@ -18,6 +18,9 @@ function supportOf(
 ): Read<(SupportWarning & { cause: string }) | undefined> {
   const { kubernetesVersion: version, upgradePolicy = 'EXTENDED' } = details;
   if (version === undefined) return failure('other', 'EKS does not say which version the cluster runs');
+  if (!['STANDARD', 'EXTENDED'].includes(upgradePolicy)) {
+    return failure('other', `unknown upgrade policy ${upgradePolicy}: upgrade patchwatch`);
+  }
   if (!region.calendar) return ok(undefined);
   if (!region.calendar.ok) return region.calendar;
   const entry = calendarEntry(region.calendar.value, version);

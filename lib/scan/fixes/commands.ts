@@ -10,6 +10,7 @@ export function drainCommand({ account, region, cluster, resource }: Location): 
   const selections: Partial<Record<ResourceKind, string[]>> = {
     nodegroup: ['--nodegroup', name],
     karpenter: ['--nodegroup', name, '--by', 'karpenter'],
+    'auto-mode': ['--nodegroup', name, '--by', 'karpenter'],
   };
   const context = `arn:${partitionOf(region).name}:eks:${region}:${account}:cluster/${cluster}`;
   return shellCommand(['patchwatch', 'drain', '--context', context, ...(selections[kind] ?? ['--by', 'kubectl'])]);
@@ -48,6 +49,12 @@ export function setImageCommand(target: Location, { id, version }: TemplateVersi
     ...['--query', 'LaunchTemplateVersion.VersionNumber', '--output', 'text'],
   ]);
   return `v=$(${create}) && ${updateTemplateCommand(target, { id, version: '' })}"$v"`;
+}
+
+/** eksctl updates the group's stack too. It takes a release or a Kubernetes version, but not both. */
+export function eksctlUpgradeCommand({ region, cluster, resource }: Location, ...version: string[]): string {
+  const where = ['--region', region, '--cluster', cluster, '--name', splitResource(resource).name];
+  return shellCommand(['eksctl', 'upgrade', 'nodegroup', ...where, ...version]);
 }
 
 export function upgradeClusterCommand({ region, cluster }: Location, version: string): string {

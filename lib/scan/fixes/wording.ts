@@ -4,10 +4,11 @@ import type { Finding } from '../../model/finding';
 import type { Fix, Prerequisite } from '../../model/fix';
 import { someOf, truncate } from '../../text/prose';
 import { drainCommand, updateAddonCommand, upgradeClusterCommand } from './commands';
+import { throughOwner } from './owners';
 import { POOL_WORDING } from './pool-wording';
 
 /** Advice, a command, or advice that ends in a command. */
-type FixText = string | { readonly command: string; readonly leadIn?: string };
+export type FixText = string | { readonly command: string; readonly leadIn?: string };
 
 type FixStyle = Config['fixStyle'];
 
@@ -34,14 +35,23 @@ const WORDING: Wording = {
   'upgrade-cluster': ({ target, from, to, first }, style) => {
     const clauses = first.map((prerequisite) => clauseOf(prerequisite, from)).join(', and ');
     const leadIn = first.length > 0 ? `First ${clauses}. Then` : undefined;
+    const owned = throughOwner(target, {
+      cloudformation: `set the cluster's Version to ${to}`,
+      'cluster-api': `set spec.version of its AWSManagedControlPlane to v${to}`,
+    });
+    if (owned) return first.length > 0 ? `First ${clauses}. ${owned}` : owned;
     if (style === 'cli') return { leadIn, command: upgradeClusterCommand(target, to) };
     return `${leadIn ? `${leadIn} set` : 'Set'} the cluster's version to ${to}, and apply.`;
   },
 
   'update-addon': ({ target, to, roleArn }, style) =>
-    style === 'iac'
+    throughOwner(target, {
+      cloudformation: `set the add-on's AddonVersion to ${to}, with ResolveConflicts set to PRESERVE`,
+      'cluster-api': `set its version to ${to} under spec.addons of the AWSManagedControlPlane, with conflictResolution set to preserve`,
+    }) ??
+    (style === 'iac'
       ? `Pin the add-on's version to ${to}, with conflicts on update set to PRESERVE, and apply.`
-      : { command: updateAddonCommand(target, to, roleArn) },
+      : { command: updateAddonCommand(target, to, roleArn) }),
 
   'catch-up-control-plane': ({ to }) =>
     `Upgrade the control plane to ${to}, or move the workloads to nodes on its version.`,
@@ -50,6 +60,11 @@ const WORDING: Wording = {
   'check-drain': ({ target }) => ({ command: drainCommand(target) }),
   'mend-update': ({ target }) => ({
     leadIn: 'Mend what EKS reports. Before you update again,',
+    command: drainCommand(target),
+  }),
+  'free-auto-node': ({ target }) => ({
+    leadIn:
+      "Look at the NodePool's expireAfter and budgets, and ask AWS Support if they do not explain it. To see which pods hold its nodes,",
     command: drainCommand(target),
   }),
   'mend-nodegroup': () => 'Mend what EKS reports before you update the group, or the update may fail.',

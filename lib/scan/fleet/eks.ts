@@ -11,7 +11,7 @@ import { readPages } from '../../aws/paging';
 import type { RegionApi } from '../../aws/session';
 import { parseArn } from '../../model/arn';
 import { unique } from '../../model/collections';
-import type { ClusterDetails, Issue, Named, Nodegroup, VersionSupport } from '../../model/fleet';
+import type { ClusterDetails, Described, Issue, Named, Nodegroup, VersionSupport } from '../../model/fleet';
 import { failure, ok, type Listing, type Read } from '../../model/read';
 import { isoDay } from '../../model/time';
 
@@ -30,10 +30,11 @@ export function isGone({ details }: Named<unknown>): boolean {
 export async function describeEach<T>(
   listing: Listing<string>,
   describe: (name: string) => Promise<Read<T>>,
-): Promise<Listing<Named<T>>> {
+): Promise<Described<T>> {
   const names = unique(listing.items).sort();
   const items = await Promise.all(names.map(async (name) => ({ name, details: await describe(name) })));
-  return { items: items.filter((item) => !isGone(item)), failure: listing.failure };
+  const gone = items.filter(isGone).map(({ name }) => name);
+  return { items: items.filter((item) => !isGone(item)), gone, failure: listing.failure };
 }
 
 export function listClusters(api: RegionApi): Promise<Listing<string>> {
@@ -46,7 +47,7 @@ export function listClusters(api: RegionApi): Promise<Listing<string>> {
 export function describeCluster(api: RegionApi, name: string): Promise<Read<ClusterDetails>> {
   return api.call('eks:DescribeCluster', async (options) => {
     const { cluster = {} } = await api.client(EKSClient).send(new DescribeClusterCommand({ name }), options);
-    const { arn, status, createdAt, version, upgradePolicy, computeConfig, tags = {} } = cluster;
+    const { arn, status, createdAt, version, upgradePolicy, computeConfig, remoteNetworkConfig, tags = {} } = cluster;
     return {
       account: parseArn(arn).account,
       status,
@@ -54,6 +55,8 @@ export function describeCluster(api: RegionApi, name: string): Promise<Read<Clus
       kubernetesVersion: version,
       upgradePolicy: upgradePolicy?.supportType,
       autoMode: computeConfig?.enabled ? (computeConfig.nodePools ?? []) : undefined,
+      // Turning hybrid nodes off leaves an empty list.
+      hybrid: remoteNetworkConfig && remoteNetworkConfig.remoteNodeNetworks?.length !== 0,
       tags,
     };
   });
@@ -81,7 +84,7 @@ function describeNodegroup(api: RegionApi, clusterName: string, nodegroupName: s
   });
 }
 
-export async function readNodegroups(api: RegionApi, clusterName: string): Promise<Listing<Named<Nodegroup>>> {
+export async function readNodegroups(api: RegionApi, clusterName: string): Promise<Described<Nodegroup>> {
   const listing = await readPages(api, 'eks:ListNodegroups', async (nextToken, options) => {
     const command = new ListNodegroupsCommand({ clusterName, maxResults, nextToken });
     const page = await api.client(EKSClient).send(command, options);

@@ -1,6 +1,7 @@
 import { cannotScan, readAccountId, readEnabledRegions } from '../../aws/account';
 import { currentRegion } from '../../aws/profile';
 import { openSession, type Session } from '../../aws/session';
+import type { Pattern } from '../../config/settings';
 import { unique } from '../../model/collections';
 import type { Fleet, RegionFleet } from '../../model/fleet';
 import { ok, valueOf } from '../../model/read';
@@ -12,8 +13,8 @@ export interface FleetOptions {
   readonly regions: readonly string[] | 'all';
   /** @default - STS is asked */
   readonly account?: string;
-  /** A glob. @default - every cluster */
-  readonly cluster?: string;
+  /** @default - every cluster */
+  readonly cluster?: Pattern;
   /** Ends the reading early. What is left is unchecked. */
   readonly signal?: AbortSignal;
   readonly onProgress?: (text: string) => void;
@@ -47,11 +48,10 @@ async function readAccount(session: Session, options: FleetOptions, { needs, his
   };
   const regions = await Promise.all(
     names.map(async (name) => {
-      const api = session.inRegion(name);
-      const region = await readRegion(api, query);
+      const region = await readRegion(session, name, query);
       if (!history) return region;
       const known = { account: (await accountOf([region])) ?? 'unknown', regions: [region] };
-      return { ...region, updates: await history.read(api, known, options.onProgress) };
+      return { ...region, updates: await history.read(session.inRegion(name), known, options.onProgress) };
     }),
   );
 

@@ -1,90 +1,72 @@
-import { DescribeInstancesCommand, EC2Client, type Instance } from '@aws-sdk/client-ec2';
+import { DescribeInstancesCommand, EC2Client, type Instance as Ec2Instance } from '@aws-sdk/client-ec2';
 import { readPages } from '../../aws/paging';
 import type { RegionApi } from '../../aws/session';
-import { groupBy } from '../../model/collections';
 import type { Tags } from '../../model/finding';
-import type { Cluster, InstancePool } from '../../model/fleet';
-import { valueOf, type Listing } from '../../model/read';
+import type { Instance } from '../../model/fleet';
+import type { Listing } from '../../model/read';
+import { ownerOf } from '../owner';
+import { LATEST } from './templates';
 
 /** The SDK parses a page whole, and a real instance is about 10 KB of XML, so the page size bounds that memory. */
 const INSTANCES_A_PAGE = 200;
-const CLUSTER_TAGS = ['aws:eks:cluster-name', 'eks:eks-cluster-name'];
-const OWNER_TAG = 'kubernetes.io/cluster/';
+const EKS_TAGS = ['aws:eks:cluster-name', 'eks:eks-cluster-name', 'eks:cluster-name'];
+const KUBERNETES_TAG = 'kubernetes.io/cluster/';
 const SYSTEM_TAG = /^(aws:|eks:|karpenter\.|kubernetes\.io\/|k8s\.io\/)/;
 
-interface Node extends Omit<InstancePool, 'images'> {
-  readonly cluster: string;
-  readonly imageId: string;
+/** The cluster that an instance's tags name. EKS's own tags come first, and then a cluster that owns it. */
+function clusterOf(tags: Tags): { cluster: string; ofEks: boolean; owned: boolean } | undefined {
+  const cluster = EKS_TAGS.map((key) => tags[key]).find(Boolean);
+  if (cluster) return { cluster, ofEks: true, owned: true };
+  const keys = Object.keys(tags).filter((key) => key.startsWith(KUBERNETES_TAG));
+  const key = keys.find((one) => tags[one] === 'owned') ?? keys[0];
+  if (key === undefined) return undefined;
+  return { cluster: key.slice(KUBERNETES_TAG.length), ofEks: false, owned: tags[key] === 'owned' };
 }
 
-/** Nothing for an instance of a managed node group or of Auto Mode, or one that only carries a cluster's tag. */
-function nodeOf({ InstanceId, ImageId: imageId, KeyName: sshKey, Operator, Tags = [] }: Instance): Node | undefined {
-  const all = new Map(Tags.map(({ Key = '', Value = '' }) => [Key, Value]));
-  if (Operator?.Managed || all.has('eks:nodegroup-name') || all.has('eks:kubernetes-node-pool-name')) return undefined;
-  const nodePool = all.get('karpenter.sh/nodepool') ?? all.get('karpenter.sh/provisioner-name');
-  const pool = nodePool ?? all.get('aws:autoscaling:groupName');
-  // People copy this tag to bastions and the like, so alone it proves nothing.
-  const owner = pool && [...all].find(([key, value]) => key.startsWith(OWNER_TAG) && value === 'owned')?.[0];
-  const cluster = CLUSTER_TAGS.map((key) => all.get(key)).find(Boolean) ?? owner?.slice(OWNER_TAG.length);
-  const name = pool ?? InstanceId;
-  if (!cluster || !name || !imageId) return undefined;
-  return {
-    cluster,
-    kind: nodePool ? 'karpenter' : 'self-managed',
-    name,
-    imageId,
-    imageSetBy: all.get(nodePool ? 'karpenter.k8s.aws/ec2nodeclass' : 'aws:ec2launchtemplate:id'),
-    standalone: pool === undefined,
-    sshKey,
-    tags: Object.fromEntries([...all].filter(([key]) => !SYSTEM_TAG.test(key))),
-  };
-}
-
-/** One listing serves every cluster of the region. EC2 has no filter that leaves the managed instances out. */
-export function listNodes(api: RegionApi): Promise<Listing<Node>> {
-  const Filters = [
-    { Name: 'tag-key', Values: [...CLUSTER_TAGS, `${OWNER_TAG}*`] },
-    { Name: 'instance-state-name', Values: ['pending', 'running'] },
+function instanceOf(described: Ec2Instance): Instance | undefined {
+  const { InstanceId: id = '', ImageId, KeyName, LaunchTime, Operator, State, Tags = [] } = described;
+  const tags: Tags = Object.fromEntries(Tags.map(({ Key = '', Value = '' }) => [Key, Value]));
+  const named = clusterOf(tags);
+  if (!named) return undefined;
+  const { cluster, ofEks, owned } = named;
+  const autoScalingGroup = tags['aws:autoscaling:groupName'];
+  const nodePool = tags['karpenter.sh/nodepool'] ?? tags['karpenter.sh/provisioner-name'];
+  const claims: [Instance['kind'], string | false | undefined][] = [
+    ['auto-mode', tags['eks:kubernetes-node-pool-name'] ?? (Operator?.Managed && (nodePool ?? id))],
+    ['karpenter', nodePool],
+    ['nodegroup', tags['eks:nodegroup-name']],
+    ['self-managed', owned && autoScalingGroup],
+    ['self-managed', ofEks && id],
   ];
-  return readPages(api, 'ec2:DescribeInstances', async (NextToken, options) => {
-    const command = new DescribeInstancesCommand({ Filters, MaxResults: INSTANCES_A_PAGE, NextToken });
-    const page = await api.client(EC2Client).send(command, options);
-    const instances = page.Reservations?.flatMap(({ Instances = [] }) => Instances);
-    return [instances?.flatMap((instance) => nodeOf(instance) ?? []), page.NextToken];
-  });
-}
-
-function sharedTags(nodes: readonly [Node, ...Node[]]): Tags {
-  const entries = Object.entries(nodes[0].tags);
-  return Object.fromEntries(entries.filter(([key, value]) => nodes.every(({ tags }) => tags[key] === value)));
-}
-
-function poolOf(nodes: readonly [Node, ...Node[]]): InstancePool {
-  const [{ kind, name, imageSetBy, standalone }] = nodes;
-  const images = [...groupBy(nodes, ({ imageId }) => imageId)].map(([id, same]) => ({ id, nodes: same.length }));
+  const [kind, pool] = claims.find((claim): claim is [Instance['kind'], string] => !!claim[1]) ?? ['tagged', id];
+  const template = tags['aws:ec2launchtemplate:id'];
   return {
-    kind,
-    name,
-    images: images.sort((a, b) => a.id.localeCompare(b.id)),
-    imageSetBy: nodes.every((node) => node.imageSetBy === imageSetBy) ? imageSetBy : undefined,
-    standalone,
-    sshKey: nodes.find(({ sshKey }) => sshKey)?.sshKey,
-    tags: sharedTags(nodes),
+    ...{ id, cluster, kind, pool, autoScalingGroup, ofEks },
+    imageId: ImageId,
+    stopped: State?.Name === 'stopped' || State?.Name === 'stopping',
+    launchedAt: LaunchTime?.toISOString(),
+    nodeClass: tags['karpenter.k8s.aws/ec2nodeclass'],
+    template: template ? { id: template, version: tags['aws:ec2launchtemplate:version'] ?? LATEST } : undefined,
+    sshKey: KeyName,
+    owner: ownerOf(tags),
+    tags: Object.fromEntries(Object.entries(tags).filter(([key]) => !SYSTEM_TAG.test(key))),
   };
 }
 
-/** Gives each cluster its Karpenter and self-managed pools. */
-export function withPools(clusters: readonly Cluster[], { items, failure }: Listing<Node>): Cluster[] {
-  const byCluster = groupBy(failure ? [] : items, ({ cluster }) => cluster);
-  return clusters.map((cluster) => {
-    // A second proof beside the tag, so that no instance of a managed group counts twice.
-    const managed = new Set(
-      cluster.nodegroups?.items.flatMap(({ details }) => valueOf(details)?.autoScalingGroups ?? []),
-    );
-    const nodes = byCluster.get(cluster.name)?.filter(({ kind, name }) => kind === 'karpenter' || !managed.has(name));
-    const pools = [...groupBy(nodes ?? [], ({ kind, name }) => `${kind}/${name}`)].sort(([a], [b]) =>
-      a.localeCompare(b),
-    );
-    return { ...cluster, pools: { items: pools.map(([, same]) => poolOf(same)), failure } };
+/** One listing serves every cluster of the region. It includes warm pools, and the instances that Auto Mode hides. */
+export function listInstances(api: RegionApi): Promise<Listing<Instance>> {
+  const input = {
+    Filters: [
+      { Name: 'tag-key', Values: [...EKS_TAGS, `${KUBERNETES_TAG}*`] },
+      { Name: 'instance-state-name', Values: ['pending', 'running', 'stopping', 'stopped'] },
+    ],
+    IncludeManagedResources: true,
+    MaxResults: INSTANCES_A_PAGE,
+  };
+  return readPages(api, 'ec2:DescribeInstances', async (NextToken, options) => {
+    const page = await api.client(EC2Client).send(new DescribeInstancesCommand({ ...input, NextToken }), options);
+    const described = page.Reservations?.flatMap(({ Instances = [] }) => Instances);
+    // A parsed string can be a slice of its page, and would keep all of that in memory.
+    return [structuredClone(described?.flatMap((instance) => instanceOf(instance) ?? [])), page.NextToken];
   });
 }

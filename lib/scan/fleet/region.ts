@@ -1,19 +1,20 @@
-import type { RegionApi } from '../../aws/session';
+import type { RegionApi, Session } from '../../aws/session';
 import { matchesPattern } from '../../config/match';
+import type { Pattern } from '../../config/settings';
 import { unique } from '../../model/collections';
-import type { Cluster, Need, Nodegroup, RegionFleet } from '../../model/fleet';
+import type { Cluster, InstancePool, Need, Nodegroup, RegionFleet, TemplateVersion } from '../../model/fleet';
 import { valueOf } from '../../model/read';
+import { placeInstances, templateOf } from '../membership';
 import { readAddons, readAddonVersions } from './addons';
 import { describeCluster, isGone, listClusters, listFargateProfiles, readCalendar, readNodegroups } from './eks';
-import { readRegionReleases } from './images';
 import { readInsights } from './insights';
-import { listNodes, withPools } from './instances';
-import { readTemplateKeys } from './templates';
+import { listInstances } from './instances';
+import { readRegionReleases } from './lines';
+import { readTemplates } from './templates';
 
 export interface RegionQuery {
   readonly needs: ReadonlySet<Need>;
-  /** A glob. */
-  readonly cluster: string;
+  readonly cluster: Pattern;
   readonly progress: (change: { found?: number; read?: number }) => void;
 }
 
@@ -43,36 +44,56 @@ function groupsOf(clusters: readonly Cluster[]): Nodegroup[] {
   return clusters.flatMap(({ nodegroups }) => nodegroups?.items ?? []).flatMap(({ details }) => valueOf(details) ?? []);
 }
 
+/** A managed group's template is read for its SSH key, and a self-managed pool's for what sets its image. */
+function templatesOf(
+  groups: readonly Nodegroup[],
+  pools: readonly InstancePool[],
+  { needs }: RegionQuery,
+): TemplateVersion[] {
+  return [
+    ...(needs.has('templates') ? groups.flatMap(({ launchTemplate }) => launchTemplate ?? []) : []),
+    ...(needs.has('releases') ? pools.flatMap((pool) => templateOf(pool) ?? []) : []),
+  ];
+}
+
 /** Whatever judges an AMI is read first, so that a scan which runs out of time loses the least. */
-export async function readRegion(api: RegionApi, query: RegionQuery): Promise<RegionFleet> {
+export async function readRegion(session: Session, region: string, query: RegionQuery): Promise<RegionFleet> {
+  const api = session.inRegion(region);
   const listing = await listClusters(api);
-  const names = unique(listing.items.filter((name) => matchesPattern(query.cluster, name))).sort();
+  const isWanted = (name: string): boolean => matchesPattern(query.cluster, name);
+  const names = unique(listing.items.filter(isWanted)).sort();
   const needs = (need: Need): boolean => names.length > 0 && query.needs.has(need);
   query.progress({ found: names.length });
 
-  const [calendar, nodes, described] = await Promise.all([
+  const [calendar, instances, described] = await Promise.all([
     needs('calendar') ? readCalendar(api) : undefined,
-    needs('instances') ? listNodes(api) : undefined,
+    query.needs.has('instances') && (names.length > 0 || !listing.failure) ? listInstances(api) : undefined,
     Promise.all(names.map((name) => readCluster(api, name, query))),
   ]);
-  const found = nodes ? withPools(described.flat(), nodes) : described.flat();
+  const { clusters: found, leftOut } = instances
+    ? placeInstances(
+        { items: described.flat(), failure: listing.failure },
+        { ...instances, items: instances.items.filter(({ cluster }) => isWanted(cluster)) },
+      )
+    : { clusters: described.flat(), leftOut: undefined };
   const groups = groupsOf(found);
-  const images = found.flatMap(({ pools }) => pools?.items ?? []).flatMap((pool) => pool.images.map(({ id }) => id));
-  const running = [...groups, ...unique(images).map((releaseVersion) => ({ releaseVersion }))];
-  const releases = needs('releases') ? await readRegionReleases(api, running) : undefined;
+  const pools = found.flatMap((cluster) => cluster.pools?.items ?? []);
+  const toPatch = pools.flatMap((pool) => (pool.kind === 'auto-mode' ? [] : pool.instances));
+  const releases = needs('releases') ? await readRegionReleases(session, region, groups, toPatch) : undefined;
 
-  const [rest, templateKeys] = await Promise.all([
+  const [rest, templates] = await Promise.all([
     Promise.all(found.map((cluster) => readRestOfCluster(api, cluster, query))),
-    needs('templates') ? readTemplateKeys(api, groups) : undefined,
+    readTemplates(api, templatesOf(groups, pools, query)),
   ]);
   const clusters = rest.flat();
   const addons = clusters.flatMap((cluster) => cluster.addons?.items ?? []).map(({ name }) => name);
   return {
-    region: api.region,
+    region,
     clusters: { items: clusters, failure: listing.failure },
+    leftOut,
     releases,
     calendar,
-    templateKeys,
+    templates,
     addonVersions: needs('addon-versions') ? await readAddonVersions(api, addons) : undefined,
   };
 }

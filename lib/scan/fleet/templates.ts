@@ -2,46 +2,49 @@ import { DescribeLaunchTemplateVersionsCommand, EC2Client } from '@aws-sdk/clien
 import { readPages } from '../../aws/paging';
 import type { RegionApi } from '../../aws/session';
 import { groupBy } from '../../model/collections';
-import { templateId, type Nodegroup } from '../../model/fleet';
+import { templateId, type LaunchTemplate, type TemplateVersion } from '../../model/fleet';
 import { failure, ok, type Listing, type Read } from '../../model/read';
 
 /** Up to this many templates are asked for one by one, since the account may have thousands of others. */
-const FEW = 5;
+const FEW = 3;
 
-type Key = Read<string | undefined>;
+export const LATEST = '$Latest';
 
-function listKeys(api: RegionApi, Versions: string[], LaunchTemplateId?: string): Promise<Listing<[string, Key]>> {
+type Listed = TemplateVersion & LaunchTemplate;
+
+function listVersions(api: RegionApi, Versions: string[], LaunchTemplateId?: string): Promise<Listing<Listed>> {
   return readPages(api, 'ec2:DescribeLaunchTemplateVersions', async (NextToken, options) => {
     const MaxResults = LaunchTemplateId ? undefined : 200;
     const command = new DescribeLaunchTemplateVersionsCommand({ LaunchTemplateId, Versions, MaxResults, NextToken });
     const page = await api.client(EC2Client).send(command, options);
-    const keys = page.LaunchTemplateVersions?.map(
-      ({ LaunchTemplateId: id = '', VersionNumber, LaunchTemplateData }): [string, Key] => [
-        templateId({ id, version: String(VersionNumber) }),
-        ok(LaunchTemplateData?.KeyName),
-      ],
+    const versions = page.LaunchTemplateVersions?.map(
+      ({ LaunchTemplateId: id = '', VersionNumber, LaunchTemplateData: { KeyName, ImageId } = {} }) => {
+        return { id, version: String(VersionNumber), sshKey: KeyName, image: ImageId };
+      },
     );
-    return [keys, page.NextToken];
+    return [versions, page.NextToken];
   });
 }
 
-/** Most groups use their template's latest or default version, and EC2 lists all of those together. */
-export async function readTemplateKeys(api: RegionApi, groups: readonly Nodegroup[]): Promise<Map<string, Key>> {
-  const used = groupBy(
-    groups.flatMap(({ launchTemplate }) => launchTemplate ?? []),
-    templateId,
-  );
-  const common = used.size > FEW ? await listKeys(api, ['$Latest', '$Default']) : undefined;
-  const known = new Map(common?.items);
+/** Most pools use their template's latest or default version, and EC2 lists all of those together. */
+export async function readTemplates(
+  api: RegionApi,
+  wanted: readonly TemplateVersion[],
+): Promise<Map<string, Read<LaunchTemplate>>> {
+  const used = groupBy(wanted, templateId);
+  const common = used.size > FEW ? await listVersions(api, [LATEST, '$Default']) : undefined;
+  const known = new Map<string, Read<LaunchTemplate>>();
+  for (const listed of common?.items.toSorted((a, b) => Number(a.version) - Number(b.version)) ?? []) {
+    for (const version of [listed.version, LATEST]) known.set(templateId({ ...listed, version }), ok(listed));
+  }
   const denied = common?.failure?.kind === 'denied' ? common.failure : undefined;
-  const reads = [...used].map(async ([key, [{ id, version }]]): Promise<[string, Key]> => {
+  const reads = [...used].map(async ([key, [{ id, version }]]): Promise<[string, Read<LaunchTemplate>]> => {
     const settled = known.get(key) ?? denied;
     if (settled) return [key, settled];
-    const listing = await listKeys(api, [version], id);
-    return [
-      key,
-      listing.items[0]?.[1] ?? listing.failure ?? failure('absent', `launch template ${id} has no version ${version}`),
-    ];
+    const listing = await listVersions(api, [version], id);
+    const [found] = listing.items;
+    const missing = listing.failure ?? failure('absent', `launch template ${id} has no version ${version}`);
+    return [key, found ? ok(found) : missing];
   });
   return new Map(await Promise.all(reads));
 }

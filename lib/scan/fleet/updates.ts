@@ -5,7 +5,7 @@ import { readPages } from '../../aws/paging';
 import type { RegionApi } from '../../aws/session';
 import { unique } from '../../model/collections';
 import { groupId, type Fleet, type GroupName, type UpdateHistory, type VersionUpdate } from '../../model/fleet';
-import { failure, ok, type Failure, type Read } from '../../model/read';
+import { ok, type Failure, type Read } from '../../model/read';
 import type { CachedUpdates, UpdateCache } from '../../model/scan';
 import { DAY, elapsed } from '../../model/time';
 import { plural, truncate } from '../../text/prose';
@@ -13,16 +13,14 @@ import { issueOf, maxResults } from './eks';
 
 /** Few enough that a scan which is cut short has finished most of the groups that it began. */
 const GROUPS_AT_ONCE = 16;
-const UNCHECKED_AFTER = DAY;
+const STARVED_AFTER = DAY;
 /** How long a group that no scan can see is remembered. */
 const FORGOTTEN_AFTER = 7 * DAY;
 const MOST_ERRORS = 5;
 const MOST_RESOURCES = 20;
 
-const STARVED = failure('stopped', 'no scan has had time to read the update history for 24 hours');
-
-/** Which groups' history is wanted, and which groups surely need none. */
-export type Triage = (fleet: Fleet) => { wanted: readonly GroupName[]; settled: readonly GroupName[] };
+/** Which groups' history is wanted, the most urgent kind first, and which groups surely need none. */
+export type Triage = (fleet: Fleet) => Record<'overdue' | 'behind' | 'settled', readonly GroupName[]>;
 
 export interface UpdateReader {
   read(api: RegionApi, fleet: Fleet, onProgress?: (text: string) => void): Promise<Map<string, Read<UpdateHistory>>>;
@@ -110,19 +108,21 @@ export function openUpdateReader(triage: Triage, now: Date, cache?: UpdateCache)
     next.set(groupId(group), failure ? known : { ...known, since: blank.since, complete: true });
     if (!failure) return ok({ newest: newestOf([known.newest, running]) });
     if (!cache || (failure.kind !== 'stopped' && failure.kind !== 'throttled')) return failure;
-    if (elapsed(known.since, now) >= UNCHECKED_AFTER) return STARVED;
+    if (elapsed(known.since, now) >= STARVED_AFTER) return ok({ deferred: true, starved: true });
     return ok({ deferred: true, newest: known.complete ? known.newest : undefined });
   }
 
   return {
     async read(api, fleet, onProgress) {
-      const { wanted, settled } = triage(fleet);
+      const { overdue, behind, settled } = triage(fleet);
       for (const group of settled) next.delete(groupId(group));
-      total.wanted += wanted.length;
-      // Those that have waited longest go first, and of those the ones that were never read.
-      const queue = wanted
-        .map((group) => ({ group, before: earlier.get(groupId(group)) ?? blank }))
-        .sort(({ before: a }, { before: b }) => elapsed(b.since, a.since) || Number(a.complete) - Number(b.complete));
+      // Within each kind, those that have waited longest go first, and of those the ones that were never read.
+      const queue = [overdue, behind].flatMap((groups) =>
+        groups
+          .map((group) => ({ group, before: earlier.get(groupId(group)) ?? blank }))
+          .sort(({ before: a }, { before: b }) => elapsed(b.since, a.since) || Number(a.complete) - Number(b.complete)),
+      );
+      total.wanted += queue.length;
       const limit = pLimit(GROUPS_AT_ONCE);
       const reads = queue.map(({ group, before }) =>
         limit(async () => {

@@ -32,8 +32,8 @@ export function coveredBy(gaps: readonly Unchecked[]): (item: InventoryItem) => 
 }
 
 function stateOf(item: InventoryItem, findings: readonly Finding[], judged: boolean): PoolState {
-  if (item.patchedBy === 'aws') return 'aws';
   const overdue = findings.filter(({ severity }) => severity !== 'info');
+  if (item.patchedBy === 'aws' && overdue.length === 0) return 'aws';
   const open = overdue.find(({ snoozed }) => !snoozed);
   if (open?.check === amiEndOfLife.id) return 'ended';
   if (open) return open.severity === 'critical' ? 'critical' : 'warning';
@@ -49,8 +49,9 @@ export function complianceOf(report: ScanReport): PoolCompliance[] {
     .filter(({ patchedBy }) => patchedBy)
     .map((item) => {
       const findings = findingsAt.get(locationId(item)) ?? [];
-      // Only an image of the user's own has no recommended release.
-      const ran = report.checks.includes(item.recommended === undefined ? amiAge.id : amiBehind.id);
+      // Only an image that is judged by its age has no recommended release, and either check judges one with a base.
+      const judges = item.recommended === undefined ? [amiAge] : [amiBehind, ...(item.base ? [amiAge] : [])];
+      const ran = judges.some(({ id }) => report.checks.includes(id));
       return { item, state: stateOf(item, findings, ran && !blind(item)), finding: findings[0] };
     });
 }

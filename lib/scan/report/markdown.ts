@@ -1,11 +1,11 @@
 import { groupBy, unique } from '../../model/collections';
-import type { Finding, Unchecked } from '../../model/finding';
+import type { Finding, Note, Unchecked } from '../../model/finding';
 import type { ScanReport } from '../../model/scan';
 import { partsOfFix, placeOf, snoozeOf } from '../../text/findings';
 import { markdownBlock, markdownCodeCell, markdownLink, markdownTable, markdownText } from '../../text/markdown';
 import { plural } from '../../text/prose';
 import { complianceOf, shareOf } from './compliance';
-import { changeOf, listed } from './phrases';
+import { changeOf, datingOf, listed, notesByText } from './phrases';
 import { conclusionOf, coverageLine, headingOf, nothingSeen } from './summary';
 
 const MARKS = { critical: '🔴', warning: '🟠', info: '🔵', snoozed: '💤' } as const;
@@ -56,6 +56,11 @@ function uncheckedRow(same: readonly [Unchecked, ...Unchecked[]]): string[] {
   ];
 }
 
+function noteRow(notes: readonly [Note, ...Note[]]): string[] {
+  const places = notes.map((note) => `${markdownCodeCell(placeOf(note))} ${markdownText(note.region)}`);
+  return [lines(places), markdownText(notes[0].text)];
+}
+
 function section(title: string, blocks: readonly string[]): string[] {
   return blocks.length > 0 ? [`## ${title}`, ...blocks] : [];
 }
@@ -78,6 +83,8 @@ export function renderMarkdown(report: ScanReport): string {
     [`**${markdownText(conclusionOf(report).text)}**`, ...facts.map(markdownText)].join(' '),
     ...section('Not checked', table(['Where', 'Region', 'Checks', 'Why'], [...gaps.values()].map(uncheckedRow))),
     ...section('Findings', table(['Severity', 'Where', 'Check', 'Finding'], findings.map(findingRow))),
+    ...[datingOf(findings) ?? []].flat(),
+    ...section('Notes', table(['Where', 'Note'], notesByText(report.notes).map(noteRow))),
     ...(commands.length > 0
       ? [`<details><summary>${plural(commands.length / 2, 'command')}</summary>`, ...commands, '</details>']
       : []),

@@ -1,12 +1,24 @@
 /** How a finding is named and ordered, in any format. */
 import { groupBy } from '../../model/collections';
-import { worstFirst, type Finding } from '../../model/finding';
+import { worstFirst, type Finding, type Note } from '../../model/finding';
 import { checkOf } from '../checks';
 
 /** The move from the running version, unless the summary already names it. */
 export function changeOf(finding: Finding): string | undefined {
   const { current, recommended } = finding;
   return current && recommended && !checkOf(finding)?.summaryNamesVersions ? `${current} → ${recommended}` : undefined;
+}
+
+/** Says what the dates mean, if any finding counts from one. */
+export function datingOf(findings: readonly Finding[]): string | undefined {
+  return findings.some(({ releasesBehind }) => releasesBehind !== undefined)
+    ? 'Days behind count from the day on which the first missed release was built. A release comes out some days later.'
+    : undefined;
+}
+
+/** One entry for each thing that the notes say, with every place of which they say it. */
+export function notesByText(notes: readonly Note[] = []): [Note, ...Note[]][] {
+  return [...groupBy(notes, ({ text }) => text).values()];
 }
 
 /** Worst first, with the snoozed last. */

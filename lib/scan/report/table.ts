@@ -1,10 +1,10 @@
 import { groupBy, unique } from '../../model/collections';
-import type { Finding, Snoozed, Unchecked } from '../../model/finding';
+import { locationId, type Finding, type Note, type Snoozed, type Unchecked } from '../../model/finding';
 import type { ScanReport } from '../../model/scan';
 import { partsOfFix, placeOf, snoozeOf } from '../../text/findings';
 import { plural, someOf } from '../../text/prose';
 import { alignColumns, commandLine, page, paragraph, type Screen } from '../../text/terminal';
-import { changeOf, openFirst, upgradePlans } from './phrases';
+import { changeOf, datingOf, notesByText, openFirst, upgradePlans } from './phrases';
 import { conclusionOf, coverageLine, headingOf } from './summary';
 
 /** Wide enough for the longest label, UNCHECKED. */
@@ -116,10 +116,21 @@ function orderBlocks(screen: Screen, findings: readonly Finding[]): string[][] {
   });
 }
 
-function patchedByAws(screen: Screen, { inventory }: ScanReport): string[] {
-  const places = inventory.filter(({ patchedBy }) => patchedBy === 'aws').map(placeOf);
+function patchedByAws(screen: Screen, { inventory, findings }: ScanReport): string[] {
+  const found = new Set(findings.map(locationId));
+  const places = inventory.filter((item) => item.patchedBy === 'aws' && !found.has(locationId(item))).map(placeOf);
   const text = `Patched by AWS, and not checked here: ${someOf(places, MOST_NAMED)}`;
   return places.length > 0 ? paragraph(screen, text, { tone: 'faint' }) : [];
+}
+
+function noteBlock(screen: Screen, notes: readonly [Note, ...Note[]]): string[] {
+  const places = [...groupBy(notes, ({ region }) => region)].map(
+    ([region, some]) => `${some.map(placeOf).join(', ')} · ${region}`,
+  );
+  return [
+    ...paragraph(screen, notes[0].text, { indent, label: { text: 'NOTE', tone: 'faint' } }),
+    ...places.flatMap((place) => paragraph(screen, place, { indent, tone: 'strong' })),
+  ];
 }
 
 function uncheckedBlock(screen: Screen, items: readonly [Unchecked, ...Unchecked[]]): string[] {
@@ -142,12 +153,15 @@ export function renderTable(report: ScanReport, screen: Screen): string {
   const items = groupBy(findings, ({ id, cause, snoozed }) => (cause === undefined ? id : [cause, !snoozed].join()));
   const gaps = groupBy(report.unchecked, ({ reason, snoozed }) => [reason, ...snoozeNote(snoozed)].join());
   const conclusion = conclusionOf(report);
+  const dating = datingOf(findings);
   return page([
     paragraph(screen, headingOf(report), { tone: 'strong' }),
     ...[...items.values()].map((group) => itemBlock(screen, group)),
     ...orderBlocks(screen, findings),
     ...[...gaps.values()].map((group) => uncheckedBlock(screen, group)),
+    ...notesByText(report.notes).map((notes) => noteBlock(screen, notes)),
     patchedByAws(screen, report),
+    dating ? paragraph(screen, dating, { tone: 'faint' }) : [],
     [...paragraph(screen, conclusion.text, { tone: conclusion.tone }), ...paragraph(screen, coverageLine(report))],
   ]);
 }

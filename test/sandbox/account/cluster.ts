@@ -26,7 +26,7 @@ export interface Nodegroup {
   releaseVersion?: string;
   launchTemplate?: { id: string; version: string };
   remoteAccess?: { ec2SshKey: string; sourceSecurityGroups?: string[] };
-  /** EC2 lists this many instances for it. */
+  /** EC2 lists this many instances for it, on the image that it declares. */
   nodes: number;
   issues: Issue[];
   updates: Update[];
@@ -54,7 +54,9 @@ export interface Insight {
 }
 
 export interface Instance {
-  imageId: string;
+  id?: string;
+  imageId?: string;
+  launchedAt?: string;
   state?: string;
   keyName?: string;
   /** AWS operates it, as in Auto Mode. */
@@ -74,12 +76,13 @@ export class Cluster {
   supportType: 'STANDARD' | 'EXTENDED' = 'EXTENDED';
   /** The built-in node pools, when Auto Mode is on. */
   autoMode?: string[];
+  hybrid = false;
   tags: Tags = {};
   nodegroups = new Map<string, Nodegroup>();
   addons = new Map<string, Addon>();
   insights: Insight[] = [];
   fargateProfiles: string[] = [];
-  /** Those that are in no managed node group. */
+  /** Besides those that each managed group's `nodes` counts. */
   instances: Instance[] = [];
 
   constructor(readonly name: string) {}
@@ -115,11 +118,24 @@ export class Cluster {
   }
 
   /** An instance that has joined the cluster. */
-  addInstance(imageId: string, { tags, ...fields }: Partial<Instance> = {}) {
+  addInstance(imageId: string | undefined, { tags, ...fields }: Partial<Instance> = {}) {
     const joined = { 'aws:eks:cluster-name': this.name, [`kubernetes.io/cluster/${this.name}`]: 'owned' };
     const instance: Instance = { imageId, ...fields, tags: { ...joined, ...tags } };
     this.instances.push(instance);
     return instance;
+  }
+
+  /** A further instance of a managed group, on an image of its own. */
+  addManagedNode(nodegroup: string, imageId: string, tags: Tags = {}) {
+    return this.addInstance(imageId, { tags: { 'eks:nodegroup-name': nodegroup, ...tags } });
+  }
+
+  addAutoModeNode(nodePool: string, launchedAt: string) {
+    return this.addInstance('ami-0a', {
+      managed: true,
+      launchedAt,
+      tags: { 'eks:kubernetes-node-pool-name': nodePool },
+    });
   }
 
   addKarpenterNode(nodePool: string, imageId: string, tags: Tags = {}) {

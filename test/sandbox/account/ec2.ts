@@ -1,8 +1,8 @@
 import type { Call, Request } from '../server';
 import { AwsError, queryCall, queryInput } from '../wire';
-import type { Cluster, Instance } from './cluster';
+import type { Cluster, Instance, Nodegroup } from './cluster';
 import { autoScalingGroupOf } from './eks';
-import type { Account, Region } from './model';
+import type { Account, Image, Region } from './model';
 import { pageOf } from './paging';
 
 function listOf(input: URLSearchParams, prefix: string) {
@@ -24,8 +24,12 @@ function filtered<T>(items: T[], input: URLSearchParams, fields: Record<string, 
   return items;
 }
 
+function metadataOf({ id, name, owner, ownerAlias, createdAt }: Image) {
+  return { imageId: id, name, imageOwnerId: owner, imageOwnerAlias: ownerAlias, creationDate: createdAt };
+}
+
 function describeImages(input: URLSearchParams, region: Region, account: Account) {
-  let images = [...region.images.values()];
+  let images = [...region.images.values()].filter(({ withdrawn }) => !withdrawn);
   const owners = listOf(input, 'Owner');
   if (owners.length > 0)
     images = images.filter((image) => owners.some((o) => o === image.owner || o === image.ownerAlias));
@@ -36,53 +40,80 @@ function describeImages(input: URLSearchParams, region: Region, account: Account
   images.sort((a, b) => (a.id < b.id ? -1 : 1));
   const { items, nextToken } = pageOf(images, input.get('NextToken'), Number(input.get('MaxResults') ?? Infinity));
   const imagesSet = items.map((image) => ({
-    imageId: image.id,
-    name: image.name,
-    imageOwnerId: image.owner,
-    imageOwnerAlias: image.ownerAlias,
-    creationDate: image.createdAt,
+    ...metadataOf(image),
+    sourceImageId: image.source?.id,
+    sourceImageRegion: image.source && (image.source.region ?? region.name),
     imageState: 'available',
   }));
   return { imagesSet, nextToken };
 }
 
-function instancesOf({ name: cluster, nodegroups, instances }: Cluster): Instance[] {
-  const managed = [...nodegroups.values()].flatMap(({ name, nodes }) => {
-    const tags = {
-      'aws:eks:cluster-name': cluster,
-      'aws:autoscaling:groupName': autoScalingGroupOf(cluster, name),
-      'eks:cluster-name': cluster,
-      'eks:nodegroup-name': name,
-      [`kubernetes.io/cluster/${cluster}`]: 'owned',
-    };
-    // An image that does not exist, so that a scan which counts these instances cannot pass a test.
-    return Array<Instance>(nodes).fill({ imageId: 'ami-00000000000000000', tags });
-  });
-  return [...managed, ...instances];
+/** The image of a release that was never published does not exist either. */
+function declaredImage({ amiType, version: kubernetesVersion, releaseVersion = '' }: Nodegroup, region: Region) {
+  return releaseVersion.startsWith('ami-')
+    ? releaseVersion
+    : region.imageId({ amiType, kubernetesVersion, releaseVersion });
+}
+
+function instancesIn(region: Region) {
+  const ofCluster = ({ name: cluster, nodegroups, instances }: Cluster): Instance[] => {
+    const managed = [...nodegroups.values()].flatMap((group) => {
+      const tags = {
+        'aws:eks:cluster-name': cluster,
+        'aws:autoscaling:groupName': autoScalingGroupOf(cluster, group.name),
+        'eks:cluster-name': cluster,
+        'eks:nodegroup-name': group.name,
+        [`kubernetes.io/cluster/${cluster}`]: 'owned',
+      };
+      return Array<Instance>(group.nodes).fill({ imageId: declaredImage(group, region), tags });
+    });
+    return [...managed, ...instances];
+  };
+  return [...region.clusters.values(), ...region.deletedClusters]
+    .flatMap(ofCluster)
+    .map((instance, i) => ({ id: `i-${i.toString(16).padStart(17, '0')}`, state: 'running', ...instance }));
 }
 
 function describeInstances(input: URLSearchParams, region: Region) {
-  const all = filtered([...region.clusters.values()].flatMap(instancesOf), input, {
+  const shown = instancesIn(region).filter(
+    ({ managed }) => !managed || input.get('IncludeManagedResources') === 'true',
+  );
+  const all = filtered(shown, input, {
     'tag-key': ({ tags }) => Object.keys(tags),
-    'instance-state-name': ({ state = 'running' }) => [state],
+    'instance-state-name': ({ state }) => [state],
   });
   const size = Number(input.get('MaxResults') ?? 1000);
   if (size < 5 || size > 1000) throw new AwsError(400, 'InvalidParameterValue', 'MaxResults must be 5 to 1000');
   const { items, nextToken } = pageOf(all, input.get('NextToken'), size);
-  const instancesSet = items.map(({ imageId, keyName, managed = false, tags }, i) => ({
-    instanceId: `i-${(Number(input.get('NextToken')) + i).toString(16).padStart(17, '0')}`,
+  const instancesSet = items.map(({ id, imageId, keyName, state, launchedAt, managed = false, tags }) => ({
+    instanceId: id,
     imageId,
     keyName,
+    instanceState: { name: state },
+    launchTime: launchedAt,
     operator: { managed },
     tagSet: Object.entries(tags).map(([key, value]) => ({ key, value })),
   }));
   return { reservationSet: [{ instancesSet }], nextToken };
 }
 
-/** A template version that a node group names exists, with no key, unless `launchTemplates` says otherwise. */
+function describeImageMetadata(input: URLSearchParams, region: Region) {
+  const all = filtered(instancesIn(region), input, { 'instance-id': ({ id }) => [id] });
+  const instanceImageMetadataSet = all.map(({ id, imageId = '' }) => {
+    const image = region.images.get(imageId);
+    return { instanceId: id, imageMetadata: image ? metadataOf(image) : { imageId } };
+  });
+  return { instanceImageMetadataSet };
+}
+
+/** A template version that a node group or an instance names exists, with no key, unless `launchTemplates` says otherwise. */
 function describeTemplates(input: URLSearchParams, region: Region) {
-  const templates = new Map<string, Record<string, { keyName?: string }>>();
-  for (const { nodegroups } of region.clusters.values()) {
+  const templates = new Map<string, Record<string, { keyName?: string; imageId?: string }>>();
+  for (const { nodegroups, instances } of region.clusters.values()) {
+    for (const { tags } of instances) {
+      const id = tags['aws:ec2launchtemplate:id'];
+      if (id) templates.set(id, { [tags['aws:ec2launchtemplate:version'] ?? 1]: {} });
+    }
     for (const { launchTemplate: used } of nodegroups.values()) {
       if (used) templates.set(used.id, { ...templates.get(used.id), [used.version]: {} });
     }
@@ -116,6 +147,7 @@ function describeRegions(_input: URLSearchParams, _region: Region, { regions }: 
 
 const OPERATIONS: Record<string, (input: URLSearchParams, region: Region, account: Account) => unknown> = {
   DescribeImages: describeImages,
+  DescribeInstanceImageMetadata: describeImageMetadata,
   DescribeInstances: describeInstances,
   DescribeLaunchTemplateVersions: describeTemplates,
   DescribeRegions: describeRegions,

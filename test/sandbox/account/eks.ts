@@ -73,7 +73,8 @@ export function eks({ url, method, body }: Request, region: Region, account: Acc
       return list('ListClusters', '*', 'clusters', () => [...region.clusters.keys()]);
     case 'GET clusters/*':
       return jsonCall('eks:DescribeCluster', [clusterArn], () => {
-        const { name, status, createdAt, version, tags, supportType, autoMode } = cluster();
+        const { name, status, createdAt, version, tags, supportType, autoMode, hybrid } = cluster();
+        const remoteNetworkConfig = { remoteNodeNetworks: hybrid ? [{ cidrs: ['10.80.0.0/16'] }] : [] };
         const computeConfig = { enabled: autoMode !== undefined, nodePools: autoMode };
         return {
           cluster: {
@@ -85,6 +86,7 @@ export function eks({ url, method, body }: Request, region: Region, account: Acc
             tags,
             upgradePolicy: { supportType },
             computeConfig,
+            remoteNetworkConfig,
           },
         };
       });

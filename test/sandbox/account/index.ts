@@ -1,5 +1,5 @@
 export { Cluster, type Nodegroup } from './cluster';
-export { Account } from './model';
+export { Account, type Image } from './model';
 export { RELEASES, releasesOf } from './releases';
 export { SAMPLE_DATE, SAMPLE_REGIONS, sampleAccount } from './sample';
 export { accountServices } from './services';

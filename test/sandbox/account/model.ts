@@ -9,6 +9,10 @@ export interface Image {
   ownerAlias?: string;
   createdAt: string;
   deprecated?: boolean;
+  /** The image that it was built or copied from. */
+  source?: { id: string; region?: string };
+  /** Deregistered or made private, so that only its instances name it. */
+  withdrawn?: boolean;
 }
 
 export class Region {
@@ -17,7 +21,9 @@ export class Region {
   clusters = new Map<string, Cluster>();
   images = new Map<string, Image>();
   /** By id, then by version number. */
-  launchTemplates = new Map<string, Record<string, { keyName?: string }>>();
+  launchTemplates = new Map<string, Record<string, { keyName?: string; imageId?: string }>>();
+  /** Clusters that EKS no longer lists, though EC2 lists their instances. */
+  deletedClusters: Cluster[] = [];
   parameters = new Map<string, { value: string; type: 'String' | 'SecureString' }>();
 
   constructor(
@@ -27,11 +33,21 @@ export class Region {
 
   addCluster(
     name: string,
-    fields: Partial<Pick<Cluster, 'status' | 'createdAt' | 'version' | 'tags' | 'supportType' | 'autoMode'>> = {},
+    fields: Partial<
+      Pick<Cluster, 'status' | 'createdAt' | 'version' | 'tags' | 'supportType' | 'autoMode' | 'hybrid'>
+    > = {},
   ) {
     const cluster = Object.assign(new Cluster(name), fields);
     this.clusters.set(name, cluster);
     return cluster;
+  }
+
+  /** Deletes a cluster and its managed groups, and leaves its other instances running. */
+  deleteCluster(name: string) {
+    const cluster = this.clusters.get(name)!;
+    cluster.nodegroups.clear();
+    this.deletedClusters.push(cluster);
+    this.clusters.delete(name);
   }
 
   /** By default the account's own. */

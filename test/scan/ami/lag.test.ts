@@ -6,7 +6,7 @@ const parse = (releaseVersion: string) => AL2023.parse(releaseVersion)!;
 const historyOf = (version: string) =>
   releasesOf('AL2023_x86_64_STANDARD', version).map(({ releaseVersion, date }) => ({
     release: parse(releaseVersion),
-    publishedAt: date,
+    builtAt: date,
   }));
 const HISTORY = historyOf('1.35');
 const NOW = new Date('2026-07-20T12:00:00Z');
@@ -15,7 +15,7 @@ test.each(['1.31', '1.33', '1.35'])('every pair of real %s releases counts from 
   const history = historyOf(version);
   expect(history.length).toBeGreaterThan(15);
   history.slice(0, -1).forEach((running, i) => {
-    const daysBehind = (Date.parse('2026-07-20') - Date.parse(history[i + 1].publishedAt)) / 86_400_000;
+    const daysBehind = (Date.parse('2026-07-20') - Date.parse(history[i + 1].builtAt)) / 86_400_000;
     const lags = history.slice(i + 1).map(({ release }) => lagOf(running.release, release, history, NOW));
     expect(lags).toEqual(lags.map((_, j) => ({ daysBehind, releasesBehind: j + 1 })));
   });

@@ -95,7 +95,9 @@ test.each([
   server.hooks.push(fail(target));
   const { findings, unchecked, judged } = await scan();
   expect(findings).toMatchObject([{ daysBehind: 96, estimated: true }]);
-  expect(unchecked).toMatchObject([{ check: 'ami-behind', reason: 'ec2:DescribeImages failed with a server error' }]);
+  expect(unchecked).toMatchObject([
+    { resource: 'nodegroup/web', reason: 'ec2:DescribeImages failed with a server error' },
+  ]);
   expect(judged).not.toContain(`${WEB}/ami-behind`);
 });
 

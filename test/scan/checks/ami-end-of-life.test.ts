@@ -14,7 +14,7 @@ test('a Kubernetes version out of support replaces ami-behind, which is judged c
     {
       check: 'ami-end-of-life',
       summary: 'Kubernetes 1.29 gets no more images: EKS support ended on 2026-03-23',
-      fix: expect.stringContaining('1.30 is next'),
+      fix: expect.stringContaining("the control plane's version (1.35)"),
     },
   ]);
   expect(judged).toContain(`${WEB}/ami-behind`);

@@ -73,8 +73,48 @@ test('a failed change of size is no failed update, and a subnet is no node', asy
   ]);
 });
 
-test('a group below `warning` is judged clean without a call', async () => {
-  const { cluster, scan, count } = await startWithGroup({ releaseVersion: '1.35.6-20260625' });
+describe('a group that is not overdue', () => {
+  const RECENT = { releaseVersion: '1.35.6-20260625' };
+
+  test.each([
+    ['6 days behind', RECENT],
+    ['a minor behind its control plane', { version: '1.34', releaseVersion: '1.34.9-20260714' }],
+    ['on a new image of its own', { amiType: 'CUSTOM', releaseVersion: 'ami-0c0' }],
+  ])('shows its failed update at once when it is %s', async (_, fields) => {
+    const { cluster, region, scan } = await startWithGroup(fields);
+    region.addImage({ id: 'ami-0c0', name: 'golden', createdAt: '2026-07-15T00:00:00Z' });
+    cluster.addUpdate('web', {
+      ...failed,
+      createdAt: '2026-07-19T09:00:00Z',
+      errors: [{ code: 'NodeCreationFailure', message: '' }],
+    });
+    expect((await scan()).findings).toMatchObject([
+      { severity: 'warning', summary: 'the last update failed on 2026-07-19: NodeCreationFailure' },
+    ]);
+  });
+
+  test('waits its turn behind the overdue ones', async () => {
+    const world = await startWithGroup();
+    for (let i = 0; i < 16; i++) world.cluster.addNodegroup(`a${i}`, RECENT);
+    await world.scan();
+    const asked = world.server.calls.filter(({ action }) => action === 'eks:ListUpdates');
+    expect(asked.slice(0, 16).map(({ resources }) => resources[0])).toContainEqual(expect.stringContaining('/web/'));
+  });
+
+  test('makes a missing grant one note, and a lack of time another, but neither a gap', async () => {
+    const world = await startWithGroup(RECENT);
+    const { updateCache } = await world.scan({ updateCache: EMPTY_UPDATE_CACHE });
+    const starved = await scanWithin(0, world, { updateCache, now: after(24) });
+    expect(starved).toMatchObject({ unchecked: [], judged: [], notes: [{ code: 'updates-unread' }] });
+    world.cluster.addNodegroup('api', RECENT);
+    world.server.hooks.push(deny({ action: 'eks:ListUpdates' }));
+    const notes = [{ code: 'missing-grant', text: 'eks:ListUpdates is denied, so failed updates are not seen.' }];
+    expect(await world.scan()).toMatchObject({ unchecked: [], judged: [], notes });
+  });
+});
+
+test('a group on the recommended release is judged clean without a call', async () => {
+  const { cluster, scan, count } = await startWithGroup({ releaseVersion: '1.35.6-20260714' });
   cluster.addUpdate('web', failed);
   expect(await scan()).toMatchObject({ findings: [], judged: [ID] });
   expect(count('eks:ListUpdates')).toBe(0);

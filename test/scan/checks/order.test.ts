@@ -55,8 +55,7 @@ function apply(cluster: Cluster, { fix, resource }: Finding) {
   } else if (fix.startsWith('aws eks update-nodegroup-version')) {
     const version = flag('kubernetes-version')!;
     const releaseVersion = flag('release-version') ?? newest(group.amiType, version);
-    expect([0, 1]).toContain(minor(version) - minor(group.version));
-    expect(minor(version)).toBeLessThanOrEqual(minor(cluster.version));
+    expect([group.version, cluster.version]).toContain(version);
     // Two findings may ask for the same move.
     expect(rises(releaseVersion, group.releaseVersion)).toBe(false);
     Object.assign(group, { version, releaseVersion });
@@ -75,14 +74,14 @@ function apply(cluster: Cluster, { fix, resource }: Finding) {
       releaseVersion: newest(AL2023, cluster.version),
     });
   } else {
-    const version = /one minor at a time \((\S+) is next\)/.exec(fix)![1];
+    const version = /the control plane's version \((\S+)\)/.exec(fix)![1];
     if (minor(version) > minor(cluster.version)) return expect(fix).toMatch(/^Upgrade the control plane first/);
-    expect([0, 1]).toContain(minor(version) - minor(group.version));
+    expect(version).toBe(cluster.version);
     Object.assign(group, { version, releaseVersion: newest(group.amiType, version) });
   }
 }
 
-test('fixes applied by their steps never skip a minor or downgrade, and end in a healthy cluster', async () => {
+test('fixes applied by their steps are all accepted, never downgrade, and end in a healthy cluster', async () => {
   const { region, scan } = await start(account);
   // All in one fleet, so that a round costs one scan.
   fc.sample(plans, { seed: 4, numRuns: 25 }).forEach((plan, i) => {

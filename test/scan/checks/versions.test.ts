@@ -85,7 +85,7 @@ describe('version-skew', () => {
   test.each([
     ['1.35', []],
     ['1.34', [{ severity: 'info', fix: expect.stringMatching(/--kubernetes-version 1.35$/) }]],
-    ['1.33', [{ severity: 'warning', fix: expect.stringMatching(/--kubernetes-version 1.34$/) }]],
+    ['1.33', [{ severity: 'warning', fix: expect.stringMatching(/--kubernetes-version 1.35$/) }]],
     ['1.32', [{ severity: 'critical', summary: expect.stringContaining('blocks') }]],
     ['1.36', [{ severity: 'warning', fix: expect.stringMatching(/^Upgrade the control plane to 1.36/) }]],
   ])('nodes on %s under a 1.35 control plane', async (version, findings) => {
@@ -108,7 +108,7 @@ describe('version-skew', () => {
     const releaseVersion = region.imageId(newestOf('1.33'));
     region.addCluster('prod').addNodegroup('web', { amiType: 'CUSTOM', releaseVersion, launchTemplate });
     const { findings } = await scan();
-    expect(findings).toMatchObject([{ current: '1.33', fix: expect.stringMatching(/1.34.*launch template lt-1/) }]);
+    expect(findings).toMatchObject([{ current: '1.33', fix: expect.stringMatching(/1.35.*launch template lt-1/) }]);
   });
 
   test('a pool is on its oldest minor, which a custom image must name', async () => {
@@ -156,10 +156,13 @@ describe('insight', () => {
     expect([findings, judged.length, count('eks:DescribeInsight')]).toEqual([[], 1, 0]);
   });
 
-  test('one that EKS cannot evaluate is unchecked', async () => {
+  test('one that EKS cannot evaluate is a note, and a status that is new to us is unchecked', async () => {
     const { region, scan } = await start();
-    region.addCluster('prod').addInsight('Add-ons', 'UNKNOWN');
-    expect(await scan()).toMatchObject({ judged: [], unchecked: [{ reason: 'EKS could not evaluate Add-ons' }] });
+    const insight = region.addCluster('prod').addInsight('Add-ons', 'UNKNOWN');
+    const notes = [{ cluster: 'prod', check: 'insight', code: 'insight-unknown', names: ['Add-ons'] }];
+    expect(await scan()).toMatchObject({ findings: [], unchecked: [], notes });
+    Object.assign(insight, { status: 'BLOCKING' });
+    expect(await scan()).toMatchObject({ judged: [], unchecked: [{ reason: expect.stringContaining('BLOCKING') }] });
   });
 });
 

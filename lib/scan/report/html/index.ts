@@ -9,7 +9,7 @@ import { lagSection } from './lag-chart';
 import { SCRIPT } from './script';
 import { STYLE } from './style';
 import { summaryOf } from './summary';
-import { findingSection, inventorySection, uncheckedSection } from './tables';
+import { findingSection, inventorySection, noteSection, uncheckedSection } from './tables';
 
 const CONTENTS = {
   behind: 'Days behind',
@@ -29,7 +29,8 @@ function footerOf({ checks }: ScanReport): Markup {
   return markup`<footer>
     <p><b>Checks run:</b> ${checks.join(', ')}.</p>
     <p><b>Method:</b> a node pool is within policy when its image was checked, still gets patches, and is fewer days behind than its warning threshold. 
-      Snoozed and unchecked pools count against the share. A figure marked ≤ counts from the running release, and can only overstate.</p>
+      Snoozed and unchecked pools count against the share. Days behind count from the day on which the first missed release was built, and a release comes out some days later. 
+      A figure marked ≤ counts from the running release, and can only overstate.</p>
     <p>Made by eks-patchwatch from read-only calls to AWS. Dates are in UTC.</p>
   </footer>`;
 }
@@ -68,6 +69,7 @@ export function renderHtml(report: ScanReport): string {
         ${deadlineSection(report)}
         ${findingSection(report)}
         ${uncheckedSection(report, pools)}
+        ${noteSection(report)}
         ${inventorySection(report, pools)}
       </main>
       ${footerOf(report)}

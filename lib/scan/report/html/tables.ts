@@ -1,6 +1,6 @@
 /** The findings, what was not checked, and the inventory. */
 import { groupBy } from '../../../model/collections';
-import { locationId, type Finding, type Link, type Unchecked } from '../../../model/finding';
+import { locationId, type Finding, type Link, type Note, type Unchecked } from '../../../model/finding';
 import type { InventoryItem, ScanReport } from '../../../model/scan';
 import { SEVERITIES, worstSeverity } from '../../../model/severity';
 import { partsOfFix, snoozeOf } from '../../../text/findings';
@@ -103,6 +103,20 @@ export function uncheckedSection(report: ScanReport, pools: readonly PoolComplia
   const breadth = ({ cluster, resource }: Unchecked): number => Number(!cluster) + Number(!resource);
   const widestFirst = unchecked.toSorted((a, b) => breadth(b) - breadth(a));
   return section('unchecked', 'Not checked', [lead, skippedNote], dataTable(GAPS, widestFirst));
+}
+
+const NOTES: DataTable<Note> = {
+  noun: 'notes',
+  columns: [
+    { title: 'Where', style: 'place', cell: place },
+    { title: 'Note', style: 'prose', cell: ({ text }) => markup`<p>${text}</p>` },
+  ],
+  filters: { region: ({ region }) => region, kind: ({ code }) => code },
+};
+
+export function noteSection({ notes = [] }: ScanReport): Content {
+  const lead = 'What the scan leaves out, and why. None of it counts in the figures above.';
+  return notes.length > 0 && section('notes', 'Notes', lead, dataTable(NOTES, notes));
 }
 
 interface Entry {

@@ -1,0 +1,59 @@
+/** What every check of a pool's image says alike: which nodes it means, and what their image was built from. */
+import type { FixAction } from '../../model/fix';
+import type { Fleet } from '../../model/fleet';
+import { valueOf } from '../../model/read';
+import type { Policy } from '../../model/scan';
+import { plural } from '../../text/prose';
+import { poolsOf, type Pool } from '../pools';
+import { judgeEach, type Check, type CheckContext, type CheckResult, type Judgement } from './check';
+
+export type PoolJudge = (pool: Pool, policy: Policy, context: CheckContext) => Judgement;
+
+export function replaceNodes({ onImage, group }: Pool): FixAction {
+  return {
+    action: 'replace-nodes',
+    instances: onImage.map(({ id }) => id),
+    warm: onImage.every(({ stopped }) => stopped),
+    updating: group.status === 'UPDATING',
+  };
+}
+
+/** Whether the pool's launch template sets an image, by its id or by the SSM parameter that holds it. */
+export function launchesAlready({ templateImage, launch }: Pool, id: string | undefined, parameter: string): boolean {
+  // The parameter may be given by its ARN.
+  return (id !== undefined && templateImage === id) || launch?.resolves?.endsWith(parameter) === true;
+}
+
+function shareNote({ kind, instances, onImage, launches }: Pool, name: string): string | false {
+  const running = onImage.filter(({ stopped }) => !stopped).length;
+  const all = instances.filter(({ stopped }) => !stopped).length;
+  if (running === 0 || (running === all && kind !== 'nodegroup')) return false;
+  const declares = launches?.current ? `, though the group declares ${launches.current}` : '';
+  return `${running} of its ${plural(all, 'node')} ${running === 1 ? 'runs' : 'run'} ${name}${declares}.`;
+}
+
+function imageNotes(pool: Pool): string[] {
+  const { image, base } = valueOf(pool.runs) ?? {};
+  if (!image) return [];
+  const name = image.name || image.id;
+  const warm = pool.onImage.filter(({ stopped }) => stopped).length;
+  return [
+    shareNote(pool, name),
+    warm > 0 && `Its warm pool holds ${plural(warm, 'stopped instance')} on ${name}, for the next scale-out to start.`,
+    base && `${name} was built from ${base.name} (${base.id}). If your build updates packages, some may be newer.`,
+    image.withdrawn && `${name} is deregistered, private or not allowed, so no new node can start from it.`,
+  ].filter((note) => typeof note === 'string');
+}
+
+export function judgePools(check: Check, fleet: Fleet, context: CheckContext, judge: PoolJudge): CheckResult {
+  return judgeEach(check, poolsOf(fleet), context, (pool, policy) => {
+    const judgement = { ...judge(pool, policy, context), partial: pool.partial };
+    const { finding } = judgement;
+    if (!finding) return judgement;
+    const notes = [...(finding.notes ?? []), ...imageNotes(pool)];
+    // Whatever mends the pool's new nodes replaces the left-over ones too. If those are fine, only these must go.
+    const isLeftOver = pool.launches && finding.fix.action !== 'read-release-notes';
+    const fix = isLeftOver ? (judge(pool.launches, policy, context).finding?.fix ?? replaceNodes(pool)) : finding.fix;
+    return { ...judgement, finding: { ...finding, fix, base: pool.base, notes: notes.length > 0 ? notes : undefined } };
+  });
+}

@@ -1,0 +1,148 @@
+/** What a scan leaves out on purpose, or could not add to a verdict that stands without it. */
+import { groupBy, unique, uniqueBy } from '../model/collections';
+import type { Note, Unchecked } from '../model/finding';
+import type { Fleet, LeftOut, RegionFleet } from '../model/fleet';
+import { valueOf, type Failure, type Read } from '../model/read';
+import { isoDay } from '../model/time';
+import { plural, sentenceList, someOf } from '../text/prose';
+import { amiAge } from './checks/ami-age';
+import { amiBehind } from './checks/ami-behind';
+import { insight, unknownInsights } from './checks/insight';
+import { historyOf, nodegroupUpdateFailed } from './checks/nodegroup-update-failed';
+import { clustersOf, type ClusterSubject } from './clusters';
+import { hasNoFargate } from './coverage';
+import { poolsOf, type Pool } from './pools';
+import type { CustomImage } from './running-image';
+
+type Said = Omit<Note, 'account' | 'region'>;
+type Saying = (Said | false | undefined)[];
+
+/** EKS installs these by default, as plain workloads that it does not manage. */
+const DEFAULT_ADDONS = ['vpc-cni', 'coredns', 'kube-proxy'];
+
+const LEFT_OUT: Record<LeftOut['why'], string> = {
+  'deleted-cluster':
+    'EKS has no such cluster here, so its instances are not checked. If it was deleted, nothing patches them and they still cost money',
+  'other-kubernetes':
+    'EKS has no such cluster here, so its instances are not checked. It was deleted, or it is another kind of Kubernetes',
+  'not-joined': "Instances that carry the cluster's tag, but show no sign of having joined it, are not checked",
+  'stopped-instances': 'Stopped instances outside a warm pool are not checked',
+};
+
+function leftOutNote({ cluster, why, instances }: LeftOut): Said {
+  return { cluster, code: why, text: `${LEFT_OUT[why]}: ${someOf(instances)}.`, names: instances };
+}
+
+function failuresIn(reads: ReadonlyMap<string, Read<unknown>> | undefined): Failure[] {
+  return [...(reads?.values() ?? [])].filter((read) => !read.ok);
+}
+
+/** Reads that only add to a verdict. Each failure is one note, however many pools it touches, unless a gap has told it. */
+function readNotes({ leftOut, releases, templates, updates }: RegionFleet, told: ReadonlySet<string>): Said[] {
+  const denied = (failures: Failure[]): Failure[] => failures.filter(({ kind }) => kind === 'denied');
+  const losses: [readonly (Failure | undefined)[], string][] = [
+    [[leftOut?.failure], 'instances that a deleted cluster left behind are not seen'],
+    [[releases?.metadataFailure], 'deregistered and private images cannot be named'],
+    [denied(failuresIn(releases?.ubuntu)), "Canonical's current images are not known"],
+    [denied(failuresIn(templates)), 'advice cannot tell how a launch template sets its image'],
+    [denied(failuresIn(updates)), 'failed updates are not seen'],
+  ];
+  return losses.flatMap(([failures, loss]) =>
+    uniqueBy(
+      failures.filter((failure) => failure !== undefined).filter(({ reason }) => !told.has(reason)),
+      ({ reason }) => reason,
+    ).map(({ kind, reason }) => ({
+      code: kind === 'denied' ? 'missing-grant' : 'read-failed',
+      text: `${reason}, so ${loss}.`,
+    })),
+  );
+}
+
+function unmanagedAddons({ cluster, details }: ClusterSubject): string[] {
+  const { addons, nodegroups, pools } = cluster;
+  const onlyAutoMode =
+    details.autoMode && !nodegroups?.items.length && !pools?.items.some(({ kind }) => kind !== 'auto-mode');
+  // Auto Mode has these built in.
+  if (!addons || addons.failure || onlyAutoMode) return [];
+  return DEFAULT_ADDONS.filter((name) => !addons.items.some((addon) => addon.name === name));
+}
+
+function clusterNotes(subject: ClusterSubject): Saying {
+  const { cluster, details } = subject;
+  const [addons, insights] = [unmanagedAddons(subject), unknownInsights(cluster)];
+  const fargate = cluster.fargateProfiles?.failure;
+  return [
+    details.hybrid && {
+      code: 'hybrid-nodes',
+      text: 'Hybrid nodes may join this cluster. They run outside AWS, so they are not checked.',
+    },
+    addons.length > 0 && {
+      code: 'self-managed-addons',
+      text: `EKS does not manage ${sentenceList(addons)} here. If present, ${addons.length === 1 ? 'it is' : 'they are'} self-managed and not checked.`,
+      names: addons,
+    },
+    insights.length > 0 && {
+      ...{ resource: 'cluster', check: insight.id },
+      code: 'insight-unknown',
+      text: `EKS could not evaluate ${plural(insights.length, 'upgrade insight')}, whose status is UNKNOWN: ${someOf(insights)}.`,
+      names: insights,
+    },
+    hasNoFargate(fargate) && {
+      resource: 'fargate/*',
+      code: 'fargate-unread',
+      text: `${fargate.reason}, as in a region without Fargate, so Fargate profiles are not listed. AWS patches them.`,
+    },
+  ];
+}
+
+function ageNote({ image, earliest, lost }: CustomImage, checks: readonly string[]): Said {
+  const name = image.name || image.id;
+  const outcome = checks.includes(amiAge.id)
+    ? 'so its age is the only evidence'
+    : `so only ${amiAge.id} can judge it, by its age, and that check did not run`;
+  const trace = [
+    earliest !== image && `It descends from ${earliest.name || earliest.id}, created on ${isoDay(earliest.createdAt)}.`,
+    lost && `Its lineage ends where ${lost.reason}.`,
+  ];
+  const text = [`${name} cannot be traced to an image of AWS, ${outcome}.`, ...trace].filter(Boolean).join(' ');
+  return { code: 'unknown-lineage', text };
+}
+
+function poolNotes(pool: Pool, checks: readonly string[]): Saying {
+  const { runs, unnamed = [] } = pool;
+  const image = valueOf(runs);
+  const judgesImages = checks.includes(amiBehind.id) || checks.includes(amiAge.id);
+  const imageIds = unique(unnamed.flatMap(({ imageId }) => imageId ?? []));
+  return [
+    judgesImages && image?.builder === 'custom' && ageNote(image, checks),
+    judgesImages &&
+      unnamed.length > 0 && {
+        code: 'unnamed-image',
+        text: `EC2 could not name ${someOf(imageIds)}, so what the group declares stands for the instances that run it.`,
+        names: unnamed.map(({ id }) => id),
+      },
+    pool.kind === 'nodegroup' &&
+      valueOf(historyOf(pool))?.starved && {
+        check: nodegroupUpdateFailed.id,
+        code: 'updates-unread',
+        text: 'No scan has had time to read its updates for 24 hours, so a failed one is not seen.',
+      },
+  ];
+}
+
+export function notesOf(fleet: Fleet, checks: readonly string[], unchecked: readonly Unchecked[]): Note[] {
+  const { account, regions } = fleet;
+  const at = (place: Pick<Note, 'account' | 'region' | 'cluster' | 'resource'>, said: Saying): Note[] =>
+    said.flatMap((note) => (note ? { ...place, ...note } : []));
+  const gaps = groupBy(unchecked, ({ region }) => region);
+  const notes = [
+    ...regions.flatMap((region) => {
+      const told = new Set(gaps.get(region.region)?.map(({ reason }) => reason));
+      const said = [...(region.leftOut?.items ?? []).map(leftOutNote), ...readNotes(region, told)];
+      return at({ account, region: region.region }, said);
+    }),
+    ...poolsOf(fleet).flatMap((pool) => at(pool.location, poolNotes(pool, checks))),
+    ...clustersOf(fleet).flatMap((one) => at({ ...one.location, resource: undefined }, clusterNotes(one))),
+  ];
+  return uniqueBy(notes, ({ region, cluster, resource, text }) => JSON.stringify([region, cluster, resource, text]));
+}
