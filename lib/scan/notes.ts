@@ -33,19 +33,19 @@ function leftOutNote({ cluster, why, instances }: LeftOut): Said {
   return { cluster, code: why, text: `${LEFT_OUT[why]}: ${someOf(instances)}.`, names: instances };
 }
 
-function failuresIn(reads: ReadonlyMap<string, Read<unknown>> | undefined): Failure[] {
-  return [...(reads?.values() ?? [])].filter((read) => !read.ok);
+function failuresIn(reads: ReadonlyMap<string, Read<unknown>> | undefined, kinds: Failure['kind'][]): Failure[] {
+  return [...(reads?.values() ?? [])].filter((read) => !read.ok).filter(({ kind }) => kinds.includes(kind));
 }
 
 /** Reads that only add to a verdict. Each failure is one note, however many pools it touches, unless a gap has told it. */
 function readNotes({ leftOut, releases, templates, updates }: RegionFleet, told: ReadonlySet<string>): Said[] {
-  const denied = (failures: Failure[]): Failure[] => failures.filter(({ kind }) => kind === 'denied');
+  const unanswered: Failure['kind'][] = ['denied', 'throttled', 'transient'];
   const losses: [readonly (Failure | undefined)[], string][] = [
     [[leftOut?.failure], 'instances that a deleted cluster left behind are not seen'],
     [[releases?.metadataFailure], 'deregistered and private images cannot be named'],
-    [denied(failuresIn(releases?.ubuntu)), "Canonical's current images are not known"],
-    [denied(failuresIn(templates)), 'advice cannot tell how a launch template sets its image'],
-    [denied(failuresIn(updates)), 'failed updates are not seen'],
+    [failuresIn(releases?.ubuntu, unanswered), "Canonical's current images are not known"],
+    [failuresIn(templates, unanswered), 'advice cannot tell how a launch template sets its image'],
+    [failuresIn(updates, ['denied']), 'failed updates are not seen'],
   ];
   return losses.flatMap(([failures, loss]) =>
     uniqueBy(
