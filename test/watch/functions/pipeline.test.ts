@@ -52,7 +52,7 @@ describe('the comparator', () => {
     const count = (action: string) => sandbox.server.calls.filter((call) => call.action === action).length;
     expect(texts(sandbox).join()).toMatch(/PodEvictionFailure[^]*patchwatch drain --context \S+ --nodegroup web/);
     await sandbox.scan();
-    expect([count('eks:ListUpdates'), count('eks:DescribeUpdate')]).toEqual([8, 2]);
+    expect([count('eks:ListUpdates'), count('eks:DescribeUpdate')]).toEqual([10, 2]);
   });
 
   test('scans all the same when its update cache can be neither read nor stored', async () => {
