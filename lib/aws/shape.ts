@@ -33,8 +33,8 @@ function isAnswer([, , call, , , answer]: StaticOperationSchema, output: Output,
   if (given.length > 0) return given.every(([name, member]) => fits(member, output[name]));
 
   const text = opening.replace(/\s/g, '');
-  // With a request id, members that we do not know are ones that AWS has added since.
-  const emptyJson = text === '{}' || (text.startsWith('{') && output.$metadata.requestId !== undefined);
+  // With a request id, an unknown member in AWS's spelling is one that AWS has added since.
+  const emptyJson = text === '{}' || (/^\{"[A-Z]/.test(text) && output.$metadata.requestId !== undefined);
   if (inBody.length > 0) return emptyJson && MAY_LACK_MEMBERS.test(call);
   return emptyJson || text === '' || text.includes(`<${call}Response`);
 }

@@ -6,7 +6,7 @@ import { SECOND } from '../model/time';
 
 /** From the request to the last byte. */
 const TIMEOUT = 8 * SECOND;
-/** After unpacking. The real feeds have well under one. */
+/** After unpacking. */
 const MOST_MEGABYTES = 8;
 
 interface Reply {

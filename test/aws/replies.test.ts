@@ -131,7 +131,9 @@ test.each([
 });
 
 test('a member that DynamoDB adds later fails no write', async () => {
-  expect(await outcome('PutItem', { headers: { 'x-amzn-requestid': '1' }, body: '{"New":1}' })).toBeUndefined();
+  const headers = { 'x-amzn-requestid': '1' };
+  expect(await outcome('PutItem', { headers, body: '{"New":1}' })).toBeUndefined();
+  expect(await outcome('PutItem', { headers, body: '{"message":"blocked"}' })).toEqual(foreign('PutItem'));
 });
 
 test.each([
