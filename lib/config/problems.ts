@@ -13,9 +13,12 @@ export interface Problem {
 /** A Slack webhook with its secret part. A placeholder such as `hooks.slack.com/services/...` is not one. */
 export const WEBHOOK_URL = /hooks\.slack(-gov)?\.com\\?\/\w+\\?\/\w/i;
 
+/** Goes with any command that takes a webhook's URL as a value. */
+export const NEEDS_CLI_V2 = 'Use version 2 of the AWS CLI: version 1 fetches the URL instead, and may print it.';
+
 export const WEBHOOK_FIX =
   'The URL is a secret: store it with `aws ssm put-parameter --type SecureString --name /patchwatch/slack-webhook ' +
-  '--value URL`, and give that name as webhookParameter. If it was committed, revoke it in Slack.';
+  `--value URL\`, and give that name as webhookParameter. ${NEEDS_CLI_V2} If it was committed, revoke it in Slack.`;
 
 /** Any URL may be a webhook, Slack's or not, so none is ever repeated. */
 export function hideUrls(text: string): string {
@@ -28,13 +31,19 @@ export function nameOf(path: Path): string {
   return name.replace(/^\./, '') || 'The configuration';
 }
 
-function describe(value: unknown): string {
+/** A symbol stands in for a value that is not plain data, and says what that was. */
+export function describe(value: unknown): string {
   if (value === undefined) return 'missing';
   if (value === null || value === '') return 'empty';
   if (typeof value === 'string') return JSON.stringify(truncate(hideUrls(value), 80));
   if (typeof value === 'number' || typeof value === 'boolean') return String(value);
   if (Array.isArray(value)) return value.length > 0 ? 'a list' : 'an empty list';
-  return value instanceof Date ? 'a Date' : 'a mapping';
+  if (typeof value === 'symbol') return value.description ?? 'a symbol';
+  if (typeof value !== 'object') return `a ${typeof value}`;
+  if (value instanceof Date) return 'a Date';
+  const { name = 'Object' } = (Object.getPrototypeOf(value) as object | null)?.constructor ?? {};
+  // The CDK's build numbers its classes, as in Key2.
+  return name === 'Object' ? 'a mapping' : `an instance of ${name.replace(/\d+$/, '')}`;
 }
 
 export function badValue(path: Path, value: unknown, fix: string): Problem {

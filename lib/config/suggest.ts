@@ -16,3 +16,11 @@ export function chooseFrom(typo: unknown, known: readonly string[]): string {
   const guess = typeof typo === 'string' ? nearest(typo, known) : undefined;
   return guess === undefined ? `Use one of ${known.join(', ')}.` : `Did you mean ${guess}?`;
 }
+
+const lastWord = (name: string): string => bare(name.split(/(?<=[a-z])(?=[A-Z])|[-_]/).at(-1) ?? '');
+
+/** The fix for an unknown prop. A wrong name is often no typo, but ends as the right one does, as `kmsKey` does. */
+export function chooseProp(wrong: string, known: readonly string[]): string {
+  const guess = nearest(wrong, known) ?? known.find((name) => lastWord(name) === lastWord(wrong));
+  return `${guess === undefined ? '' : `Did you mean ${guess}? `}Use one of ${known.join(', ')}.`;
+}

@@ -1,12 +1,15 @@
-import { BootstraplessSynthesizer, Stack, type StackProps } from 'aws-cdk-lib';
+import { Annotations, BootstraplessSynthesizer, Stack, type StackProps } from 'aws-cdk-lib';
 import { Rule, type EventPattern } from 'aws-cdk-lib/aws-events';
 import { PolicyStatement, Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import { RegionInfo } from 'aws-cdk-lib/region-info';
-import type { Construct } from 'constructs';
+import type { Construct, IConstruct } from 'constructs';
+import { oneRegionFix } from '../config/names';
+import { badValue, configError } from '../config/problems';
 import type { Settings } from '../config/settings';
 import { unique } from '../model/collections';
 import { HEALTH_EVENT_CODES } from '../model/deployment';
 import { UserError } from '../model/errors';
+import { isToken, rejectUnknownProps } from './props';
 
 export const HEALTH_PATTERN: EventPattern = {
   source: ['aws.health'],
@@ -33,9 +36,39 @@ export interface HealthForwarderStackProps extends StackProps {
   readonly targetRegion: string;
 }
 
+/** Fails to compile when the CDK's props change. */
+const FORWARDER_PROPS = Object.keys({
+  targetRegion: true,
+  env: true,
+  description: true,
+  stackName: true,
+  tags: true,
+  notificationArns: true,
+  synthesizer: true,
+  terminationProtection: true,
+  analyticsReporting: true,
+  crossRegionReferences: true,
+  permissionsBoundary: true,
+  suppressTemplateIndentation: true,
+  propertyInjectors: true,
+} satisfies Record<keyof HealthForwarderStackProps, true>);
+
+function checked(props: HealthForwarderStackProps): HealthForwarderStackProps {
+  rejectUnknownProps(props, FORWARDER_PROPS);
+  rejectUnknownProps(props.env ?? {}, ['account', 'region'], ['env']);
+  const target: unknown = props.targetRegion;
+  const fix = isToken(target) ? undefined : oneRegionFix(typeof target === 'string' ? target : '');
+  if (fix !== undefined) throw configError([badValue(['targetRegion'], target, fix)]);
+  return props;
+}
+
+/** The target of each forwarder, which is no part of its public face. */
+const targets = new WeakMap<IConstruct, string>();
+
 /** Sends one region's AWS Health events about EKS to `PatchWatch`. It has no assets, so it needs no `cdk bootstrap`. */
 export class HealthForwarderStack extends Stack {
-  constructor(scope: Construct, id: string, { targetRegion, ...props }: HealthForwarderStackProps) {
+  constructor(scope: Construct, id: string, given: HealthForwarderStackProps) {
+    const { targetRegion, ...props } = checked(given);
     super(scope, id, {
       description: `Forwards AWS Health events about EKS to PatchWatch in ${targetRegion}`,
       synthesizer: new BootstraplessSynthesizer(),
@@ -44,6 +77,7 @@ export class HealthForwarderStack extends Stack {
     if (targetRegion === this.region) {
       throw new UserError(`${id} would forward ${targetRegion} to itself. Remove it: PatchWatch hears its own region.`);
     }
+    targets.set(this, targetRegion);
     const arn = this.formatArn({ service: 'events', region: targetRegion, resource: 'event-bus/default' });
     const role = new Role(this, 'Role', { assumedBy: new ServicePrincipal('events.amazonaws.com') });
     role.addToPolicy(new PolicyStatement({ actions: ['events:PutEvents'], resources: [arn] }));
@@ -53,4 +87,42 @@ export class HealthForwarderStack extends Stack {
       targets: [{ bind: () => ({ arn, role }) }],
     });
   }
+}
+
+/** A stack with no environment of its own may be deployed anywhere. */
+const mayBeSame = (one: string, other: string): boolean => one === other || [one, other].some(isToken);
+
+function missingForwarders(home: Stack, regions: Settings['regions']): string | undefined {
+  const forwarders = home.node.root.node.findAll().flatMap((node) => {
+    const target = targets.get(node);
+    if (target === undefined) return [];
+    const { account, region } = Stack.of(node);
+    return mayBeSame(account, home.account) && mayBeSame(target, home.region) ? [{ region, target }] : [];
+  });
+  const homeRegion = [home.region, ...forwarders.map(({ target }) => target)].find((one) => !isToken(one));
+  const missing = forwarderRegions(regions, homeRegion ?? '').filter(
+    (needed) => !forwarders.some(({ region }) => region === needed),
+  );
+  // Each stack whose region is not known yet may turn out to be in one of those.
+  const unplaced = forwarders.filter(({ region }) => isToken(region)).length;
+  if (missing.length <= unplaced + Number(homeRegion === undefined && regions !== 'all')) return undefined;
+  const target = homeRegion === undefined ? 'HOME_REGION' : `'${homeRegion}'`;
+  const stacks = missing.map(
+    (region) =>
+      `new HealthForwarderStack(app, 'PatchWatchHealth-${region}', { env: { region: '${region}' }, targetRegion: ${target} })`,
+  );
+  const unheard = regions === 'all' ? 'other regions' : missing.join(', ');
+  const except = homeRegion === undefined ? ' The region that PatchWatch is deployed in needs none.' : '';
+  return `AWS Health events in ${unheard} will go unheard, since this app has no forwarder for them. Add ${stacks.join(' and ')}.${except}`;
+}
+
+/** Looks during synthesis, since a forwarder may be added later. */
+export function warnOfMissingForwarders(scope: Construct, regions: Settings['regions']): void {
+  scope.node.addValidation({
+    validate() {
+      const warning = missingForwarders(Stack.of(scope), regions);
+      if (warning !== undefined) Annotations.of(scope).addWarningV2('patchwatch:noForwarder', warning);
+      return [];
+    },
+  });
 }

@@ -5,8 +5,14 @@ import { OUTPUTS, type DeploymentSummary } from '../model/deployment';
 import type { Monitored } from './alarms';
 import { forwarderRegions } from './health';
 
-export function addOutputs(scope: Construct, monitored: Monitored, dashboard: Dashboard, testAlarm: IAlarm): void {
-  const { config, storage, pipeline, deployment } = monitored;
+interface Described extends Monitored {
+  readonly dashboard: Dashboard;
+  readonly testAlarm: IAlarm;
+  readonly alarmEmail?: string;
+}
+
+export function addOutputs(scope: Construct, described: Described): void {
+  const { config, storage, pipeline, deployment, dashboard, testAlarm, alarmEmail } = described;
   const summary: DeploymentSummary = {
     schemaVersion: 1,
     deployment,
@@ -16,7 +22,7 @@ export function addOutputs(scope: Construct, monitored: Monitored, dashboard: Da
     healthRegions: forwarderRegions(config.regions, Stack.of(scope).region),
     amiTopicArn: config.amiTopic.arn,
     accountName: config.accountName,
-    alarmEmail: config.alarmEmail,
+    alarmEmail,
   };
   const values: Record<keyof typeof OUTPUTS, string> = {
     Summary: JSON.stringify(summary),

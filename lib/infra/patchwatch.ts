@@ -5,9 +5,10 @@ import { Construct } from 'constructs';
 import type { Settings } from '../config/settings';
 import { addAlarms, addTestAlarm } from './alarms';
 import { addDashboard } from './dashboard';
+import { warnOfMissingForwarders } from './health';
 import { addOutputs } from './outputs';
 import { addPipeline } from './pipeline';
-import { resolveSettings } from './props';
+import { resolveProps } from './props';
 import { addSetupFunction, startFirstScan } from './setup';
 import { addStorage } from './storage';
 import { subscribeEmail, subscribeSlack } from './subscriptions';
@@ -32,9 +33,9 @@ export class PatchWatch extends Construct {
   /** Carries the CloudWatch alarms. */
   readonly alarmsTopic: ITopic;
 
-  constructor(scope: Construct, id: string, { encryptionKey, ...settings }: PatchWatchProps = {}) {
+  constructor(scope: Construct, id: string, props: PatchWatchProps = {}) {
     super(scope, id);
-    const config = resolveSettings(settings);
+    const { config, encryptionKey, alarmEmail } = resolveProps(props);
     const deployment = Names.uniqueResourceName(this, {});
 
     const storage = addStorage(this, config, encryptionKey);
@@ -44,12 +45,14 @@ export class PatchWatch extends Construct {
     const alarms = addAlarms(this, monitored);
     // Slack already has the findings behind this alarm.
     const toSlack = subscribeSlack(this, storage, alarms.CriticalAge);
-    subscribeEmail(this, storage, config.alarmEmail);
+    subscribeEmail(this, storage, alarmEmail);
     // A rule may fire as soon as it exists, and a topic drops what it is sent before it has a subscriber.
     for (const rule of [pipeline.scanRule, pipeline.tickRule, pipeline.healthRule]) rule.node.addDependency(...toSlack);
     const testAlarm = addTestAlarm(this, monitored);
-    addOutputs(this, monitored, addDashboard(this, monitored, [...Object.values(alarms), testAlarm]), testAlarm);
+    const dashboard = addDashboard(this, monitored, [...Object.values(alarms), testAlarm]);
+    addOutputs(this, { ...monitored, dashboard, testAlarm, alarmEmail });
     startFirstScan(this, setup, pipeline.comparator, config);
+    warnOfMissingForwarders(this, config.regions);
 
     this.alertsTopic = storage.alertsTopic;
     this.alarmsTopic = storage.alarmsTopic;
