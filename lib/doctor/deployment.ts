@@ -10,6 +10,7 @@ import type { Failure } from '../model/read';
 export interface Deployment {
   readonly stack: string;
   readonly status: string;
+  readonly createdAt?: string;
   readonly partition: string;
   readonly account: string;
   readonly region: string;
@@ -45,7 +46,8 @@ function deploymentOf(found: Stack): Deployment {
     throw new UserError(`The stack ${stack} is from another release of patchwatch. Use that one, or deploy this one.`);
   }
   const { partition = '', region = '', account = '' } = parseArn(StackId);
-  return { stack, status, partition, account, region, outputs, summary: summary as DeploymentSummary };
+  const createdAt = found.CreationTime?.toISOString();
+  return { stack, status, createdAt, partition, account, region, outputs, summary: summary as DeploymentSummary };
 }
 
 /** Goes by the outputs' descriptions, since the construct may be in a stack of any name. */

@@ -1,7 +1,8 @@
 import { checkAlarms } from './probes/alarms';
+import { withCauses } from './probes/causes';
 import { deliveryProbes } from './probes/delivery';
 import { passed, runProbes, type LiveDeployment } from './probes/probe';
-import { scanProbes } from './probes/scans';
+import { readLastScan, scanProbes } from './probes/scans';
 import { signalProbes } from './probes/signals';
 import type { DiagnosisItem, ProbeResult } from './result';
 
@@ -19,12 +20,14 @@ function stackStatus({ status }: LiveDeployment): ProbeResult {
 }
 
 /** Every check that only reads. */
-export function examine(deployment: LiveDeployment): Promise<DiagnosisItem[]> {
-  return runProbes([
+export async function examine(deployment: LiveDeployment): Promise<DiagnosisItem[]> {
+  const lastScan = readLastScan(deployment);
+  const results = await runProbes([
     { check: 'stack', run: () => stackStatus(deployment) },
     ...signalProbes(deployment),
-    ...scanProbes(deployment),
+    ...scanProbes(deployment, lastScan),
     ...deliveryProbes(deployment),
     { check: 'alarms', run: () => checkAlarms(deployment) },
   ]);
+  return withCauses(deployment, results, (await lastScan.catch(() => undefined))?.startedAt);
 }

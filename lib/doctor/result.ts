@@ -7,12 +7,16 @@ export interface ProbeResult {
   readonly fix?: string;
   /** Can be pasted into a shell as it is. */
   readonly command?: string;
+  /** For an alarm that is firing: its anchor in docs/runbook.md. */
+  readonly runbookEntry?: string;
 }
 
 export interface DiagnosisItem extends ProbeResult {
   readonly check: string;
   /** The route, region or other part that it is about, where a check has several. */
   readonly subject?: string;
+  /** For an effect of a function's error: the subject of the `function` result that it follows. */
+  readonly causedBy?: string;
 }
 
 /** What `patchwatch doctor --format json` prints. */

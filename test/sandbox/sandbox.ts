@@ -7,7 +7,13 @@ import { DynamoDb } from './cloud/dynamodb';
 import { Events } from './cloud/events';
 import { gate, type Interruption, type Moment } from './cloud/gate';
 import { Iam } from './cloud/iam';
-import { cloudFormationService, cloudWatchService, eventBridgeService, eventSourcesService } from './cloud/inspection';
+import {
+  cloudFormationService,
+  cloudWatchService,
+  eventBridgeService,
+  eventSourcesService,
+  logsService,
+} from './cloud/inspection';
 import { Lambda } from './cloud/lambda';
 import { Metrics } from './cloud/metrics';
 import { S3 } from './cloud/s3';
@@ -80,6 +86,7 @@ export class Sandbox {
       s3: this.s3.service,
       cloudformation: cloudFormationService(this.cloud, this.stacks),
       monitoring: cloudWatchService(this.cloud, this.alarms),
+      logs: logsService(this.cloud, this.lambda),
       events: eventBridgeService(this.cloud),
       secretsmanager: secretsService(this.cloud, this.secrets),
       unsigned: (request) =>
@@ -204,8 +211,7 @@ export class Sandbox {
 
   /** Moves the clock by some milliseconds, or to a date. No function runs, and the schedules in between are skipped. */
   jump(to: number | Date | string) {
-    this.cloud.now = typeof to === 'number' ? this.cloud.now + to : new Date(to).getTime();
-    this.alarms.evaluate();
+    this.alarms.skipTo(typeof to === 'number' ? this.cloud.now + to : new Date(to).getTime());
     this.events.takeDue();
   }
 

@@ -1,27 +1,12 @@
-import { CloudFormationClient, ListStackResourcesCommand } from '@aws-sdk/client-cloudformation';
 import { CloudWatchClient, DescribeAlarmsCommand, type MetricAlarm } from '@aws-sdk/client-cloudwatch';
-import { batches, readPages } from '../../aws/paging';
+import { batches } from '../../aws/paging';
 import { RUNBOOK_LINK } from '../../model/deployment';
 import { plural } from '../../text/prose';
 import type { ProbeResult } from '../result';
-import { awsCommand, passed, need, needAll, RECREATE, type LiveDeployment } from './probe';
+import { awsCommand, passed, need, RECREATE, type LiveDeployment } from './probe';
+import { ownResources } from './resources';
 
 const MaxRecords = 100;
-
-async function alarmNames({ home, stack, outputs }: LiveDeployment): Promise<string[]> {
-  const resources = await readPages(home, 'cloudformation:ListStackResources', async (NextToken, options) => {
-    const command = new ListStackResourcesCommand({ StackName: stack, NextToken });
-    const page = await home.client(CloudFormationClient).send(command, options);
-    return [page.StackResourceSummaries, page.NextToken];
-  });
-  const alarms = needAll(resources).filter(({ ResourceType }) => ResourceType === 'AWS::CloudWatch::Alarm');
-  // In a user's own stack, the construct's logical ids all start with its path.
-  const known = alarms.find(({ PhysicalResourceId }) => PhysicalResourceId === outputs.TestAlarmName);
-  const prefix = known?.LogicalResourceId?.replace(/OnlyATest\w*$/, '') ?? '';
-  return alarms.flatMap(({ LogicalResourceId: id, PhysicalResourceId = [] }) =>
-    id?.startsWith(prefix) ? PhysicalResourceId : [],
-  );
-}
 
 async function describeAlarms({ home }: LiveDeployment, names: readonly string[]): Promise<MetricAlarm[]> {
   const pages = batches(names, MaxRecords).map((AlarmNames) =>
@@ -38,9 +23,11 @@ function troubleWith(deployment: LiveDeployment, alarm: MetricAlarm): ProbeResul
   const trouble: ProbeResult[] = [];
   if (StateValue === 'ALARM' && name !== deployment.outputs.TestAlarmName) {
     trouble.push({
-      status: 'warning',
+      // That one is about the nodes, and shows that the deployment works.
+      status: entry === 'criticalage' ? 'info' : 'warning',
       summary: `${name} is firing. ${says.trim()}`,
       fix: `See docs/runbook.md#${entry}.`,
+      runbookEntry: entry,
     });
   }
   if (ActionsEnabled === false) {
@@ -55,7 +42,7 @@ function troubleWith(deployment: LiveDeployment, alarm: MetricAlarm): ProbeResul
 }
 
 export async function checkAlarms(deployment: LiveDeployment): Promise<ProbeResult[]> {
-  const names = await alarmNames(deployment);
+  const names = (await ownResources(deployment, 'AWS::CloudWatch::Alarm')).map(({ name }) => name);
   const found = await describeAlarms(deployment, names);
   const own = found.filter(({ AlarmDescription }) => AlarmDescription?.includes(RUNBOOK_LINK));
   const trouble = [

@@ -3,6 +3,7 @@ import { LambdaClient, ListEventSourceMappingsCommand } from '@aws-sdk/client-la
 import { ListSubscriptionsByTopicCommand, SNSClient, type Subscription } from '@aws-sdk/client-sns';
 import { GetQueueAttributesCommand, SQSClient } from '@aws-sdk/client-sqs';
 import { readPages } from '../../aws/paging';
+import { NEEDS_CLI_V2 } from '../../config/problems';
 import { parseArn } from '../../model/arn';
 import type { DeploymentSummary } from '../../model/deployment';
 import { failure } from '../../model/read';
@@ -29,7 +30,7 @@ async function webhook(
   return {
     status: 'critical',
     summary: `${read.reason}.`,
-    fix: "Run this, then paste the URL of the channel's incoming webhook:",
+    fix: `${NEEDS_CLI_V2} Run this, then paste the URL of the channel's incoming webhook:`,
     command: `read -rs url && ${command} ${isSecret ? '--secret-string' : '--value'} "$url"`,
   };
 }
@@ -91,7 +92,8 @@ async function notifierTrigger(deployment: LiveDeployment): Promise<ProbeResult>
 
 async function email(deployment: LiveDeployment): Promise<ProbeResult> {
   const { outputs, summary } = deployment;
-  const address = summary.alarmEmail;
+  // CloudFormation leaves a reference to a secret unresolved in an output.
+  const address = summary.alarmEmail?.includes('@') ? summary.alarmEmail : undefined;
   const subscriptions = await subscriptionsTo(deployment, outputs.AlarmsTopicArn);
   if (address === undefined) {
     const others = subscriptions.filter((entry) => isLive(entry) && entry.Endpoint !== outputs.DeliveriesQueueArn);

@@ -2,6 +2,8 @@ import { failureOf } from '../../aws/failures';
 import type { RegionApi, Session } from '../../aws/session';
 import { messageOf } from '../../model/errors';
 import { failure, type Failure, type Listing, type Read } from '../../model/read';
+import { DAY, HOUR, MINUTE } from '../../model/time';
+import { plural } from '../../text/prose';
 import { shellCommand } from '../../text/shell';
 import type { Deployment } from '../deployment';
 import type { DiagnosisItem, ProbeResult } from '../result';
@@ -48,6 +50,13 @@ export function passed(summary: string): ProbeResult {
   return { status: 'ok', summary };
 }
 
+export function ago(moment: string | number): string {
+  const age = Date.now() - new Date(moment).getTime();
+  if (age < MINUTE) return 'under a minute ago';
+  const [unit, name] = age >= 2 * DAY ? [DAY, 'day'] : age >= 2 * HOUR ? [HOUR, 'hour'] : [MINUTE, 'minute'];
+  return `${plural(Math.floor(age / unit), name)} ago`;
+}
+
 export function awsCommand({ profile, region: home }: LiveDeployment, words: readonly string[], region = home): string {
   return shellCommand(['aws', ...words, '--region', region, ...(profile === undefined ? [] : ['--profile', profile])]);
 }
@@ -56,7 +65,7 @@ export const RECREATE =
   'A deploy does not restore what was deleted by hand. Redrive any dead letters and replay any failed events, then ' +
   'destroy the stack and deploy it again, with recordBucket set to carry on the record.';
 
-function resultOfError(error: unknown): ProbeResult {
+export function resultOfError(error: unknown): ProbeResult {
   const { kind, reason, code = '' } = error instanceof NotRead ? error.failure : failure('other', messageOf(error));
   if (kind === 'absent' || /^(NotFound|QueueDoesNotExist)/.test(code)) {
     return { status: 'critical', summary: `It no longer exists: ${reason}.`, fix: RECREATE };

@@ -1,6 +1,6 @@
 /** Whether scans run, and are kept. */
 import { listScans } from '../../history/record/stores';
-import { DAY, elapsed, HOUR, MINUTE } from '../../model/time';
+import { elapsed, HOUR, MINUTE } from '../../model/time';
 import { plural } from '../../text/prose';
 import type { ScanState } from '../../watch/alerts/scan';
 import { openStore } from '../../watch/store/outbox';
@@ -8,17 +8,12 @@ import { keysOf, timeOfKey } from '../../watch/store/record-format';
 import { openTable } from '../../watch/store/table';
 import { alertsTopic } from '../../watch/store/topic';
 import type { ProbeResult } from '../result';
-import { awsCommand, calling, passed, needAll, type LiveDeployment, type Probe } from './probe';
+import { ago, awsCommand, calling, passed, needAll, type LiveDeployment, type Probe } from './probe';
 
 /** A scan is saved just after its state, and may be between the two. */
 const SAVING_TAKES = MINUTE;
-
-function ago(moment: string): string {
-  const age = elapsed(moment, new Date());
-  if (age < MINUTE) return 'under a minute ago';
-  const [unit, name] = age >= 2 * DAY ? [DAY, 'day'] : age >= 2 * HOUR ? [HOUR, 'hour'] : [MINUTE, 'minute'];
-  return `${plural(Math.floor(age / unit), name)} ago`;
-}
+/** From the start of a deploy. */
+const FIRST_SCAN_TAKES = 20 * MINUTE;
 
 /** As the ScanOverdue alarm has it. */
 function overdueBefore({ summary }: LiveDeployment): string {
@@ -41,11 +36,14 @@ function thenScan(deployment: LiveDeployment, entry: string): Pick<ProbeResult, 
   };
 }
 
+function noScan({ createdAt }: LiveDeployment): string {
+  if (createdAt === undefined) return 'No scan has completed.';
+  const isNew = elapsed(createdAt, new Date()) < FIRST_SCAN_TAKES;
+  return `No scan has completed since the stack was created, ${ago(createdAt)}.${isNew ? ' The first takes a few minutes.' : ''}`;
+}
+
 function lastScan(deployment: LiveDeployment, state: ScanState | undefined): ProbeResult {
-  if (!state) {
-    const summary = 'No scan has completed. The first takes a few minutes from the deploy.';
-    return { status: 'critical', summary, ...thenScan(deployment, 'comparatorfailing') };
-  }
+  if (!state) return { status: 'critical', summary: noScan(deployment), ...thenScan(deployment, 'comparatorfailing') };
   const finished = `Finished ${ago(state.finishedAt)}`;
   if (state.finishedAt < overdueBefore(deployment)) {
     const summary = `${finished}, and one is due every ${plural(deployment.summary.scanEveryHours, 'hour')}.`;
@@ -84,13 +82,14 @@ async function record(deployment: LiveDeployment, state: ScanState | undefined):
   return { status: 'critical', summary: `${bucket} ${lack}.`, ...thenScan(deployment, 'recordfailing') };
 }
 
-export function scanProbes(deployment: LiveDeployment): Probe[] {
-  const { TableName, AlertsTopicArn } = deployment.outputs;
-  const store = openStore(openTable(TableName), alertsTopic(AlertsTopicArn));
-  const state = calling('dynamodb:GetItem', store.read('scan'));
-  const stateIfRead = state.catch(() => undefined);
+export function readLastScan({ outputs }: LiveDeployment): Promise<ScanState | undefined> {
+  const store = openStore(openTable(outputs.TableName), alertsTopic(outputs.AlertsTopicArn));
+  return calling('dynamodb:GetItem', store.read('scan'));
+}
+
+export function scanProbes(deployment: LiveDeployment, state: Promise<ScanState | undefined>): Probe[] {
   return [
     { check: 'last-scan', run: async () => lastScan(deployment, await state) },
-    { check: 'record', run: async () => record(deployment, await stateIfRead) },
+    { check: 'record', run: async () => record(deployment, await state.catch(() => undefined)) },
   ];
 }

@@ -14,9 +14,13 @@ const TONES: Readonly<Record<DiagnosisItem['status'], Tone>> = {
   unchecked: 'warning',
 };
 
-function resultLines(screen: Screen, { check, subject, status, summary, fix, command }: DiagnosisItem): string[] {
-  const label = { text: status.toUpperCase(), tone: TONES[status] };
-  const advice = fix ?? (command && 'Run this:');
+/** An effect goes when its cause is mended, so it gives advice only where something is left to run. */
+function resultLines(screen: Screen, result: DiagnosisItem): string[] {
+  const { check, subject, status, summary, fix, command, causedBy } = result;
+  const label = causedBy
+    ? ({ text: '  effect', tone: 'faint' } as const)
+    : { text: status.toUpperCase(), tone: TONES[status] };
+  const advice = causedBy && !command ? undefined : (fix ?? (command && 'Run this:'));
   return [
     ...paragraph(screen, `${subject === undefined ? check : `${check} ${subject}`} · ${summary}`, { indent, label }),
     ...(advice ? paragraph(screen, `Fix: ${advice}`, { indent }) : []),
@@ -26,7 +30,7 @@ function resultLines(screen: Screen, { check, subject, status, summary, fix, com
 
 function conclusionLines(screen: Screen, results: readonly DiagnosisItem[]): string[] {
   const count = (...statuses: DiagnosisItem['status'][]): number =>
-    results.filter(({ status }) => statuses.includes(status)).length;
+    results.filter(({ status, causedBy }) => !causedBy && statuses.includes(status)).length;
   const [problems, unchecked] = [count('critical', 'warning'), count('unchecked')];
   const found = problems > 0 ? plural(problems, 'problem') : 'No problem found';
   const text = unchecked > 0 ? `${found}, and ${plural(unchecked, 'check')} could not be made.` : `${found}.`;

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { DiagnosisItem } from '../../../lib/doctor/result';
 import { TEST_ALARM_REASON } from '../../../lib/model/deployment';
-import { DAY, MINUTE } from '../../../lib/model/time';
+import { DAY, HOUR, MINUTE } from '../../../lib/model/time';
 import { closeSandboxes, healthDetail, type Sandbox } from '../../sandbox';
 import { deny } from '../../sandbox/account/faults';
-import { PAYMENTS, quietDeployment } from '../../watch/functions/fleets';
+import { OLD, PAYMENTS, quietDeployment } from '../../watch/functions/fleets';
 import { runCli } from '../run';
 
 const settings = {
@@ -74,7 +74,8 @@ test('each part that was switched off by hand is named, with its fix', async () 
   const { code, trouble } = await doctor(sandbox);
   expect(trouble).toEqual(
     like({
-      'webhook default': /critical.*Slack API token.*aws ssm put-parameter --name \/patchwatch\/slack-webhook/,
+      'webhook default':
+        /critical.*Slack API token.*version 2 of the AWS CLI.*aws ssm put-parameter --name \/patchwatch\/slack-webhook/,
       'webhook payments': /does not exist.*create-secret --name slack\/payments/,
       'ami-topic': /warning.*sns subscribe.*--region us-east-1/,
       'schedule tick': /enable-rule --name PatchWatch-Tick/,
@@ -100,6 +101,8 @@ test('dead letters, failed events, alarms, a missing forwarder and a stale scan 
   remove(sandbox, resource(sandbox, 'Events::Rule', 'ScanSchedule'));
   expect((await doctor(sandbox)).trouble).toEqual(
     like({
+      'function health': /^critical Its last error, 3 days ago: .*#eventsfailed/,
+      'function slack-notifier': /^critical Its last "Dead-lettered", 3 days ago: .*Slack/,
       'ami-topic': /^info .*Nothing is lost/,
       'schedule scan': /^critical It no longer exists/,
       'health-rule us-east-1': /No rule forwards.*cdk deploy --all/,
@@ -119,8 +122,51 @@ test('a last scan that was blind, and was not saved, is a problem', async () => 
   await sandbox.scan();
   sandbox.jump(2 * MINUTE);
   expect((await doctor(sandbox)).trouble).toEqual(
-    like({ 'last-scan': /eks:DescribeNodegroup is denied/, record: /lacks the last scan/, alarms: /RecordFailing/ }),
+    like({
+      'function comparator': /Could not save.*Allow s3:PutObject/,
+      'last-scan': /eks:DescribeNodegroup is denied/,
+      record: /lacks the last scan/,
+      alarms: /RecordFailing/,
+    }),
   );
+});
+
+test("a function's last error comes first, with its fix and its effects, if its log may be read", async () => {
+  const denial = deny({ action: 'dynamodb:PutItem', when: (_, { body }) => body.includes('"scan"') });
+  const sandbox = await deployed({}, { prepare: ({ server }) => server.hooks.push(denial) });
+  await sandbox.tick();
+  await sandbox.advance(5 * MINUTE);
+  sandbox.jump(13 * HOUR);
+  await Promise.all([sandbox.invoke('comparator'), sandbox.invoke('ami-release')]);
+  sandbox.jump(2 * MINUTE);
+  const { code, stdout } = await run(sandbox);
+  expect(stdout.replace(/\s+/g, ' ')).toMatch(
+    new RegExp(
+      'PatchWatch CRITICAL function comparator · Its last error, 2 minutes ago: AccessDeniedException.*' +
+        'Fix: Allow dynamodb:PutItem.* effect last-scan · No scan .* 13 hours ago. Fix.*' +
+        'effect alarms · \\S+ComparatorFailing.* effect alarms · \\S+ScanOverdue.* 1 problem\\.',
+    ),
+  );
+  expect(code).toBe(1);
+
+  sandbox.server.hooks.push(deny({ action: 'logs:*' }));
+  expect((await doctor(sandbox)).trouble).toEqual(
+    like({
+      'last-scan': /^critical No scan/,
+      alarms: /ComparatorFailing/,
+      logs: /^info [^\n]*logs:FilterLogEvents is denied[^\n]*\n$/,
+    }),
+  );
+});
+
+test('nodes past the critical age are no fault of the deployment, and no log is needed to say so', async () => {
+  const prepare = ({ account }) =>
+    account.region('eu-west-1').clusters.get('prod').addNodegroup('web', { releaseVersion: OLD });
+  const sandbox = await deployed({ criticalAgeAlarm: true }, { prepare });
+  sandbox.server.hooks.push(deny({ action: 'logs:*' }));
+  await sandbox.advance(17 * MINUTE);
+  const { code, trouble } = await doctor(sandbox);
+  expect([code, trouble]).toEqual([0, like({ alarms: /^info \S+CriticalAge\S* is firing/ })]);
 });
 
 test('a misspelt recordBucket is named', async () => {

@@ -123,6 +123,13 @@ export class Alarms {
     cloud.now = until;
   }
 
+  /** Evaluates what has been sent so far, and passes over the minutes after that, in which no queue reports. */
+  skipTo(time: number) {
+    this.evaluate(Math.min(time, this.cloud.now + MINUTE));
+    this.cloud.now = time;
+    this.evaluatedAt = time - (time % MINUTE);
+  }
+
   /** As SetAlarmState does: the state holds until the next evaluation. */
   set(alarm: Resource, state: State, reason: string) {
     const { props } = alarm;

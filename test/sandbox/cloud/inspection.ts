@@ -2,6 +2,7 @@
 import type { Service } from '../server';
 import { AwsError, jsonCall, jsonInput, queryCall, queryInput } from '../wire';
 import type { Alarms } from './alarms';
+import type { Lambda } from './lambda';
 import type { Stacks } from './stacks';
 import { list, type Cloud } from './state';
 
@@ -91,6 +92,21 @@ export function cloudWatchService(cloud: Cloud, alarms: Alarms): Service {
       }),
     };
     return jsonCall(`cloudwatch:${operation}`, ['*'], operations[operation]);
+  };
+}
+
+/** FilterLogEvents, with no pattern. Its first page is empty, as it may be on AWS. */
+export function logsService(cloud: Cloud, lambda: Lambda): Service {
+  return (request) => {
+    const { logGroupName, startTime = 0, nextToken } = jsonInput(request).input;
+    return jsonCall('logs:FilterLogEvents', ['*'], () => {
+      if (!cloud.find('Logs::LogGroup', logGroupName)) {
+        throw new AwsError(400, 'ResourceNotFoundException', 'The specified log group does not exist.');
+      }
+      if (nextToken === undefined) return { events: [], nextToken: 'rest' };
+      const lines = lambda.logs.filter(({ group, at }) => group === logGroupName && at >= startTime);
+      return { events: lines.map(({ at, line }) => ({ timestamp: at, message: `${line}\n` })) };
+    });
   };
 }
 

@@ -18,7 +18,7 @@ interface Queued {
 /** Invocations: direct, asynchronous with retries and a failure destination, and from queues. */
 export class Lambda {
   readonly runtime: Runtime;
-  readonly logs: { function: string; line: string }[] = [];
+  readonly logs: { function: string; group: string; at: number; line: string }[] = [];
   /** Every finished invocation. */
   readonly invocations: (Outcome & { function: string; at: Date })[] = [];
   private queued: Queued[] = [];
@@ -39,7 +39,7 @@ export class Lambda {
     unlessRefused(() => {
       for (const action of ['logs:CreateLogStream', 'logs:PutLogEvents'])
         this.iam.require(fn.props.Role, action, stream);
-      this.logs.push({ function: fn.attributes.bundle, line });
+      this.logs.push({ function: fn.attributes.bundle, group, at: this.cloud.now, line });
       this.metrics.readEmbedded(line);
     });
   }

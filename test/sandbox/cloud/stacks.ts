@@ -56,6 +56,7 @@ export class Stacks {
       StackName: stack.name,
       StackId: `arn:aws:cloudformation:${stack.region}:${cloud.account}:stack/${stack.name}/1`,
       StackStatus: 'CREATE_COMPLETE',
+      CreationTime: this.described.find(({ StackName }) => StackName === stack.name)?.CreationTime ?? cloud.isoNow,
       Outputs: Object.entries<Json>(stack.template.Outputs ?? {}).map(([OutputKey, { Description, Value }]) => ({
         OutputKey,
         Description,

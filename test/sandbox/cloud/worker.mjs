@@ -131,8 +131,10 @@ async function invoke({ event, context, deadline }) {
     const result = await run(JSON.parse(event), { ...context, getRemainingTimeInMillis: () => deadline - now() });
     outcome = { result: JSON.stringify(result ?? null) };
   } catch (error) {
-    parentPort.postMessage({ log: `Invoke Error ${error?.stack ?? error}` });
     outcome = { error: String(error?.message ?? error) };
+    const fields = { errorType: error?.name, errorMessage: outcome.error, stack: error?.stack?.split('\n') };
+    const columns = [new Date().toISOString(), context.awsRequestId, 'ERROR', 'Invoke Error ', JSON.stringify(fields)];
+    parentPort.postMessage({ log: columns.join('\t') });
   }
   running = false;
   real.clearInterval(poll);
