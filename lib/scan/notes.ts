@@ -22,15 +22,15 @@ const DEFAULT_ADDONS = ['vpc-cni', 'coredns', 'kube-proxy'];
 
 const LEFT_OUT: Record<LeftOut['why'], string> = {
   'deleted-cluster':
-    'EKS has no such cluster here, so its instances are not checked. If it was deleted, nothing patches them and they still cost money',
+    'This cluster seems to have been deleted, but these instances of it remain. Nothing checks or patches them',
   'other-kubernetes':
-    'EKS has no such cluster here, so its instances are not checked. It was deleted, or it is another kind of Kubernetes',
+    'EKS has no such cluster here, so its instances are not checked. It was deleted, or it is another kind of Kubernetes. They are',
   'not-joined': "Instances that carry the cluster's tag, but show no sign of having joined it, are not checked",
   'stopped-instances': 'Stopped instances outside a warm pool are not checked',
 };
 
 function leftOutNote({ cluster, why, instances }: LeftOut): Said {
-  return { cluster, code: why, text: `${LEFT_OUT[why]}: ${someOf(instances)}.`, names: instances };
+  return { cluster, code: why, text: `${LEFT_OUT[why]}: ${someOf(instances, 10)}.`, names: instances };
 }
 
 function failuresIn(reads: ReadonlyMap<string, Read<unknown>> | undefined, kinds: Failure['kind'][]): Failure[] {

@@ -40,7 +40,7 @@ function judge({ instances }: AutoPool, now: Date): Judgement {
       fix: { action: 'free-auto-node' },
       daysBehind: oldest.age,
       notes: [
-        `${overaged.length} of its ${plural(instances.length, 'node')} outlived that, the oldest being ${oldest.id}.`,
+        `That is ${oldest.id}.${overaged.length > 1 ? ` In all, ${overaged.length} of its ${instances.length} nodes are too old.` : ''}`,
       ],
     },
   };

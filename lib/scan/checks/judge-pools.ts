@@ -29,7 +29,8 @@ function shareNote({ kind, instances, onImage, launches }: Pool, name: string): 
   const all = instances.filter(({ stopped }) => !stopped).length;
   if (running === 0 || (running === all && kind !== 'nodegroup')) return false;
   const declares = launches?.current ? `, though the group declares ${launches.current}` : '';
-  return `${running} of its ${plural(all, 'node')} ${running === 1 ? 'runs' : 'run'} ${name}${declares}.`;
+  const share = all === 1 ? 'Its 1 node' : `${running} of its ${all} nodes`;
+  return `${share} ${running === 1 ? 'runs' : 'run'} ${name}${declares}.`;
 }
 
 function imageNotes(pool: Pool): string[] {
