@@ -3,6 +3,7 @@ import { intercept, PROXY_PAGE } from '../sandbox/account/faults';
 import { start } from '../scan/harness';
 
 test.each([
+  ['*', 200, PROXY_PAGE],
   ['ec2:*', 200, PROXY_PAGE],
   ['ec2:DescribeInstances', 200, ''],
   ['eks:ListClusters', 200, '{}'],

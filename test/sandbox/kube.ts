@@ -15,8 +15,8 @@ export interface KubeOptions {
   denied?: string[];
   /** Caps the page that the client asks for. */
   pageSize?: number;
-  /** Runs before each list. It may answer with a status, drop the connection, or never answer. */
-  fault?: (resource: string, url: URL) => number | 'drop' | 'hang' | undefined;
+  /** Runs before each list. It may answer with a status or the first page, drop the connection, or never answer. */
+  fault?: (resource: string, url: URL) => number | 'first-page' | 'drop' | 'hang' | undefined;
 }
 
 /** Assign to the result's `objects`, `denied` or `fault` to change the cluster. */
@@ -41,7 +41,8 @@ export async function startKube(options: KubeOptions) {
       const fault = kube.fault?.(resource, url);
       if (fault === 'hang') return;
       if (fault === 'drop') return request.socket.destroy();
-      if (fault) return fail(fault);
+      if (fault === 'first-page') url.searchParams.delete('continue');
+      else if (fault) return fail(fault);
 
       const all = kube.objects.filter(
         (one) => one.apiVersion === apiVersion && `${one.kind.toLowerCase()}s` === resource,

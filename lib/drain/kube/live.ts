@@ -10,6 +10,8 @@ import { get, type KubeResponse } from './request';
 
 const PAGE_SIZE = 500;
 const RESTARTS = 3;
+/** Half a million objects of one kind. */
+const MOST_PAGES = 1000;
 
 function refusal({ status, body }: KubeResponse): Failure {
   if (status === 403) return failure('denied', 'denied');
@@ -22,9 +24,10 @@ async function listAll(server: string, resource: KubeResource, options: RequestO
   const { apiVersion, custom } = KINDS[resource];
   const path = `${server.replace(/\/+$/, '')}/${apiVersion === 'v1' ? 'api' : 'apis'}/${apiVersion}/${resource}`;
   let objects: KubeObject[] = [];
-  let next = '';
+  let tokens: string[] = [];
   for (let restarts = 0; ;) {
     const url = new URL(`${path}?limit=${PAGE_SIZE}`);
+    const next = tokens.at(-1);
     if (next) url.searchParams.set('continue', next);
     const answer = await get(url, options);
     const { items, metadata } = answer.body;
@@ -36,13 +39,14 @@ async function listAll(server: string, resource: KubeResource, options: RequestO
     if (answer.status === 404 && custom) return ok([]);
     // The snapshot that the pages came from has been compacted away.
     if (answer.status === 410 && restarts++ < RESTARTS) {
-      [objects, next] = [[], ''];
+      [objects, tokens] = [[], []];
       continue;
     }
     if (answer.status !== 200 || !(Array.isArray(items) || items === null)) return refusal(answer);
     for (const item of items ?? []) objects.push(slimObject(resource, item));
-    next = word(record(metadata).continue);
-    if (!next) return ok(objects);
+    const token = word(record(metadata).continue);
+    if (!token) return ok(objects);
+    if (tokens.includes(token) || tokens.push(token) === MOST_PAGES) return failure('other', 'its pages never ended');
   }
 }
 

@@ -9,6 +9,8 @@ import type { Fields } from './fields';
 
 const ATTEMPTS = 3;
 const SILENCE = 20 * SECOND;
+/** The API server gives up on a request after this long too. */
+const LONGEST_ANSWER = 60 * SECOND;
 
 export interface KubeResponse {
   readonly status: number;
@@ -36,7 +38,12 @@ async function getOnce(url: URL, options: RequestOptions): Promise<KubeResponse 
     request.on('timeout', () => request.destroy(new Error(`no answer in ${SILENCE / SECOND} seconds`)));
     request.on('error', reject).end();
   });
-  const bytes = await buffer(response);
+  const timer = setTimeout(() => {
+    response.destroy(new Error(`an answer had not ended after ${LONGEST_ANSWER / SECOND} seconds`));
+  }, LONGEST_ANSWER);
+  const bytes = await buffer(response).finally(() => {
+    clearTimeout(timer);
+  });
   return {
     status: response.statusCode ?? 0,
     body: parse(response.headers['content-encoding'] === 'gzip' ? gunzipSync(bytes) : bytes),

@@ -1,4 +1,5 @@
 import { cannotScan, readAccountId, readEnabledRegions } from '../../aws/account';
+import { isBadReply } from '../../aws/failures';
 import { currentRegion } from '../../aws/profile';
 import { openSession, type Session } from '../../aws/session';
 import type { Pattern } from '../../config/settings';
@@ -57,7 +58,10 @@ async function readAccount(session: Session, options: FleetOptions, { needs, his
 
   const caller = await identity;
   const account = await accountOf(regions);
-  const unidentified = account === undefined && !caller.ok && caller.kind !== 'stopped' ? caller : undefined;
+  // Where a proxy answers everything, the regions' gaps say so, and a report of them serves a program better than an error.
+  const explained = !caller.ok && isBadReply(caller) && regions.some(({ clusters }) => clusters.failure);
+  const unidentified =
+    account === undefined && !caller.ok && caller.kind !== 'stopped' && !explained ? caller : undefined;
   const fatal = session.badCredentials() ?? unidentified;
   if (fatal) throw cannotScan(fatal, 'Check the network, the region and AWS_ENDPOINT_URL.');
   return { account: account ?? 'unknown', regions };

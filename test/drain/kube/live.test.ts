@@ -53,6 +53,11 @@ test('a token that always expires is an error, not half a list', async () => {
   await expect(podNames()).rejects.toThrow(/Cannot list the pods .*HTTP 410/);
 });
 
+test('a listing that repeats its page is an error, not a wait without end', async () => {
+  kube.fault = () => 'first-page';
+  await expect(podNames()).rejects.toThrow(/Cannot list the pods .*never ended/);
+});
+
 test.each([429, 503, 'drop'] as const)('a passing %s is retried', async (fault) => {
   let faults = 1;
   kube.fault = (resource) => (resource === 'pods' && faults-- > 0 ? fault : undefined);
