@@ -10,6 +10,8 @@ export const HEALTH_CHECK = 'aws-health';
 /** A finding, an unchecked item or a resource. A key that it lacks matches no pattern. */
 export interface Matchable extends Partial<Location> {
   readonly check?: string;
+  /** As in a finding. */
+  readonly base?: string;
   readonly tags?: Tags;
 }
 
@@ -33,6 +35,9 @@ export function matchesPattern(pattern: Pattern, value: string | undefined): boo
 }
 
 export function matches(match: Match, item: Matchable): boolean {
+  // Which of these two checks judges the user's own image depends on whether its base can be read, so a rule for it must hold either way.
+  if (item.base !== undefined && item.check === 'ami-behind' && matches(match, { ...item, check: 'ami-age' }))
+    return true;
   return (
     KEYS.every((key) => match[key] === undefined || matchesPattern(match[key], item[key])) &&
     Object.entries(match.tags ?? {}).every(([name, pattern]) => matchesPattern(pattern, item.tags?.[name]))

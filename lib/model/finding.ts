@@ -67,6 +67,8 @@ export interface Finding extends Location {
   readonly step?: number;
   /** The nodes that a failed update could not drain. */
   readonly nodes?: readonly string[];
+  /** The upgrade insights whose status is `ERROR`. */
+  readonly insights?: readonly string[];
   /** Further lines that belong with the summary. */
   readonly notes?: readonly string[];
   readonly links?: readonly Link[];

@@ -2,7 +2,7 @@ import type { Config } from '../config/config';
 import { matchesPattern, policyFor, snoozeFor } from '../config/match';
 import { groupBy } from '../model/collections';
 import { UserError } from '../model/errors';
-import { worstFirst, type Finding, type Unchecked } from '../model/finding';
+import { worstFirst, type Snoozed, type Unchecked } from '../model/finding';
 import type { Fleet, RegionFleet } from '../model/fleet';
 import { EMPTY_UPDATE_CACHE, type Scan, type UpdateCache } from '../model/scan';
 import { CHECK_IDS, CHECKS } from './checks';
@@ -12,6 +12,7 @@ import { listedOf, unreadOf, watchedImagesOf } from './coverage';
 import { findingOf } from './findings';
 import { readFleet, type FleetOptions } from './fleet';
 import { openUpdateReader } from './fleet/updates';
+import { gapSnooze } from './gap-snooze';
 import { inventoryOf } from './inventory';
 import { notesOf } from './notes';
 
@@ -72,10 +73,7 @@ export async function scan(options: ScanOptions): Promise<Scan> {
   for (const glob of globs ?? []) requireMatch(fleet, glob);
 
   const results = checks.map((check) => check.run(fleet, context));
-  const snooze = <T extends Finding | Unchecked>(item: T): T => {
-    const snoozed = snoozeFor(config, item, now);
-    return snoozed ? { ...item, snoozed } : item;
-  };
+  const marked = <T>(item: T, snoozed: Snoozed | undefined): T => (snoozed ? { ...item, snoozed } : item);
   const findings = results.flatMap((result) => result.findings);
   const unchecked = [...unreadOf(fleet), ...results.flatMap((result) => result.unchecked)];
 
@@ -88,8 +86,10 @@ export async function scan(options: ScanOptions): Promise<Scan> {
       regions: fleet.regions.map(({ region }) => region),
       clusterPattern: globs?.join(','),
       checks: context.checks,
-      findings: findings.map((found) => snooze(findingOf(found, config.fixStyle))).sort(worstFirst),
-      unchecked: mergeChecks(unchecked.map(snooze)),
+      findings: findings
+        .map((found) => marked(findingOf(found, config.fixStyle), snoozeFor(config, found, now)))
+        .sort(worstFirst),
+      unchecked: mergeChecks(unchecked.map((gap) => marked(gap, gapSnooze(config, gap, context.checks, now)))),
       notes: notesOf(fleet, context.checks, unchecked),
       inventory: inventoryOf(fleet, context),
     },

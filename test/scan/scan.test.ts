@@ -51,6 +51,16 @@ test('a snooze flags findings and unchecked items until its day', async () => {
   expect([...later.findings, ...later.unchecked].map((item) => item.snoozed)).toEqual([undefined, undefined]);
 });
 
+test('a snooze covers a gap when it covers every check that the gap could hide', async () => {
+  const { server, scan } = await startWithGroup();
+  server.hooks.push(deny({ action: 'eks:ListAddons' }));
+  const snoozed = { until: '2026-07-21', reason: 'Managed by Helm' };
+  const gapsUnder = async (check) =>
+    (await scan({ settings: { snoozes: [{ match: { check }, ...snoozed }] } })).unchecked;
+  expect(await gapsUnder('addon-*')).toMatchObject([{ resource: 'addon/*', snoozed }]);
+  expect((await gapsUnder('addon-health')).map((gap) => gap.snoozed)).toEqual([undefined]);
+});
+
 test('a cluster glob reads only those clusters, and proves nothing about the others', async () => {
   const { scan, count } = await start(sampleAccount());
   const { listed } = await scan({ cluster: 'stag*' });

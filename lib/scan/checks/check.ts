@@ -10,7 +10,7 @@ export interface CheckContext {
   readonly now: Date;
   /** The ids of the checks that run in this scan. */
   readonly checks: readonly string[];
-  readonly policyFor: (item: Matchable & Pick<Finding, 'base'>) => Policy;
+  readonly policyFor: (item: Matchable) => Policy;
 }
 
 /** A finding whose fix is still data. */

@@ -37,6 +37,7 @@ function judge(subject: ClusterSubject, context: CheckContext): Judgement {
       summary: `${plural(flagged.length, 'upgrade insight')} not passing: ${names}`,
       fix: { action: 'follow-insight', recommendation: worst.recommendation },
       cause: upgradeDue(subject, context)?.cause,
+      insights: errors.length > 0 ? errors.map(({ name }) => name) : undefined,
       notes: flagged.map(noteOf),
     },
   };

@@ -126,8 +126,20 @@ function onImageGone(before: OpenFinding, pool: InventoryItem, evidence: Evidenc
   return isImageJudged(pool, evidence) ? resolve(before, 'cleared', evidence) : unchanged;
 }
 
+/** An insight that EKS can no longer evaluate has not been fixed. The first release did not store which ones had failed. */
+function isInDoubt(finding: Finding, { report }: Evidence): boolean {
+  return (report.notes ?? []).some(
+    (note) =>
+      note.code === 'insight-unknown' &&
+      note.check === finding.check &&
+      placeKey(note) === placeKey(finding) &&
+      (finding.insights?.some((name) => note.names?.includes(name)) ?? true),
+  );
+}
+
 function onGone(before: OpenFinding, resource: InventoryItem, evidence: Evidence): Step {
   const { finding, announced } = before;
+  if (isInDoubt(finding, evidence)) return { open: before };
   if (announced && evidence.flapping.includes(finding.check) && !(before.clearing && evidence.independent)) {
     return { open: { finding, announced, clearing: true } };
   }

@@ -1,7 +1,8 @@
 /** A gap that a scan does not report has not always closed. Coverage is regained only of what was really read. */
 import { splitResource, type Note, type Unchecked } from '../../model/finding';
 import { listingId } from '../../model/scan';
-import { checksHiddenBy, gapKey, overlaps } from './gap-scope';
+import { checksHiddenBy } from '../../scan/gap-snooze';
+import { gapKey, overlaps } from './gap-scope';
 import { placeKey, presenceOf, type Sight } from './sight';
 
 /** How the first release worded its gap for an UNKNOWN insight. Any other gap in insights is a failed read. */

@@ -3,8 +3,9 @@ import type { CoverageItem, EndedGaps } from '../../model/alert';
 import type { Unchecked } from '../../model/finding';
 import { elapsed } from '../../model/time';
 import type { TrackingContext } from './findings';
+import { gapSnooze } from '../../scan/gap-snooze';
 import { fateOf, isUnwatched, type GapEvidence } from './gap-fate';
-import { coveringKeys, gapKey, gapSnooze } from './gap-scope';
+import { coveringKeys, gapKey } from './gap-scope';
 import { liveRoute } from './routes';
 import { IDLE_FOR, type Sight } from './sight';
 

@@ -54,6 +54,21 @@ describe('an image of your own', () => {
     for (const { fix } of findings) expect(fix).toMatch(/build (of )?your image/);
   });
 
+  test("stays under the overrides and snoozes for ami-age, which AWS's own images do not", async () => {
+    const { bake, cluster, image, pin, scan } = await startCurrent();
+    pin(bake('golden', image(JANUARY)));
+    cluster.addKarpenterNode('plain', image(JANUARY));
+    const match = { check: 'ami-age' };
+    const overrides = [{ match, warnAfterDays: 180, criticalAfterDays: 365 }];
+    const { findings } = await scan({
+      settings: { overrides, snoozes: [{ match, until: '2026-08-01', reason: 'Rebuilding' }] },
+    });
+    expect(findings.map(({ resource, severity, snoozed }) => [resource, severity, snoozed?.reason])).toEqual([
+      ['karpenter/plain', 'critical', undefined],
+      ['nodegroup/web', 'warning', 'Rebuilding'],
+    ]);
+  });
+
   test('is ahead when its base is', async () => {
     const { account, bake, image, pin, scan } = await startCurrent();
     pin(bake('golden', image(NEWEST)));

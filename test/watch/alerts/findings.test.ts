@@ -172,3 +172,12 @@ describe('routes', () => {
     expect(line.scan([group('cards', {}, NEWER)])).toMatchObject([{ route: 'default', title: '1 patched' }]);
   });
 });
+
+test('an insight that turns UNKNOWN is not fixed, but another that is UNKNOWN holds nothing up', () => {
+  const failing = group('', { insight: { severity: 'warning', insights: ['Add-ons'] } }, { resource: 'cluster' });
+  const line = deployed([failing]);
+  const quiet = { ...failing, findings: {} };
+  const unknown = (name) => ({ notes: [{ ...quiet, check: 'insight', code: 'insight-unknown', names: [name] }] });
+  expect(line.news([quiet], unknown('Add-ons'))).toEqual([]);
+  expect(line.news([quiet], unknown('Skew'))).toEqual(['fixed cluster']);
+});

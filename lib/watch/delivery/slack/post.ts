@@ -33,7 +33,11 @@ export async function post(url: string, message: SlackMessage): Promise<PostResu
 
   if (!answer) return { outcome: 'retry', cause: 'Slack could not be reached, or did not answer in time' };
   const { status, body } = answer;
-  if (status >= 200 && status < 300) return { outcome: 'sent' };
+  if (status >= 200 && status < 300) {
+    return /^\s*</.test(body)
+      ? { outcome: 'retry', cause: 'a web page answered in place of Slack' }
+      : { outcome: 'sent' };
+  }
   const cause = `Slack answered ${status}${/^[a-z_]{1,60}$/.test(body) ? ` ${body}` : ''}`;
   if (status === 429) return { outcome: 'retry', cause, after: retryAfter(answer.retryAfter) };
   return { outcome: status >= 500 || status === 408 ? 'retry' : 'refused', cause };

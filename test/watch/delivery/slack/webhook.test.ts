@@ -38,6 +38,10 @@ describe('a post', () => {
   test.each([
     [{ status: 200, body: 'ok' }, { outcome: 'sent' }],
     [
+      { status: 200, body: '<html>Sign in</html>' },
+      { outcome: 'retry', cause: 'a web page answered in place of Slack' },
+    ],
+    [
       { status: 429, body: '', headers: { 'retry-after': '17' } },
       { outcome: 'retry', cause: 'Slack answered 429', after: 17_000 },
     ],
