@@ -144,3 +144,16 @@ test.each([
   const write = ({ queue }) => every(1, 0, 130).forEach((at) => queue(id, metric, at, isBad(at) ? bad : 0));
   expectChanges(play(name, 4, write), [fires, fires], [100, 106]);
 });
+
+test.each([1, 24])(
+  'ScanOverdue allows a scan every %d hours all its retries, and fires once when scans stop',
+  (hours) => {
+    const gap = hours * 60;
+    const finishes = [0, gap + 48, 2 * gap];
+    const write = ({ gauge }) => {
+      for (const at of every(15, 0, 5 * gap))
+        gauge('SecondsSinceScan', at, 60 * (at - finishes.findLast((end) => end <= at)));
+    };
+    expectChanges(timelines({ scanEveryHours: hours })('ScanOverdue', 5 * hours, write), [4 * gap, 4 * gap + 1]);
+  },
+);

@@ -1,4 +1,4 @@
-import { Stack } from 'aws-cdk-lib';
+import { Annotations as Notes, Stack } from 'aws-cdk-lib';
 import { Annotations, Match, Template } from 'aws-cdk-lib/assertions';
 import { HealthForwarderStack, PatchWatch } from '../../lib';
 import { forwarderRegions, warnOfMissingForwarders } from '../../lib/infra/health';
@@ -54,6 +54,13 @@ describe('the warning about forwarders', () => {
         /^AWS Health events in ap-south-1 will.*region: 'ap-south-1' }, targetRegion: 'eu-west-1' }/,
       ),
     ]);
+  });
+
+  test('can be acknowledged', () => {
+    const stack = new Stack(newApp(), 'Platform', { env: { region: eu } });
+    warnOfMissingForwarders(stack, [us]);
+    Notes.of(stack).acknowledgeWarning('patchwatch:noForwarder');
+    expect(warningsOf(stack)).toEqual([]);
   });
 
   test.each([

@@ -92,7 +92,7 @@ async function notifierTrigger(deployment: LiveDeployment): Promise<ProbeResult>
 
 async function email(deployment: LiveDeployment): Promise<ProbeResult> {
   const { outputs, summary } = deployment;
-  // CloudFormation leaves a reference to a secret unresolved in an output.
+  // CloudFormation may leave a reference to a secret unresolved in an output.
   const address = summary.alarmEmail?.includes('@') ? summary.alarmEmail : undefined;
   const subscriptions = await subscriptionsTo(deployment, outputs.AlarmsTopicArn);
   if (address === undefined) {
