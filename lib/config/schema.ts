@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { uniqueBy } from '../model/collections';
 import type { CheckIds } from './names';
 import { badValue, configError, nameOf, type Path, type Problem } from './problems';
 import { brokenRules, pastedWebhooks } from './rules';
@@ -53,7 +54,7 @@ export function validate(
     ...(parsed.error?.issues ?? []).flatMap((issue) => problemsOf(issue, dialect)),
     ...brokenRules(input, ids),
   ];
-  const problems = all.filter(({ path }, i) => all.findIndex((other) => nameOf(other.path) === nameOf(path)) === i);
+  const problems = uniqueBy(all, ({ path }) => nameOf(path));
   return parsed.success && problems.length === 0 ? { settings: parsed.data } : { problems };
 }
 

@@ -1,4 +1,5 @@
 import { CloudFormationClient, DescribeStacksCommand, type Stack } from '@aws-sdk/client-cloudformation';
+import { fatalError } from '../aws/failures';
 import { readPages } from '../aws/paging';
 import type { RegionApi } from '../aws/session';
 import { parseArn } from '../model/arn';
@@ -19,13 +20,13 @@ export interface Deployment {
 }
 
 /** For a failure that leaves nothing to report. */
-export function cannot(what: string, { kind, reason }: Failure, otherwise: string): UserError {
+export function cannot(what: string, cause: Failure, otherwise: string): UserError {
   const fixes: Partial<Record<Failure['kind'], string>> = {
     credentials: 'Sign in (for example with `aws sso login`), or pass --profile.',
     rejected: 'Check the region and the credentials.',
     transient: 'Check the network, the region and AWS_ENDPOINT_URL.',
   };
-  return new UserError(`Cannot ${what}: ${reason}. ${fixes[kind] ?? otherwise}`);
+  return fatalError(cause, `Cannot ${what}: ${cause.reason}. ${fixes[cause.kind] ?? otherwise}`);
 }
 
 function valuesOf({ Outputs = [] }: Stack, description: string): string[] {

@@ -3,7 +3,7 @@ import type { DiagnosisItem } from '../../../lib/doctor/result';
 import { TEST_ALARM_REASON } from '../../../lib/model/deployment';
 import { DAY, HOUR, MINUTE } from '../../../lib/model/time';
 import { closeSandboxes, healthDetail, type Sandbox } from '../../sandbox';
-import { deny } from '../../sandbox/account/faults';
+import { deny, intercept, PROXY_PAGE } from '../../sandbox/account/faults';
 import { OLD, PAYMENTS, quietDeployment } from '../../watch/functions/fleets';
 import { runCli } from '../run';
 
@@ -41,7 +41,7 @@ const like = (patterns: Record<string, RegExp>) =>
 
 afterEach(closeSandboxes);
 
-test('a healthy deployment passes every check, and nothing is written', async () => {
+test('a healthy deployment passes every check, nothing is written, and a proxy’s page is no answer', async () => {
   const sandbox = await deployed();
   const { code, results, trouble } = await doctor(sandbox);
   expect([code, trouble]).toEqual([0, {}]);
@@ -57,6 +57,9 @@ test('a healthy deployment passes every check, and nothing is written', async ()
   const actions = sandbox.server.calls.filter(({ caller }) => caller === 'user').map(({ action }) => action);
   expect(actions.filter((action) => !/:(Get|List|Describe)/.test(action))).toEqual([]);
   expect((await run(sandbox)).stdout).toMatch(/OK +email · ops@example.com is confirmed.*No problem found\./s);
+
+  sandbox.server.hooks.push(intercept(PROXY_PAGE, 200, { action: 'cloudformation:*' }));
+  expect(await run(sandbox)).toMatchObject({ code: 3, stderr: expect.stringContaining('check for a proxy') });
 });
 
 test('each part that was switched off by hand is named, with its fix', async () => {
