@@ -42,5 +42,5 @@ test('it imports no SDK client but SSM', async () => {
     platform: 'node',
     write: false,
   });
-  expect(outputFiles[0].text.match(/@aws-sdk\/[\w-]+/g)).toEqual(['@aws-sdk/client-ssm']);
+  expect(outputFiles[0].text.match(/@aws-sdk\/client-[\w-]+/g)).toEqual(['@aws-sdk/client-ssm']);
 });
