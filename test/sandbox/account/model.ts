@@ -64,9 +64,11 @@ export class Region {
 
   /** Makes SSM recommend a release, and EC2 list its image. */
   publish(release: AmiRelease) {
-    const { parameters, ...image } = publicationOf(release, this.name);
-    for (const [name, value] of Object.entries(parameters)) this.parameters.set(name, { value, type: 'String' });
-    return this.addImage({ ...image, ownerAlias: 'amazon', createdAt: `${release.date}T00:00:00.000Z` });
+    const { id, name, owner, parameters } = publicationOf(release, this.name);
+    for (const key in parameters) this.parameters.set(key, { value: parameters[key], type: 'String' });
+    const image: Image = { id, name, owner, ownerAlias: 'amazon', createdAt: `${release.date}T00:00:00.000Z` };
+    this.images.set(id, image);
+    return image;
   }
 
   /** The id of an AWS image here, to set in a launch template. */

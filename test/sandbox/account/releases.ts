@@ -46,7 +46,7 @@ const AL2: Record<string, [string, string]> = {
 };
 
 /** How AWS publishes a release. Worked out apart from lib/scan/ami, so that a slip in either fails a test. */
-export function publicationOf({ amiType, kubernetesVersion: k, releaseVersion }: AmiRelease, region: string) {
+function workOut({ amiType, kubernetesVersion: k, releaseVersion }: AmiRelease, region: string) {
   const arch = amiType.includes('ARM_64') ? 'arm64' : 'x86_64';
   const words = amiType.split('_');
   const suffix = releaseVersion.slice(releaseVersion.indexOf('-') + 1);
@@ -78,4 +78,13 @@ export function publicationOf({ amiType, kubernetesVersion: k, releaseVersion }:
   ];
   const path = `/aws/service/eks/optimized-ami/${k}/${part}/recommended`;
   return publication('602401143452', `${stem}-${k}-v${suffix}`, path, 'release_version');
+}
+
+const publications = new Map<string, ReturnType<typeof workOut>>();
+
+/** Remembered, since every test publishes thousands. */
+export function publicationOf(release: AmiRelease, region: string) {
+  const key = `${region} ${release.amiType} ${release.kubernetesVersion} ${release.releaseVersion}`;
+  if (!publications.has(key)) publications.set(key, workOut(release, region));
+  return publications.get(key)!;
 }

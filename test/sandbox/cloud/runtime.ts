@@ -30,6 +30,9 @@ interface Instance {
   invocation?: Invocation;
 }
 
+/** V8's compiled code for each bundle, which more than halves a cold start. */
+const codeCache = new Map<string, Uint8Array>();
+
 /** Runs bundles in warm worker threads. Time skips ahead only when every running handler is waiting. */
 export class Runtime {
   private instances: Instance[] = [];
@@ -67,11 +70,12 @@ export class Runtime {
   private start(fn: Resource, version: string) {
     const caller = `function-${++this.started}`;
     const [module, handler] = fn.props.Handler.split('.');
-    const { directory } = fn.attributes;
+    const { directory, bundle } = fn.attributes;
+    const cachedData = codeCache.get(bundle);
     const aws = Object.entries(loopbackEnv(this.cloud.url)).filter(([name]) => name.startsWith('AWS_'));
     const worker = new Worker(join(__dirname, 'worker.mjs'), {
       execArgv: [],
-      workerData: { clock: this.cloud.clock, file: join(directory, `${module}.js`), handler, caller },
+      workerData: { clock: this.cloud.clock, file: join(directory, `${module}.js`), handler, caller, cachedData },
       env: {
         ...fn.props.Environment?.Variables,
         ...Object.fromEntries(aws),
@@ -88,9 +92,10 @@ export class Runtime {
       this.log(fn, `Uncaught Exception ${error.stack}`);
       this.stop(instance, error.message);
     });
-    worker.on('message', ({ log, outcome, waitingUntil }) => {
+    worker.on('message', ({ log, outcome, waitingUntil, compiled }) => {
       const { invocation } = instance;
-      if (log !== undefined) for (const line of log.trimEnd().split('\n')) this.log(fn, line);
+      if (compiled) codeCache.set(bundle, compiled);
+      else if (log !== undefined) for (const line of log.trimEnd().split('\n')) this.log(fn, line);
       else if (outcome) invocation?.end(outcome.result ? { result: JSON.parse(outcome.result) } : outcome);
       else if (invocation) {
         invocation.waitingUntil = waitingUntil;

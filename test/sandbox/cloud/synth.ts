@@ -24,8 +24,8 @@ function build(settings: Settings, env: { account: string; region: string }): As
   try {
     const { context } = JSON.parse(readFileSync(join(__dirname, '../../../cdk.json'), 'utf8'));
     // The stack's own tests validate the template, which takes seconds.
-    const quick = { ...context, '@aws-cdk/core:validateAgainstDefaultRules': false };
-    const app = new App({ outdir, context: quick, stackTraces: false, treeMetadata: false });
+    process.env.CDK_VALIDATION = 'false';
+    const app = new App({ outdir, context, stackTraces: false, treeMetadata: false });
     const { main, forwarders } = addStacks(app, settings, env);
     const assembly = app.synth();
     const assets = readdirSync(outdir).filter((name) => name.startsWith('asset.'));

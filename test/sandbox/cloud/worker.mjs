@@ -1,14 +1,17 @@
 // One warm Lambda instance. The bundle runs unmodified; its clock, timers and output belong to the sandbox.
+import { readFileSync } from 'node:fs';
 import http from 'node:http';
 import https from 'node:https';
 import { createRequire, syncBuiltinESMExports } from 'node:module';
+import { dirname } from 'node:path';
 import { performance } from 'node:perf_hooks';
 import process from 'node:process';
 import timers from 'node:timers';
 import promises from 'node:timers/promises';
+import { Script } from 'node:vm';
 import { parentPort, workerData } from 'node:worker_threads';
 
-const { clock, file, handler, caller } = workerData;
+const { clock, file, handler, caller, cachedData } = workerData;
 const { AbortController, AbortSignal, DOMException, Headers, Response, URL } = globalThis;
 const real = { ...timers, fetch: globalThis.fetch };
 const now = () => clock[0];
@@ -124,10 +127,25 @@ function watch() {
   }, 1);
 }
 
+let script, bundle;
+
+/** Loads the bundle as `require` would, but from the code that an earlier instance compiled, if any has. */
+function load() {
+  // Cached code cannot use `import()`, so it is lent this module's.
+  const source = readFileSync(file, 'utf8').replaceAll('import("node:', '__import("node:');
+  script = new Script(`(function (exports, require, module, __filename, __dirname, __import) {${source}\n})`, {
+    filename: file,
+    cachedData,
+  });
+  const module = { exports: {} };
+  script.runInThisContext()(module.exports, createRequire(file), module, file, dirname(file), (name) => import(name));
+  return module.exports;
+}
+
 async function invoke({ event, context, deadline }) {
   let outcome;
   try {
-    const run = createRequire(file)(file)[handler];
+    const run = (bundle ??= load())[handler];
     const result = await run(JSON.parse(event), { ...context, getRemainingTimeInMillis: () => deadline - now() });
     outcome = { result: JSON.stringify(result ?? null) };
   } catch (error) {
@@ -142,7 +160,11 @@ async function invoke({ event, context, deadline }) {
 }
 
 parentPort.on('message', (message) => {
-  if (message.exit) process.exit();
+  if (message.exit) {
+    // By now it holds every function that ran, and not only the top level.
+    if (script && !cachedData) parentPort.postMessage({ compiled: script.createCachedData() });
+    process.exit();
+  }
   if (message.hung) return inFlight.delete(message.hung);
   running ||= Boolean(message.event);
   if (running) watch();
