@@ -8,8 +8,8 @@ import type { DrainContext } from './context';
 import { selectNodes, type Selection } from './nodes';
 import { notesFor } from './notes';
 import {
-  CAUSES,
   compareVerdicts,
+  verdictOf,
   VERDICTS,
   type Cause,
   type Drainer,
@@ -39,7 +39,7 @@ function evictionOf(context: DrainContext, pod: LinkedPod): Eviction {
 function judge(context: DrainContext, pod: LinkedPod): PodResult {
   const { namespace, name, uid, node = '', workload } = pod;
   const causes = causesOf(context, pod);
-  const verdict = causes[0] ? CAUSES[causes[0].cause] : 'clear';
+  const verdict = causes[0] ? verdictOf(causes[0]) : 'clear';
   return {
     namespace,
     name,
@@ -77,7 +77,7 @@ function groupByWorkload(results: readonly PodResult[]): WorkloadResult[] {
         namespace: pods[0].namespace,
         kind,
         name,
-        verdict: worst ? CAUSES[worst.cause] : 'clear',
+        verdict: worst ? verdictOf(worst) : 'clear',
         pods,
         causes,
         brief: worst?.brief ?? '',

@@ -34,6 +34,8 @@ export interface DrainFix {
 
 export interface Cause {
   readonly cause: keyof typeof CAUSES;
+  /** @default - the one that `CAUSES` gives */
+  readonly verdict?: DrainVerdict;
   /** A few words, such as `1 replica, minAvailable 1`. */
   readonly brief: string;
   readonly summary: string;
@@ -97,6 +99,10 @@ export interface DrainReport {
   /** Those that are not clear, worst first. */
   readonly workloads: readonly WorkloadResult[];
   readonly notes: readonly Note[];
+}
+
+export function verdictOf({ cause, verdict }: Cause): DrainVerdict {
+  return verdict ?? CAUSES[cause];
 }
 
 export function compareVerdicts(a: DrainVerdict, b: DrainVerdict): number {

@@ -1,4 +1,4 @@
-import { CAUSES, type PodResult, type DrainVerdict } from '../../drain/result';
+import { verdictOf, type PodResult, type DrainVerdict } from '../../drain/result';
 import { unique } from '../../model/collections';
 import type { Severity } from '../../model/severity';
 import { exitCodeFor, type FailOn } from '../exit';
@@ -7,7 +7,7 @@ const SEVERITY: Partial<Record<DrainVerdict, Severity>> = { blocked: 'critical',
 
 /** Every cause counts, so that a risk below `--fail-on` cannot hide what is unknown about the same pod. */
 export function drainExitCode(pods: readonly Pick<PodResult, 'causes'>[], failOn: FailOn): number {
-  const verdicts = unique(pods.flatMap(({ causes }) => causes.map(({ cause }) => CAUSES[cause])));
+  const verdicts = unique(pods.flatMap(({ causes }) => causes.map(verdictOf)));
   const findings = verdicts.flatMap((verdict) => SEVERITY[verdict] ?? []).map((severity) => ({ severity }));
   return exitCodeFor({ findings, unchecked: verdicts.includes('unknown') ? [{}] : [] }, failOn);
 }

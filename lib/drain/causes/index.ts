@@ -4,7 +4,7 @@ import { MINUTE } from '../../model/time';
 import { isFinished, type LinkedPod } from '../cluster-index';
 import type { DrainContext } from '../context';
 import { DISRUPTED } from '../nodes';
-import { CAUSES, type Cause } from '../result';
+import { CAUSES, compareVerdicts, verdictOf, type Cause } from '../result';
 import { tolerates } from '../selectors';
 import { namespaceCauses, webhookCauses } from './admission';
 import { budgetCauses, unreadBudgets } from './budgets';
@@ -56,7 +56,7 @@ const FINDERS: readonly (readonly [Applies, Finder])[] = [
 const RANKS = Object.keys(CAUSES);
 
 export function worstCauseFirst(a: Cause, b: Cause): number {
-  return RANKS.indexOf(a.cause) - RANKS.indexOf(b.cause);
+  return compareVerdicts(verdictOf(a), verdictOf(b)) || RANKS.indexOf(a.cause) - RANKS.indexOf(b.cause);
 }
 
 /** Worst first. */

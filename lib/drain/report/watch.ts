@@ -3,7 +3,7 @@ import { formatDuration } from '../../text/durations';
 import { renderJson } from '../../text/json';
 import { plural } from '../../text/prose';
 import { page, paragraph, type Screen } from '../../text/terminal';
-import { CAUSES } from '../result';
+import { verdictOf } from '../result';
 import { longest, remaining, type Ending, type WaitingPod, type Watch, type WatchedNode } from '../watch';
 import { podJson } from './json';
 import { causeLines, TONES } from './table';
@@ -20,7 +20,7 @@ interface WatchFormat {
 /** A risk, such as a local volume, outranks a spent budget but is not what keeps the pod on its node. */
 function whyOf({ pod, state }: WaitingPod): string {
   if (state === 'waiting' && pod.terminating && pod.verdict !== 'blocked') return 'stopping';
-  const holder = pod.causes.find(({ cause }) => CAUSES[cause] !== 'at-risk');
+  const holder = pod.causes.find((cause) => verdictOf(cause) !== 'at-risk');
   if (holder) return `${holder.cause}: ${holder.brief}`;
   return state === 'waiting' ? 'free to go, not yet evicted' : 'nothing held it';
 }
