@@ -9,7 +9,10 @@ export interface DrainContext {
   readonly index: ClusterIndex;
   readonly by: Drainer;
   readonly now: number;
+  /** In the order to drain them. */
   readonly chosen: ReadonlySet<string>;
+  /** A whole pool that nobody named, so kubectl is taken to uncordon each node before it drains the next. */
+  readonly rolling?: boolean;
   readonly kubectlFlags: readonly string[];
   readonly cordonedSince: ReadonlyMap<string, number>;
 }

@@ -10,6 +10,7 @@ import type { DrainContext } from './context';
 import type { KubeResource } from './kube/objects';
 import { CORDON, DISRUPTED, expiryOf } from './nodes';
 import type { Note, PodResult } from './result';
+import { placementNotes } from './schedule';
 import { tolerates } from './selectors';
 
 const UNSEEN: Partial<Record<KubeResource, string>> = {
@@ -105,6 +106,7 @@ export function notesFor(context: DrainContext, pods: readonly LinkedPod[], resu
         ? [{ note: 'not-read', subject, summary: `Not read (${reason}), so ${what} would go unseen.` }]
         : [];
     }),
+    ...placementNotes(context),
     ...index.webhooks
       .filter(({ aimed }) => !aimed)
       .map(({ name }): Note => ({

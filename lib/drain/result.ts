@@ -13,6 +13,8 @@ export const CAUSES = {
   'stuck-terminating': 'blocked',
   'do-not-disrupt': 'blocked',
   'needs-flag': 'blocked',
+  'no-node-fits': 'blocked',
+  'preempts-others': 'at-risk',
   'local-volume': 'at-risk',
   'zone-pinned-volume': 'at-risk',
   'bare-pod': 'at-risk',
@@ -21,6 +23,7 @@ export const CAUSES = {
   'hpa-floor': 'at-risk',
   'operator-managed': 'unknown',
   'eviction-webhook': 'unknown',
+  'placement-unknown': 'unknown',
   'missing-data': 'unknown',
   'pdb-budget-spent': 'slow',
   'pdb-serialises': 'slow',
@@ -36,6 +39,8 @@ export interface Cause {
   readonly cause: keyof typeof CAUSES;
   /** @default - the one that `CAUSES` gives */
   readonly verdict?: DrainVerdict;
+  /** The replacement cannot run, so a looser budget, more replicas or waiting would not help. */
+  readonly strands?: true;
   /** A few words, such as `1 replica, minAvailable 1`. */
   readonly brief: string;
   readonly summary: string;
@@ -84,6 +89,10 @@ export interface Note {
     | 'ignore-daemonsets'
     | 'node-do-not-disrupt'
     | 'node-expired'
+    | 'not-simulated'
+    | 'assumed-nodes'
+    | 'autoscaler'
+    | 'preemption'
     | 'not-read';
   /** What it is about: a workload as `namespace/name`, a node, a webhook or a resource. */
   readonly subject: string;

@@ -5,6 +5,7 @@ import { isFinished, type LinkedPod } from '../cluster-index';
 import type { DrainContext } from '../context';
 import { DISRUPTED } from '../nodes';
 import { CAUSES, compareVerdicts, verdictOf, type Cause } from '../result';
+import { placementCauses } from '../schedule';
 import { tolerates } from '../selectors';
 import { namespaceCauses, webhookCauses } from './admission';
 import { budgetCauses, unreadBudgets } from './budgets';
@@ -49,6 +50,7 @@ const FINDERS: readonly (readonly [Applies, Finder])[] = [
   [awaitsEviction, webhookCauses],
   [mustStop, unreadBudgets],
   [mustMove, volumeCauses],
+  [mustMove, placementCauses],
   [mustMove, barePod],
   [mustMove, nodeDoNotDisrupt],
 ];

@@ -1,5 +1,6 @@
 /** What the drain analysis needs of a cluster. Times are epoch milliseconds. */
 import type { Failure } from '../../model/read';
+import type { Capacity, NodeTemplate, Placement, Recreation } from './placement';
 
 export type Labels = Readonly<Record<string, string>>;
 
@@ -48,6 +49,7 @@ export interface Node extends KubeObject {
   readonly unschedulable: boolean;
   readonly taints: readonly Taint[];
   readonly doNotDisrupt: boolean;
+  readonly capacity?: Capacity;
 }
 
 export interface Pod extends KubeObject {
@@ -76,6 +78,7 @@ export interface Pod extends KubeObject {
   readonly nodeSelector: Selector;
   /** Any one must hold. */
   readonly nodeAffinity?: readonly Selector[];
+  readonly placement: Placement;
   readonly claims: readonly string[];
   readonly emptyDirs: readonly string[];
   readonly hostPaths: readonly string[];
@@ -110,6 +113,7 @@ export interface Controller extends KubeObject {
   readonly replicas: number;
   /** A Deployment that is replacing its pods, within its progress deadline. */
   readonly rolling: boolean;
+  readonly recreation: Recreation;
 }
 
 export interface Claim extends KubeObject {
@@ -119,6 +123,7 @@ export interface Claim extends KubeObject {
 export interface Volume extends KubeObject {
   readonly local: boolean;
   readonly hostPath?: string;
+  readonly zones: Selector;
   readonly nodeAffinity?: readonly Selector[];
 }
 
@@ -153,6 +158,8 @@ export interface Lifetime extends KubeObject {
   readonly created?: number;
   readonly expireAfter?: string;
   readonly terminationGracePeriod?: string;
+  /** Only a NodePool has one. */
+  readonly template?: NodeTemplate;
 }
 
 /** By the name that the API, RBAC and kubectl give each resource. */

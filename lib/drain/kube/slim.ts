@@ -35,6 +35,7 @@ import type {
   Webhook,
   WebhookConfiguration,
 } from './objects';
+import { capacityOf, nodeTemplateOf, placementOf, recreationOf, volumeZonesOf } from './placement';
 
 const DO_NOT_DISRUPT = 'karpenter.sh/do-not-disrupt';
 
@@ -61,6 +62,7 @@ export function slimNode(object: Fields): Node {
       added: time(timeAdded),
     })),
     doNotDisrupt: flag(record(metadata.annotations)[DO_NOT_DISRUPT]),
+    capacity: capacityOf(object),
   };
 }
 
@@ -112,6 +114,7 @@ export function slimPod(object: Fields): Pod {
     tolerations: list(spec.tolerations, toleration),
     nodeSelector: equalities(spec.nodeSelector),
     nodeAffinity: nodeTerms(record(record(spec.affinity).nodeAffinity).requiredDuringSchedulingIgnoredDuringExecution),
+    placement: placementOf(object),
     claims: volumes.flatMap((volume) => text(record(volume.persistentVolumeClaim).claimName) ?? []),
     emptyDirs: volumes.flatMap((volume) => ('emptyDir' in volume ? word(volume.name) : [])),
     hostPaths: volumes.flatMap((volume) => text(record(volume.hostPath).path) ?? []),
@@ -160,6 +163,7 @@ export function slimController(object: Fields): Controller {
       flag(progress.status) &&
       (count(status.updatedReplicas) ?? 0) < (count(status.replicas) ?? 0) &&
       progress.reason !== 'NewReplicaSetAvailable',
+    recreation: recreationOf(object),
   };
 }
 
@@ -173,6 +177,7 @@ export function slimVolume(object: Fields): Volume {
     ...nameOf(object),
     local: 'local' in spec,
     hostPath: text(record(spec.hostPath).path),
+    zones: volumeZonesOf(object),
     nodeAffinity: nodeTerms(record(spec.nodeAffinity).required),
   };
 }
@@ -225,5 +230,6 @@ export function slimLifetime(object: Fields): Lifetime {
     created: time(record(object.metadata).creationTimestamp),
     expireAfter: text(expireAfter),
     terminationGracePeriod: text(terminationGracePeriod),
+    template: spec.template ? nodeTemplateOf(object) : undefined,
   };
 }

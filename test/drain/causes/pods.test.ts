@@ -145,7 +145,7 @@ test('notes change no verdict', () => {
   ]);
   expect(report).toMatchObject({
     verdict: 'clear',
-    noted: ['single-replica shop/one', 'no-pdb shop/stacked', 'host-path shop/logs'],
+    noted: ['not-simulated nodes', 'single-replica shop/one', 'no-pdb shop/stacked', 'host-path shop/logs'],
   });
 });
 
