@@ -5,13 +5,16 @@ metadata:
   name: patchwatch-drain
 rules:
   - apiGroups: ['']
-    resources: [nodes, namespaces, pods, persistentvolumeclaims, persistentvolumes]
+    resources: [nodes, namespaces, pods, services, persistentvolumeclaims, persistentvolumes]
     verbs: [list]
   - apiGroups: [policy]
     resources: [poddisruptionbudgets]
     verbs: [list]
   - apiGroups: [apps]
     resources: [deployments, replicasets, statefulsets, daemonsets]
+    verbs: [list]
+  - apiGroups: [batch]
+    resources: [jobs]
     verbs: [list]
   - apiGroups: [autoscaling]
     resources: [horizontalpodautoscalers]

@@ -2,7 +2,7 @@
 import { groupBy } from '../model/collections';
 import { MINUTE } from '../model/time';
 import { isActive, type LinkedBudget, type LinkedPod, type Workload } from './cluster-index';
-import { once, type DrainContext } from './context';
+import { shared, type DrainContext } from './context';
 import type { Amount, Budget } from './kube/objects';
 
 /** A Deployment's default progress deadline. */
@@ -51,9 +51,9 @@ export function ruleOf({ minAvailable, maxUnavailable }: Budget): string {
   return minAvailable === undefined ? 'neither minAvailable nor maxUnavailable' : `minAvailable ${minAvailable}`;
 }
 
-export const activeCount = once((_, workload: Workload) => workload.pods.filter(isActive).length);
+export const activeCount = shared((_, workload: Workload) => workload.pods.filter(isActive).length);
 
-function isStarting({ now }: DrainContext, pod: LinkedPod): boolean {
+export function isStarting({ now }: DrainContext, pod: LinkedPod): boolean {
   if (/BackOff|Err|Invalid/.test(pod.waiting ?? '') || pod.restarts >= CRASHES) return false;
   if (pod.workload.controller?.rolling) return true;
   // A kubelet dates the Ready condition of every pod that it runs.
@@ -61,7 +61,7 @@ function isStarting({ now }: DrainContext, pod: LinkedPod): boolean {
   return now - (pod.created ?? pod.readyChanged ?? 0) < STARTUP;
 }
 
-export const budgetStatusOf = once((context, budget: LinkedBudget): BudgetStatus => {
+export const budgetStatusOf = shared((context, budget: LinkedBudget): BudgetStatus => {
   const active = budget.pods.filter(isActive);
   const shares = [...groupBy(budget.pods, (pod) => pod.workload)].map(([workload, pods]) => {
     const covered = pods.filter(isActive).length;

@@ -6,12 +6,15 @@ import type {
   Claim,
   KubeCluster,
   Controller,
+  Job,
   Lifetime,
   KubeObject,
   Namespace,
   Node,
+  NodePool,
   Pod,
   Selector,
+  Service,
   Volume,
   Webhook,
 } from './kube/objects';
@@ -42,13 +45,18 @@ export interface ClusterIndex {
   readonly nodes: ReadonlyMap<string, Node>;
   readonly namespaces: ReadonlyMap<string, Namespace>;
   readonly volumes: ReadonlyMap<string, Volume>;
-  /** These two are by `keyOf`. */
+  readonly nodePools: ReadonlyMap<string, NodePool>;
+  /** These four are by `keyOf`. */
+  readonly jobs: ReadonlyMap<string, Job>;
+  readonly services: ReadonlyMap<string, Service>;
   readonly claims: ReadonlyMap<string, Claim>;
   readonly daemonSets: ReadonlyMap<string, KubeObject>;
+  readonly pods: readonly LinkedPod[];
   readonly podsOn: ReadonlyMap<string | undefined, readonly LinkedPod[]>;
   readonly webhooks: readonly Webhook[];
   readonly nodeCandidates: LabelIndex<Node>;
   readonly podCandidates: (namespace: string, selector: Selector) => readonly LinkedPod[];
+  /** From the node's NodeClaim, or else what its NodePool or Auto Mode would have put there. */
   readonly lifetimeOf: (node: string) => Lifetime | undefined;
 }
 
@@ -66,6 +74,10 @@ export function isFinished({ phase }: Pod): boolean {
 
 export function isActive(pod: Pod): boolean {
   return !isFinished(pod) && pod.deleted === undefined;
+}
+
+export function isAutoMode({ labels }: Node): boolean {
+  return labels['eks.amazonaws.com/compute-type'] === 'auto';
 }
 
 function byName<T extends KubeObject>(objects: readonly T[]): Map<string, T> {
@@ -131,8 +143,12 @@ export function indexCluster(cluster: KubeCluster): ClusterIndex {
     nodes,
     namespaces: byName(cluster.namespaces),
     volumes: byName(cluster.persistentvolumes),
+    nodePools,
+    jobs: byName(cluster.jobs),
+    services: byName(cluster.services),
     claims: byName(cluster.persistentvolumeclaims),
     daemonSets: byName(cluster.daemonsets),
+    pods,
     podsOn: groupBy(pods, (pod) => pod.node),
     webhooks: [...cluster.mutatingwebhookconfigurations, ...cluster.validatingwebhookconfigurations].flatMap(
       ({ webhooks }) => webhooks,
@@ -142,7 +158,8 @@ export function indexCluster(cluster: KubeCluster): ClusterIndex {
     lifetimeOf: (name) => {
       const node = nodes.get(name);
       const pool = nodePools.get(node?.labels[NODE_POOL] ?? '');
-      return nodeClaims.get(name) ?? (pool && { ...pool, created: node?.created });
+      const terminationGracePeriod = pool?.terminationGracePeriod ?? (node && isAutoMode(node) ? '24h' : undefined);
+      return nodeClaims.get(name) ?? (node && { ...node, expireAfter: pool?.expireAfter, terminationGracePeriod });
     },
   };
 }

@@ -28,6 +28,17 @@ export function once<K, V>(work: (context: DrainContext, key: K) => V): (context
   };
 }
 
+/** As `once`, for what depends only on the cluster and the moment, and so is the same for each of its pools. */
+export function shared<K, V>(work: (context: DrainContext, key: K) => V): (context: DrainContext, key: K) => V {
+  const caches = new WeakMap<ClusterIndex, { now: number; values: Map<K, V> }>();
+  return (context, key) => {
+    let cache = caches.get(context.index);
+    if (cache?.now !== context.now) caches.set(context.index, (cache = { now: context.now, values: new Map<K, V>() }));
+    if (!cache.values.has(key)) cache.values.set(key, work(context, key));
+    return cache.values.get(key) as V;
+  };
+}
+
 export function kubectl({ kubectlFlags }: DrainContext, namespace: string, ...words: string[]): string {
   return shellCommand(['kubectl', ...kubectlFlags, ...(namespace ? ['-n', namespace] : []), ...words]);
 }
@@ -41,6 +52,9 @@ export function patch(
   return kubectl(context, namespace, 'patch', resource, name, '--type', 'merge', '-p', JSON.stringify(change));
 }
 
+/** An older ClusterRole or dump command lacks these, and must still give the exit code that it gave. */
+const OPTIONAL: readonly KubeResource[] = ['jobs', 'services'];
+
 export const missingData = once(({ index }, resource: KubeResource): Cause => {
   const { kind, reason } = index.cluster.missing[resource] ?? failure('absent', 'some are not in the dump');
   const text =
@@ -51,6 +65,7 @@ export const missingData = once(({ index }, resource: KubeResource): Cause => {
         : 'Run it again when the API server is well.';
   return {
     cause: 'missing-data',
+    ...(OPTIONAL.includes(resource) && { excused: true }),
     brief: `${resource} not read`,
     summary: `The verdict depends on ${resource}, which could not be read: ${reason}.`,
     fixes: [{ text }],

@@ -3,7 +3,8 @@ import { UserError } from '../model/errors';
 import { parseDuration } from '../text/durations';
 import { sentenceList } from '../text/prose';
 import { NODE_POOL, type ClusterIndex } from './cluster-index';
-import type { Node, Taint } from './kube/objects';
+import type { DrainContext } from './context';
+import type { Node, Pod, Taint } from './kube/objects';
 
 export const CORDON: Taint = { key: 'node.kubernetes.io/unschedulable', value: '', effect: 'NoSchedule' };
 export const DISRUPTED: Taint = { key: 'karpenter.sh/disrupted', value: '', effect: 'NoSchedule' };
@@ -88,4 +89,19 @@ export function expiryOf(index: ClusterIndex, node: string, now: number): Expiry
   const expireAfter = parseDuration(lifetime?.expireAfter);
   const age = now - (lifetime?.created ?? now);
   return expireAfter !== undefined && age > expireAfter ? { age, expireAfter } : undefined;
+}
+
+/** How long Karpenter waits for this pod before it deletes it, whatever protects it. In milliseconds. */
+export function forcedAfter({ by, index }: DrainContext, { node = '' }: Pod): number | undefined {
+  return by === 'karpenter' ? parseDuration(index.lifetimeOf(node)?.terminationGracePeriod) : undefined;
+}
+
+/** Karpenter has yet to choose this node, so its gates apply. A node that it is draining is past them. */
+export function awaitsKarpenter({ by, index }: DrainContext, name = ''): boolean {
+  const node = index.nodes.get(name);
+  return by === 'karpenter' && !(node && isDisrupted(node));
+}
+
+export function isDisrupted({ deleted, taints }: Node): boolean {
+  return deleted !== undefined || taints.some(({ key }) => key.startsWith('karpenter.sh/disrupt'));
 }

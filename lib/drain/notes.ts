@@ -108,7 +108,7 @@ export function notesFor(context: DrainContext, pods: readonly LinkedPod[], resu
     }),
     ...placementNotes(context),
     ...index.webhooks
-      .filter(({ aimed }) => !aimed)
+      .filter(({ evictions }) => evictions === 'catch-all')
       .map(({ name }): Note => ({
         note: 'policy-webhook',
         subject: name,

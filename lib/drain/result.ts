@@ -6,15 +6,25 @@ export const VERDICTS = ['blocked', 'at-risk', 'unknown', 'slow', 'clear'] as co
 export type DrainVerdict = (typeof VERDICTS)[number];
 
 export const CAUSES = {
+  'pod-security': 'blocked',
+  'webhook-deadlock': 'blocked',
+  'image-unavailable': 'blocked',
+  'forced-termination': 'at-risk',
   'pdb-overlap': 'blocked',
   'pdb-sync-failed': 'blocked',
   'pdb-no-budget': 'blocked',
   'pdb-unhealthy-pods': 'blocked',
+  'nodepool-budget': 'blocked',
+  'nodepool-limit': 'blocked',
+  'nodepool-not-ready': 'blocked',
   'stuck-terminating': 'blocked',
   'do-not-disrupt': 'blocked',
   'needs-flag': 'blocked',
   'no-node-fits': 'blocked',
   'preempts-others': 'at-risk',
+  'karpenter-evicts-itself': 'at-risk',
+  'job-fails': 'at-risk',
+  'emptydir-data': 'at-risk',
   'local-volume': 'at-risk',
   'zone-pinned-volume': 'at-risk',
   'bare-pod': 'at-risk',
@@ -25,6 +35,7 @@ export const CAUSES = {
   'eviction-webhook': 'unknown',
   'placement-unknown': 'unknown',
   'missing-data': 'unknown',
+  'nodepool-window': 'slow',
   'pdb-budget-spent': 'slow',
   'pdb-serialises': 'slow',
   'namespace-terminating': 'slow',
@@ -33,6 +44,8 @@ export const CAUSES = {
 export interface DrainFix {
   readonly text: string;
   readonly command?: string;
+  /** It loosens a budget, adds replicas or waits, which helps only if a replacement can run. */
+  readonly needsReplacement?: true;
 }
 
 export interface Cause {
@@ -41,6 +54,8 @@ export interface Cause {
   readonly verdict?: DrainVerdict;
   /** The replacement cannot run, so a looser budget, more replicas or waiting would not help. */
   readonly strands?: true;
+  /** It leaves the exit code alone. */
+  readonly excused?: true;
   /** A few words, such as `1 replica, minAvailable 1`. */
   readonly brief: string;
   readonly summary: string;
@@ -87,6 +102,7 @@ export interface Note {
     | 'tolerates-drain'
     | 'policy-webhook'
     | 'ignore-daemonsets'
+    | 'other-daemonset'
     | 'node-do-not-disrupt'
     | 'node-expired'
     | 'not-simulated'

@@ -7,7 +7,7 @@ const SEVERITY: Partial<Record<DrainVerdict, Severity>> = { blocked: 'critical',
 
 /** Every cause counts, so that a risk below `--fail-on` cannot hide what is unknown about the same pod. */
 export function drainExitCode(pods: readonly Pick<PodResult, 'causes'>[], failOn: FailOn): number {
-  const verdicts = unique(pods.flatMap(({ causes }) => causes.map(verdictOf)));
+  const verdicts = unique(pods.flatMap(({ causes }) => causes.filter(({ excused }) => !excused).map(verdictOf)));
   const findings = verdicts.flatMap((verdict) => SEVERITY[verdict] ?? []).map((severity) => ({ severity }));
   return exitCodeFor({ findings, unchecked: verdicts.includes('unknown') ? [{}] : [] }, failOn);
 }

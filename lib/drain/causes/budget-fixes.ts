@@ -18,9 +18,10 @@ const MOST_EXCLUDED = 20;
 
 function edit(context: DrainContext, budget: LinkedBudget, text: string, spec: object): DrainFix {
   const { owner } = budget;
-  return owner
+  const fix = owner
     ? { text: `${text} Do that through ${owner.kind} ${owner.name}, which owns the budget and would undo a patch.` }
     : { text, command: patch(context, 'pdb', budget, { spec }) };
+  return { ...fix, needsReplacement: true };
 }
 
 function narrowing({ expressions }: LinkedBudget, added: Selector): object {
@@ -45,7 +46,7 @@ export function safely(
 ): readonly DrainFix[] {
   if (!budgets.some((budget) => guardsData(context, budget))) return fixes;
   const warning = "First move or back up any data on the node's own disk, which this budget may be guarding.";
-  return fixes.slice(0, 1).map(({ text }) => ({ text: `${warning} ${text}` }));
+  return fixes.slice(0, 1).map(({ text, needsReplacement }) => ({ text: `${warning} ${text}`, needsReplacement }));
 }
 
 export function loosen(context: DrainContext, budget: LinkedBudget): DrainFix {
@@ -78,13 +79,13 @@ export function scaleUp(context: DrainContext, budget: LinkedBudget, workload: W
     return [];
   const text = `Run ${autoscaler ? 'at least ' : ''}${plural(replicas, 'replica')}, if the application allows it.`;
   const owner = (autoscaler ?? controller)?.owner;
-  if (owner) return [{ text: `${text} Set that in ${owner.kind} ${owner.name}.` }];
+  if (owner) return [{ text: `${text} Set that in ${owner.kind} ${owner.name}.`, needsReplacement: true }];
   const command = autoscaler
     ? patch(context, 'hpa', autoscaler, {
         spec: { minReplicas: replicas, maxReplicas: Math.max(replicas, autoscaler.max) },
       })
     : kubectl(context, namespace, 'scale', 'deployment', name, `--replicas=${replicas}`);
-  return [{ text, command }];
+  return [{ text, command, needsReplacement: true }];
 }
 
 export function allowUnready(context: DrainContext, budget: LinkedBudget): DrainFix {

@@ -4,6 +4,7 @@ import { plural, sentenceList } from '../../text/prose';
 import { activeCount, answerOf, budgetStatusOf, hasRule, roomAt, ruleOf, skipsBudgets } from '../budget';
 import type { LinkedBudget, LinkedPod, Workload } from '../cluster-index';
 import { missingData, once, type DrainContext } from '../context';
+import { forcedAfter } from '../nodes';
 import type { Cause } from '../result';
 import { acceptFewer, allowUnready, byPrecedence, loosen, repairSync, safely, scaleUp, separate } from './budget-fixes';
 import { operatorCause } from './operators';
@@ -79,8 +80,14 @@ const spent = once((context, budget: LinkedBudget): Cause => ({
   summary: budget.stale
     ? `Budget ${budget.name} has changed, and refuses evictions until its controller has seen that.`
     : `${numbersOf(context, budget)}. It recovers when the pods being replaced are Ready.`,
-  fixes: [{ text: 'Wait: the drain retries by itself.' }],
+  fixes: [{ text: 'Wait: the drain retries by itself.', needsReplacement: true }],
 }));
+
+/** It ends by itself, its budget lets nothing go, and the drainer waits for ever. */
+export function isLeftToFinish(context: DrainContext, pod: LinkedPod): boolean {
+  const patient = context.by === 'kubectl' || (context.by === 'karpenter' && forcedAfter(context, pod) === undefined);
+  return patient && pod.runsOnce && pod.budgets.some((budget) => budgetStatusOf(context, budget).ceiling <= 0);
+}
 
 function untilFinished(budget: LinkedBudget): Cause {
   return {
@@ -100,7 +107,7 @@ function refusal(context: DrainContext, budget: LinkedBudget, pod: LinkedPod): C
   if (managed) return [managed];
   const unhealthyCause = (): Cause => unhealthy(context, budget)[pod.ready ? 'ready' : 'unready'];
   if (ceiling <= 0) {
-    if (pod.runsOnce && (context.by === 'kubectl' || context.by === 'karpenter')) return [untilFinished(budget)];
+    if (isLeftToFinish(context, pod)) return [untilFinished(budget)];
     return [noBudget(context, budget), ...(eventual < full ? [unhealthyCause()] : [])];
   }
   const recovers = eventual > desired || (!pod.ready && eventual === desired && desired > 0);

@@ -1,20 +1,21 @@
 /** Everything that can hold a pod, slow it or put it at risk. */
 import { unique } from '../../model/collections';
-import { MINUTE } from '../../model/time';
 import { isFinished, type LinkedPod } from '../cluster-index';
 import type { DrainContext } from '../context';
-import { DISRUPTED } from '../nodes';
 import { CAUSES, compareVerdicts, verdictOf, type Cause } from '../result';
 import { placementCauses } from '../schedule';
-import { tolerates } from '../selectors';
 import { namespaceCauses, webhookCauses } from './admission';
 import { budgetCauses, unreadBudgets } from './budgets';
+import { comebackCauses } from './comeback';
+import { emptyDirData } from './empty-dirs';
+import { jobCauses } from './jobs';
 import {
   barePod,
   doNotDisrupt,
   filterCauses,
-  isDaemon,
+  isEvicted,
   longGracePeriod,
+  needsNode,
   nodeDoNotDisrupt,
   stuckTerminating,
   toleratesDrain,
@@ -24,18 +25,10 @@ import { volumeCauses } from './volumes';
 type Applies = (context: DrainContext, pod: LinkedPod) => boolean;
 type Finder = (context: DrainContext, pod: LinkedPod) => readonly Cause[];
 
-/** Whether the drainer asks this pod to leave, and waits until it has. */
-function isEvicted({ by, now }: DrainContext, pod: LinkedPod): boolean {
-  if (pod.mirror) return false;
-  if (by !== 'karpenter') return !isDaemon(pod);
-  return !isFinished(pod) && !tolerates(pod, DISRUPTED) && now - (pod.deleted ?? now) <= MINUTE;
-}
-
 /** It is evicted, and still runs. */
 export const mustStop: Applies = (context, pod) => isEvicted(context, pod) && !isFinished(pod);
 const awaitsEviction: Applies = (context, pod) => mustStop(context, pod) && pod.deleted === undefined;
-/** It needs another node, whether or not the drainer evicts it. */
-const mustMove: Applies = (_, pod) => !isFinished(pod) && !pod.mirror && !isDaemon(pod);
+const mustMove: Applies = (_, pod) => needsNode(pod);
 const anyPod: Applies = () => true;
 
 /** Which pods each finder looks at. A new cause gets a line here, and its verdict in `CAUSES`. */
@@ -51,7 +44,10 @@ const FINDERS: readonly (readonly [Applies, Finder])[] = [
   [mustStop, unreadBudgets],
   [mustMove, volumeCauses],
   [mustMove, placementCauses],
+  [mustMove, comebackCauses],
   [mustMove, barePod],
+  [mustMove, jobCauses],
+  [mustMove, emptyDirData],
   [mustMove, nodeDoNotDisrupt],
 ];
 

@@ -5,7 +5,7 @@ import { sentenceList } from '../../text/prose';
 import { isActive, isFinished, keyOf } from '../cluster-index';
 import { kubectl, missingData, patch, type DrainContext } from '../context';
 import type { Pod } from '../kube/objects';
-import { CORDON } from '../nodes';
+import { CORDON, DISRUPTED, forcedAfter } from '../nodes';
 import type { Cause, DrainFix } from '../result';
 import { tolerates } from '../selectors';
 
@@ -15,8 +15,26 @@ const STUCK = 5 * MINUTE;
 const DRAIN_LIMIT = 15 * MINUTE;
 const ANNOTATION = 'karpenter.sh/do-not-disrupt';
 
-export function isDaemon(pod: Pod): boolean {
-  return pod.owner?.kind === 'DaemonSet';
+/** It belongs to its node, and needs no other. */
+export function isDaemon({ owner }: Pod): boolean {
+  return owner?.kind.includes('DaemonSet') ?? false;
+}
+
+/** kubectl leaves only the pods of Kubernetes' own DaemonSets in place, and not those of OpenKruise, say. */
+export function isNativeDaemon({ owner }: Pod): boolean {
+  return owner?.kind === 'DaemonSet' && !owner.group.includes('.');
+}
+
+/** Whether the drainer asks this pod to leave, and waits until it has. */
+export function isEvicted({ by, now }: DrainContext, pod: Pod): boolean {
+  if (pod.mirror) return false;
+  if (by !== 'karpenter') return by === 'eks' ? !isDaemon(pod) : !isNativeDaemon(pod);
+  return !isFinished(pod) && !tolerates(pod, DISRUPTED) && now - (pod.deleted ?? now) <= MINUTE;
+}
+
+/** It needs another node, whether or not the drainer evicts it. */
+export function needsNode(pod: Pod): boolean {
+  return !isFinished(pod) && !pod.mirror && !isDaemon(pod);
 }
 
 function unstick(context: DrainContext, pod: Pod): { why: string; fix: DrainFix } {
@@ -111,7 +129,7 @@ function needsForce({ by }: DrainContext, what: string): Cause {
 export function filterCauses(context: DrainContext, pod: Pod): Cause[] {
   const { by, index } = context;
   if ((by !== 'kubectl' && by !== 'suc') || isFinished(pod) || pod.mirror) return [];
-  if (isDaemon(pod)) {
+  if (isNativeDaemon(pod)) {
     if (index.daemonSets.has(keyOf(pod.namespace, pod.owner?.name ?? ''))) return [];
     const known = index.cluster.complete && !('daemonsets' in index.cluster.missing);
     return [known ? needsForce(context, 'no DaemonSet any more') : missingData(context, 'daemonsets')];
@@ -160,10 +178,10 @@ export function toleratesDrain({ by }: DrainContext, pod: Pod): Cause[] {
   return by === 'eks' && pod.owner && isActive(pod) && tolerates(pod, CORDON) ? [COMES_BACK] : [];
 }
 
-export function longGracePeriod({ by, index, now }: DrainContext, pod: Pod): Cause[] {
+export function longGracePeriod(context: DrainContext, pod: Pod): Cause[] {
+  const { by, now } = context;
   if (by === 'kubectl' || isFinished(pod) || (pod.deleted ?? Infinity) < now) return [];
-  const limit =
-    by === 'karpenter' ? parseDuration(index.lifetimeOf(pod.node ?? '')?.terminationGracePeriod) : DRAIN_LIMIT;
+  const limit = by === 'karpenter' ? forcedAfter(context, pod) : DRAIN_LIMIT;
   const grace = pod.graceSeconds * SECOND;
   if (limit === undefined || grace <= limit) return [];
   const outcome = {

@@ -4,6 +4,9 @@ import { valueOf, type Read } from '../../model/read';
 import { record, type Fields } from './fields';
 import type { KubeCluster, KubeObject, KubeResource, Lists, Objects } from './objects';
 import * as slim from './slim';
+import { slimLifetime, slimNodePool } from './slim-karpenter';
+import { slimPod } from './slim-pod';
+import { slimService, slimWebhooks } from './slim-webhooks';
 
 interface Kind<T> {
   readonly kind: string;
@@ -19,12 +22,14 @@ const ADMISSION = 'admissionregistration.k8s.io/v1';
 export const KINDS: { readonly [R in KubeResource]: Kind<Objects[R]> } = {
   nodes: { kind: 'Node', apiVersion: 'v1', slim: slim.slimNode },
   namespaces: { kind: 'Namespace', apiVersion: 'v1', slim: slim.slimNamespace },
-  pods: { kind: 'Pod', apiVersion: 'v1', slim: slim.slimPod },
+  pods: { kind: 'Pod', apiVersion: 'v1', slim: slimPod },
   poddisruptionbudgets: { kind: 'PodDisruptionBudget', apiVersion: 'policy/v1', slim: slim.slimBudget },
   deployments: { kind: 'Deployment', apiVersion: 'apps/v1', slim: slim.slimController },
   replicasets: { kind: 'ReplicaSet', apiVersion: 'apps/v1', slim: slim.slimController },
   statefulsets: { kind: 'StatefulSet', apiVersion: 'apps/v1', slim: slim.slimController },
   daemonsets: { kind: 'DaemonSet', apiVersion: 'apps/v1', slim: slim.slimNamed },
+  jobs: { kind: 'Job', apiVersion: 'batch/v1', slim: slim.slimJob },
+  services: { kind: 'Service', apiVersion: 'v1', slim: slimService },
   persistentvolumeclaims: { kind: 'PersistentVolumeClaim', apiVersion: 'v1', slim: slim.slimClaim },
   persistentvolumes: { kind: 'PersistentVolume', apiVersion: 'v1', slim: slim.slimVolume },
   horizontalpodautoscalers: {
@@ -35,15 +40,15 @@ export const KINDS: { readonly [R in KubeResource]: Kind<Objects[R]> } = {
   validatingwebhookconfigurations: {
     kind: 'ValidatingWebhookConfiguration',
     apiVersion: ADMISSION,
-    slim: slim.slimWebhooks,
+    slim: slimWebhooks,
   },
   mutatingwebhookconfigurations: {
     kind: 'MutatingWebhookConfiguration',
     apiVersion: ADMISSION,
-    slim: slim.slimWebhooks,
+    slim: slimWebhooks,
   },
-  nodeclaims: { kind: 'NodeClaim', apiVersion: 'karpenter.sh/v1', slim: slim.slimLifetime, custom: true },
-  nodepools: { kind: 'NodePool', apiVersion: 'karpenter.sh/v1', slim: slim.slimLifetime, custom: true },
+  nodeclaims: { kind: 'NodeClaim', apiVersion: 'karpenter.sh/v1', slim: slimLifetime, custom: true },
+  nodepools: { kind: 'NodePool', apiVersion: 'karpenter.sh/v1', slim: slimNodePool, custom: true },
 };
 
 export const RESOURCES = Object.keys(KINDS) as readonly KubeResource[];

@@ -1,6 +1,7 @@
 /** What the drain analysis needs of a cluster. Times are epoch milliseconds. */
 import type { Failure } from '../../model/read';
-import type { Capacity, NodeTemplate, Placement, Recreation } from './placement';
+import type { Capacity, NodeTemplate, Placement, Recreation, Resources } from './placement';
+import type { Breach } from './pod-security';
 
 export type Labels = Readonly<Record<string, string>>;
 
@@ -46,10 +47,24 @@ export interface Node extends KubeObject {
   readonly created?: number;
   readonly deleted?: number;
   readonly ready: boolean;
+  readonly readyChanged?: number;
   readonly unschedulable: boolean;
   readonly taints: readonly Taint[];
   readonly doNotDisrupt: boolean;
   readonly capacity?: Capacity;
+}
+
+export interface EmptyDir {
+  readonly name: string;
+  readonly inMemory: boolean;
+  /** Where it is mounted, unless a claim is mounted below. */
+  readonly paths: readonly string[];
+}
+
+export interface FailedPull {
+  readonly image: string;
+  /** The registry says that there is no such image, so no other credentials would help. */
+  readonly gone: boolean;
 }
 
 export interface Pod extends KubeObject {
@@ -60,17 +75,24 @@ export interface Pod extends KubeObject {
   readonly mirror: boolean;
   readonly phase?: string;
   readonly ready: boolean;
-  /** This and the next three are kept only for a pod that is not Ready. */
+  /** Its Ready condition is False, rather than Unknown or absent. */
+  readonly failing: boolean;
+  /** This and the next four are kept only for a pod that is not Ready. */
   readonly readyChanged?: number;
   /** Why a container waits, or why the pod is not scheduled. */
   readonly waiting?: string;
   readonly restarts: number;
+  readonly failedPulls?: readonly FailedPull[];
   readonly created?: number;
   /** When its grace period ends, once it has been asked to stop. */
   readonly deleted?: number;
   readonly finalizers: readonly string[];
   readonly graceSeconds: number;
   readonly runsOnce: boolean;
+  /** How often its index of an indexed Job has failed before. */
+  readonly indexFailures?: number;
+  readonly images: readonly string[];
+  readonly breaches: readonly Breach[];
   readonly doNotDisrupt?: string;
   /** Kept only with `doNotDisrupt`, which may count from it. */
   readonly started?: number;
@@ -80,7 +102,7 @@ export interface Pod extends KubeObject {
   readonly nodeAffinity?: readonly Selector[];
   readonly placement: Placement;
   readonly claims: readonly string[];
-  readonly emptyDirs: readonly string[];
+  readonly emptyDirs: readonly EmptyDir[];
   readonly hostPaths: readonly string[];
 }
 
@@ -116,6 +138,19 @@ export interface Controller extends KubeObject {
   readonly recreation: Recreation;
 }
 
+export interface Job extends KubeObject {
+  readonly backoffLimit: number;
+  readonly backoffLimitPerIndex?: number;
+  readonly failed: number;
+  /** What its `podFailurePolicy` does about an evicted pod: `Count`, `Ignore`, `FailJob` or `FailIndex`. */
+  readonly onEviction: string;
+}
+
+export interface Service extends KubeObject {
+  /** Empty when its endpoints are set by other means. */
+  readonly selector: Selector;
+}
+
 export interface Claim extends KubeObject {
   readonly volume?: string;
 }
@@ -139,13 +174,19 @@ export interface Namespace extends KubeObject {
   readonly terminating: boolean;
 }
 
-/** An admission webhook that is called for evictions. */
+/** An admission webhook that is called for evictions or for new pods. */
 export interface Webhook {
   readonly name: string;
-  /** It asks for evictions by name, rather than for everything. */
-  readonly aimed: boolean;
+  /** `aimed` asks for evictions by name, and `catch-all` for everything. */
+  readonly evictions?: 'aimed' | 'catch-all';
+  /** No pod that it selects can be created while it does not answer. */
+  readonly gatesPods: boolean;
+  /** Absent when it is called by URL. */
+  readonly service?: KubeObject;
   readonly namespaceSelector: Selector;
   readonly objectSelector: Selector;
+  /** It has `matchConditions`, which are not evaluated here. */
+  readonly conditional: boolean;
 }
 
 export interface WebhookConfiguration extends KubeObject {
@@ -158,8 +199,27 @@ export interface Lifetime extends KubeObject {
   readonly created?: number;
   readonly expireAfter?: string;
   readonly terminationGracePeriod?: string;
-  /** Only a NodePool has one. */
-  readonly template?: NodeTemplate;
+}
+
+/** How many of a NodePool's nodes Karpenter may disrupt at once. */
+export interface NodeBudget {
+  readonly nodes: Amount;
+  readonly coversDrift: boolean;
+  /** Without these two it always applies. */
+  readonly schedule?: string;
+  readonly duration?: string;
+}
+
+export interface NodePool extends Lifetime {
+  readonly template: NodeTemplate;
+  readonly budgets: readonly NodeBudget[];
+  /** Only a static pool has it. */
+  readonly replicas?: number;
+  readonly limits: Resources;
+  /** What its status counts against the limits. */
+  readonly used: Resources;
+  /** Why it is not Ready. */
+  readonly failure?: string;
 }
 
 /** By the name that the API, RBAC and kubectl give each resource. */
@@ -172,13 +232,15 @@ export interface Objects {
   readonly replicasets: Controller;
   readonly statefulsets: Controller;
   readonly daemonsets: KubeObject;
+  readonly jobs: Job;
+  readonly services: Service;
   readonly persistentvolumeclaims: Claim;
   readonly persistentvolumes: Volume;
   readonly horizontalpodautoscalers: Autoscaler;
   readonly validatingwebhookconfigurations: WebhookConfiguration;
   readonly mutatingwebhookconfigurations: WebhookConfiguration;
   readonly nodeclaims: Lifetime;
-  readonly nodepools: Lifetime;
+  readonly nodepools: NodePool;
 }
 
 export type KubeResource = keyof Objects;

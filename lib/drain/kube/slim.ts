@@ -1,9 +1,8 @@
-/** Each function keeps what the analysis needs of one kind. No environment variable or command line is among it. */
+/** Each function keeps what the analysis needs of one kind. */
 import {
   conditionOf,
   controllerOf,
   count,
-  equalities,
   flag,
   labels,
   labelSelector,
@@ -25,19 +24,15 @@ import type {
   Budget,
   Claim,
   Controller,
-  Lifetime,
+  Job,
   KubeObject,
   Namespace,
   Node,
-  Pod,
-  Toleration,
   Volume,
-  Webhook,
-  WebhookConfiguration,
 } from './objects';
-import { capacityOf, nodeTemplateOf, placementOf, recreationOf, volumeZonesOf } from './placement';
+import { capacityOf, recreationOf, volumeZonesOf } from './placement';
 
-const DO_NOT_DISRUPT = 'karpenter.sh/do-not-disrupt';
+export const DO_NOT_DISRUPT = 'karpenter.sh/do-not-disrupt';
 
 export function slimNamed(object: Fields): KubeObject {
   return nameOf(object, 'default');
@@ -47,13 +42,15 @@ export function slimNode(object: Fields): Node {
   const metadata = record(object.metadata);
   const spec = record(object.spec);
   const { namespace, name } = nameOf(object);
+  const readiness = conditionOf(record(object.status), 'Ready');
   return {
     namespace,
     name,
     labels: { ...labels(metadata.labels), 'metadata.name': name },
     created: time(metadata.creationTimestamp),
     deleted: time(metadata.deletionTimestamp),
-    ready: flag(conditionOf(record(object.status), 'Ready').status ?? true),
+    ready: flag(readiness.status ?? true),
+    readyChanged: time(readiness.lastTransitionTime),
     unschedulable: flag(spec.unschedulable),
     taints: list(spec.taints, record).map(({ key, value, effect, timeAdded }) => ({
       key: word(key),
@@ -66,62 +63,7 @@ export function slimNode(object: Fields): Node {
   };
 }
 
-function toleration(item: unknown): Toleration {
-  const { key, operator, value, effect } = record(item);
-  return { key: word(key), value: operator === 'Exists' ? undefined : word(value), effect: word(effect) };
-}
-
-function troubleOf(status: Fields): Pick<Pod, 'waiting' | 'restarts'> {
-  const containers = [...list(status.initContainerStatuses, record), ...list(status.containerStatuses, record)];
-  const reasons = containers.map(({ state }) => text(record(record(state).waiting).reason));
-  return {
-    waiting: reasons.find(Boolean) ?? text(conditionOf(status, 'PodScheduled').reason),
-    restarts: Math.max(0, ...containers.map(({ restartCount }) => count(restartCount) ?? 0)),
-  };
-}
-
-export function slimPod(object: Fields): Pod {
-  const metadata = record(object.metadata);
-  const spec = record(object.spec);
-  const status = record(object.status);
-  const annotations = record(metadata.annotations);
-  const { namespace, name } = slimNamed(object);
-  const owner = controllerOf(object);
-  const readiness = conditionOf(status, 'Ready');
-  const ready = flag(readiness.status);
-  const trouble = ready ? undefined : troubleOf(status);
-  const volumes = list(spec.volumes, record);
-  return {
-    namespace,
-    name,
-    uid: text(metadata.uid),
-    labels: labels(metadata.labels),
-    node: word(spec.nodeName) || undefined,
-    owner,
-    mirror: 'kubernetes.io/config.mirror' in annotations || owner?.kind === 'Node',
-    phase: text(status.phase),
-    ready,
-    readyChanged: ready ? undefined : time(readiness.lastTransitionTime),
-    waiting: trouble?.waiting,
-    restarts: trouble?.restarts ?? 0,
-    created: ready ? undefined : time(metadata.creationTimestamp),
-    started: DO_NOT_DISRUPT in annotations ? time(status.startTime) : undefined,
-    deleted: time(metadata.deletionTimestamp),
-    finalizers: list(metadata.finalizers, word),
-    graceSeconds: count(spec.terminationGracePeriodSeconds) ?? 30,
-    runsOnce: owner ? owner.kind === 'Job' : spec.restartPolicy === 'Never',
-    doNotDisrupt: text(annotations[DO_NOT_DISRUPT]),
-    tolerations: list(spec.tolerations, toleration),
-    nodeSelector: equalities(spec.nodeSelector),
-    nodeAffinity: nodeTerms(record(record(spec.affinity).nodeAffinity).requiredDuringSchedulingIgnoredDuringExecution),
-    placement: placementOf(object),
-    claims: volumes.flatMap((volume) => text(record(volume.persistentVolumeClaim).claimName) ?? []),
-    emptyDirs: volumes.flatMap((volume) => ('emptyDir' in volume ? word(volume.name) : [])),
-    hostPaths: volumes.flatMap((volume) => text(record(volume.hostPath).path) ?? []),
-  };
-}
-
-function amount(value: unknown): Amount | undefined {
+export function amount(value: unknown): Amount | undefined {
   if (typeof value !== 'string' || /^\d+$/.test(value)) return count(value);
   return /^\d+%$/.test(value) ? value : refuse(value, 'a whole number or a percentage');
 }
@@ -199,37 +141,26 @@ export function slimNamespace(object: Fields): Namespace {
   return { ...nameOf(object), labels: labels(record(object.metadata).labels), terminating };
 }
 
-function evictionWebhook(hook: Fields): Webhook[] {
-  const covers = (value: unknown, wanted: string): boolean =>
-    list(value, word).some((one) => one === wanted || one === '*');
-  const resources = list(hook.rules, record)
-    .filter((rule) => covers(rule.operations, 'CREATE') && covers(rule.apiGroups, '') && rule.scope !== 'Cluster')
-    .flatMap((rule) => list(rule.resources, word));
-  if (!resources.some((resource) => /^(pods|\*)\/(eviction|\*)$/.test(resource))) return [];
-  return [
-    {
-      name: word(hook.name),
-      // Gatekeeper lists `pods/eviction` too, beside `*`.
-      aimed: resources.some((one) => one.endsWith('/eviction')) && !resources.some((one) => /^\*(\/\*)?$/.test(one)),
-      namespaceSelector: labelSelector(hook.namespaceSelector),
-      objectSelector: labelSelector(hook.objectSelector),
-    },
-  ];
+/** The exit code of a container that an eviction stops. */
+const SIGTERM = 143;
+
+function coversEviction({ onExitCodes, onPodConditions }: Fields): boolean {
+  if (onExitCodes) {
+    const { operator, values } = record(onExitCodes);
+    return list(values, count).includes(SIGTERM) === (operator === 'In');
+  }
+  return list(onPodConditions, record).some(({ type, status }) => type === 'DisruptionTarget' && flag(status ?? true));
 }
 
-export function slimWebhooks(object: Fields): WebhookConfiguration {
-  return { ...nameOf(object), webhooks: list(object.webhooks, record).flatMap(evictionWebhook) };
-}
-
-export function slimLifetime(object: Fields): Lifetime {
+export function slimJob(object: Fields): Job {
   const spec = record(object.spec);
-  const { expireAfter, terminationGracePeriod } = record(record(spec.template).spec ?? spec);
+  const status = record(object.status);
+  const perIndex = count(spec.backoffLimitPerIndex);
   return {
-    ...nameOf(object),
-    node: text(record(object.status).nodeName),
-    created: time(record(object.metadata).creationTimestamp),
-    expireAfter: text(expireAfter),
-    terminationGracePeriod: text(terminationGracePeriod),
-    template: spec.template ? nodeTemplateOf(object) : undefined,
+    ...slimNamed(object),
+    backoffLimit: count(spec.backoffLimit) ?? (perIndex === undefined ? 6 : Infinity),
+    backoffLimitPerIndex: perIndex,
+    failed: (count(status.failed) ?? 0) + list(record(status.uncountedTerminatedPods).failed, word).length,
+    onEviction: text(list(record(spec.podFailurePolicy).rules, record).find(coversEviction)?.action) ?? 'Count',
   };
 }

@@ -3,7 +3,7 @@ import type { Cause, DrainReport, PodResult } from '../result';
 
 function causeJson({ cause, summary, fixes }: Cause): object {
   const fix = fixes.map(({ text, command }) => (command ? `${text}\n${command}` : text)).join('\nOr: ');
-  return { cause, summary, fix, fixes };
+  return { cause, summary, fix, fixes: fixes.map(({ text, command }) => ({ text, command })) };
 }
 
 export function podJson({ namespace, name, node, workload, eviction, verdict, causes }: PodResult): object {

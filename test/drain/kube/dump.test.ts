@@ -32,8 +32,8 @@ test.each<[string, string | Buffer]>([
   ["jq's .items[]", objects.map((one) => JSON.stringify(one)).join('\n')],
   ['every object twice', json + json],
   [
-    "an add-on's Node and a Service",
-    dumpOf([...objects, object('longhorn.io/v1beta2', 'Node', 'x'), object('v1', 'Service', 'x')]),
+    "an add-on's Node and a ConfigMap",
+    dumpOf([...objects, object('longhorn.io/v1beta2', 'Node', 'x'), object('v1', 'ConfigMap', 'x')]),
   ],
 ])('%s reads the same as plain JSON', (_, content) => {
   expect(read(content)).toEqual(read(json));
