@@ -19,7 +19,7 @@ export interface Selection {
   readonly nodes?: readonly string[];
 }
 
-function groupsOf({ labels }: Node): string[] {
+export function groupsOf({ labels }: Node): string[] {
   return GROUP_LABELS.flatMap((key) => labels[key] ?? []);
 }
 
@@ -62,7 +62,7 @@ export function selectNodes(index: ClusterIndex, selection: Selection): string[]
   return findNodes(index, selection);
 }
 
-function marksDrain({ key, value }: Taint): boolean {
+export function marksDrain({ key, value }: Taint): boolean {
   return (
     key === CORDON.key || key.startsWith('karpenter.sh/disrupt') || (key === NODE_GROUP && value === 'unschedulable')
   );

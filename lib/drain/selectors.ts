@@ -1,12 +1,12 @@
 import { groupBy, unique } from '../model/collections';
 import type { Labels, Pod, Requirement, Selector, Taint } from './kube/objects';
 
-function labelOf(labels: Labels, key: string): string | undefined {
+export function labelOf(labels: Labels, key: string): string | undefined {
   return Object.hasOwn(labels, key) ? labels[key] : undefined;
 }
 
 /** An invalid requirement holds for nothing. */
-function holds({ key, operator, values }: Requirement, labels: Labels): boolean {
+export function holds({ key, operator, values }: Requirement, labels: Labels): boolean {
   const value = labelOf(labels, key);
   switch (operator) {
     case 'In':

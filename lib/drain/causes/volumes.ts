@@ -1,11 +1,12 @@
 /** Volumes never refuse an eviction. They decide whether the pod can start again, and whether its data survives. */
 import { unique } from '../../model/collections';
 import { sentenceList } from '../../text/prose';
-import { keyOf } from '../cluster-index';
+import { keyOf, type LinkedPod } from '../cluster-index';
 import { missingData, type DrainContext } from '../context';
 import type { Node, Pod, Requirement, KubeResource, Selector, Volume } from '../kube/objects';
 import { isCordoned } from '../nodes';
 import type { Cause } from '../result';
+import { isSimulated, unfollowed } from '../schedule/scope';
 import { matches, tolerates } from '../selectors';
 
 /** Each storage driver has a key of its own for "this node", such as `topology.topolvm.io/node`. */
@@ -21,7 +22,7 @@ export function volumeOf({ index }: DrainContext, pod: Pod, claimName: string): 
   return claim.volume === undefined ? undefined : (index.volumes.get(claim.volume) ?? unread('persistentvolumes'));
 }
 
-function isLocal({ local, nodeAffinity = [] }: Volume, pod: Pod): boolean {
+export function isLocal({ local, nodeAffinity = [] }: Volume, pod: Pod): boolean {
   const namesNode = ({ key, operator, values }: Requirement): boolean =>
     operator === 'In' && (NODE_KEY.test(key) || values.includes(pod.node ?? ''));
   return local || (nodeAffinity.length > 0 && nodeAffinity.every((term) => term.some(namesNode)));
@@ -32,6 +33,20 @@ export function mayHoldLocalData(context: DrainContext, pod: Pod): boolean {
     const volume = volumeOf(context, pod, claim);
     return typeof volume === 'string' || (volume !== undefined && isLocal(volume, pod));
   });
+}
+
+export function holdsLocalData(context: DrainContext, pod: Pod): boolean {
+  return pod.claims.some((claim) => {
+    const volume = volumeOf(context, pod, claim);
+    return typeof volume === 'object' && isLocal(volume, pod);
+  });
+}
+
+/** The zones, or else whatever the terms name. */
+export function placeOf(terms: readonly Selector[]): string {
+  const all = terms.flat();
+  const zonal = all.filter(({ key }) => key.includes('zone'));
+  return sentenceList(unique((zonal.length > 0 ? zonal : all).flatMap(({ values }) => values)));
 }
 
 function someNode({ index }: DrainContext, terms: readonly Selector[], test: (node: Node) => boolean): boolean {
@@ -61,6 +76,7 @@ function localVolume(context: DrainContext, pod: Pod, claim: string, volume: Vol
   return [
     {
       cause: 'local-volume',
+      ...(replacesNodes(context) && { strands: true }),
       brief: "its data is on the node's own disk",
       summary: `Claim ${claim} (volume ${volume.name}) is on the disk of ${pod.node ?? ''}. Once the pod is evicted, ${outcome}.`,
       fixes: [{ text }],
@@ -68,15 +84,14 @@ function localVolume(context: DrainContext, pod: Pod, claim: string, volume: Vol
   ];
 }
 
+/** For a pod that no play follows. */
 function pinnedVolume(context: DrainContext, pod: Pod, claim: string, terms: readonly Selector[]): Cause[] {
   // Karpenter launches the replacement where the volume is.
   if (context.by === 'karpenter') return [];
   if ('nodes' in context.index.cluster.missing) return [missingData(context, 'nodes')];
   const narrowed = terms.map((term) => [...term, ...pod.nodeSelector]);
   if (someNode(context, narrowed, (node) => node.name !== pod.node && canRun(pod, node))) return [];
-  const all = terms.flat();
-  const zonal = all.filter(({ key }) => key.includes('zone'));
-  const zone = sentenceList(unique((zonal.length > 0 ? zonal : all).flatMap(({ values }) => values)));
+  const zone = placeOf(terms);
   return [
     {
       cause: 'zone-pinned-volume',
@@ -87,12 +102,13 @@ function pinnedVolume(context: DrainContext, pod: Pod, claim: string, terms: rea
   ];
 }
 
-export function volumeCauses(context: DrainContext, pod: Pod): Cause[] {
+export function volumeCauses(context: DrainContext, pod: LinkedPod): Cause[] {
   return pod.claims.flatMap((claim) => {
     const volume = volumeOf(context, pod, claim);
     if (volume === undefined) return [];
     if (typeof volume === 'string') return [missingData(context, volume)];
     if (isLocal(volume, pod)) return localVolume(context, pod, claim, volume);
+    if (isSimulated(context) && !unfollowed(context, pod)) return [];
     return volume.nodeAffinity ? pinnedVolume(context, pod, claim, volume.nodeAffinity) : [];
   });
 }

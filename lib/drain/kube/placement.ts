@@ -74,10 +74,12 @@ export interface Placement {
 
 /** How a controller makes a pod's replacement. */
 export interface Recreation {
-  /** A StatefulSet that creates a pod only when those before it are Ready. */
+  /** If it is a StatefulSet, it creates a pod only when those before it are Ready. */
   readonly ordered: boolean;
   /** The template's `nodeName`, which bypasses the scheduler. */
   readonly node?: string;
+  /** The template has scheduling gates, which a running pod has shed. */
+  readonly gated: boolean;
 }
 
 /** What a Karpenter NodePool says of the nodes that it launches. */
@@ -85,8 +87,6 @@ export interface NodeTemplate {
   readonly labels: Labels;
   readonly requirements: Selector;
   readonly taints: readonly Taint[];
-  /** It keeps a set number of nodes, and launches none for a Pending pod. */
-  readonly fixed: boolean;
 }
 
 const REQUIRED = 'requiredDuringSchedulingIgnoredDuringExecution';
@@ -232,9 +232,11 @@ export function capacityOf(node: Fields): Capacity | undefined {
 
 export function recreationOf(controller: Fields): Recreation {
   const { podManagementPolicy, template } = record(controller.spec);
+  const { nodeName, schedulingGates } = record(record(template).spec);
   return {
-    ordered: podManagementPolicy === 'OrderedReady',
-    node: word(record(record(template).spec).nodeName) || undefined,
+    ordered: podManagementPolicy !== 'Parallel',
+    node: word(nodeName) || undefined,
+    gated: list(schedulingGates, record).length > 0,
   };
 }
 
@@ -247,7 +249,7 @@ export function volumeZonesOf(volume: Fields): Selector {
 }
 
 export function nodeTemplateOf(nodePool: Fields): NodeTemplate {
-  const { template, replicas } = record(nodePool.spec);
+  const { template } = record(nodePool.spec);
   const spec = record(record(template).spec);
   return {
     labels: labels(record(record(template).metadata).labels),
@@ -257,6 +259,5 @@ export function nodeTemplateOf(nodePool: Fields): NodeTemplate {
       value: word(value),
       effect: word(effect),
     })),
-    fixed: count(replicas) !== undefined,
   };
 }

@@ -1,22 +1,64 @@
-/** Follows each evicted pod to its next node. */
+/**
+ * Follows each evicted pod to its next node. The scheduler breaks ties at random and evictions race, so a drain is
+ * played several times, and a failure counts if a fair share of the plays show it.
+ */
+import { needsNode } from '../causes/pods';
 import type { LinkedPod } from '../cluster-index';
-import type { DrainContext } from '../context';
-import type { Cause, Note } from '../result';
+import { once, type DrainContext } from '../context';
+import { verdictOf, type Cause, type Note } from '../result';
+import { causesIn } from './causes';
+import { NOT_SIMULATED, notesOn } from './notes';
+import { pendingPods, play, type Outcome } from './play';
+import { isSimulated, unfollowed } from './scope';
 
-export function placementCauses(_: DrainContext, { owner, placement }: LinkedPod): Cause[] {
-  if (!owner || placement.scheduler === undefined) return [];
-  return [
-    {
-      cause: 'placement-unknown',
-      brief: `placed by ${placement.scheduler}`,
-      summary: `Scheduler ${placement.scheduler} places it, by rules that are not known here.`,
-      fixes: [{ text: 'Evict one pod first, and see that its replacement starts.' }],
-    },
-  ];
+interface Forecast {
+  readonly outcome: Outcome;
+  readonly causes: ReadonlyMap<LinkedPod, readonly Cause[]>;
 }
 
-export function placementNotes({ index, chosen }: DrainContext): Note[] {
-  if ([...chosen].every((name) => index.nodes.get(name)?.capacity)) return [];
-  const summary = 'The nodes do not say what they can hold, so a pod with nowhere to go would go unseen.';
-  return [{ note: 'not-simulated', subject: 'nodes', summary }];
+const MOST_PLAYS = 24;
+/** The pods and nodes that all the plays of a drain may have between them. A larger drain is played once. */
+const WORK = 3000;
+/** The share of plays from which a failure is reported. */
+const LIKELY = 1 / 4;
+
+function blocks({ causes }: Forecast): boolean {
+  return [...causes.values()].flat().some((cause) => verdictOf(cause) === 'blocked');
+}
+
+/** Says, of a failure that not every play showed, how many did. */
+function withOdds({ outcome, causes }: Forecast, failures: number, plays: number): Forecast {
+  if (failures === plays) return { outcome, causes };
+  const odds = `It depends on the order and on the scheduler's choices: ${failures} of ${plays} simulated drains failed.`;
+  const hedged = (cause: Cause): Cause => ({ ...cause, summary: `${cause.summary} ${odds}` });
+  return { outcome, causes: new Map([...causes].map(([pod, own]) => [pod, own.map(hedged)])) };
+}
+
+const forecastOf = once((context): Forecast | undefined => {
+  if (!isSimulated(context)) return undefined;
+  const { index, chosen } = context;
+  const fixed = index.nodes.size + pendingPods(context, undefined).size;
+  const size = [...chosen].reduce((sum, name) => sum + (index.podsOn.get(name)?.length ?? 0), fixed);
+  const plays = Array.from({ length: Math.max(1, Math.min(MOST_PLAYS, Math.floor(WORK / size))) }, (_, seed) => {
+    const outcome = play(context, seed);
+    return { outcome, causes: causesIn(context, outcome) };
+  });
+  const failed = plays.filter(({ causes }) => causes.size > 0);
+  if (failed.length < plays.length * LIKELY) return plays.find(({ causes }) => causes.size === 0);
+  const blocked = failed.filter(blocks);
+  const typical = blocked.length * 2 >= failed.length ? blocked[0] : failed.find((one) => !blocks(one));
+  return typical && withOdds(typical, failed.length, plays.length);
+});
+
+export function placementCauses(context: DrainContext, pod: LinkedPod): readonly Cause[] {
+  const unknown = pod.owner && pod.deleted === undefined ? unfollowed(context, pod) : undefined;
+  const found = forecastOf(context, undefined)?.causes.get(pod) ?? [];
+  return unknown ? [unknown, ...found] : found;
+}
+
+export function placementNotes(context: DrainContext): Note[] {
+  const { index, chosen } = context;
+  if (![...chosen].some((name) => index.podsOn.get(name)?.some(needsNode))) return [];
+  const forecast = forecastOf(context, undefined);
+  return forecast ? notesOn(context, forecast.outcome) : [NOT_SIMULATED];
 }

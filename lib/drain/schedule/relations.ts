@@ -1,0 +1,138 @@
+/** Which pods each pod's rules are about. Labels never change in a drain, so this is worked out once for a cluster. */
+import { groupBy, unique } from '../../model/collections';
+import { isFinished, type ClusterIndex, type LinkedPod } from '../cluster-index';
+import type { PodSet, PodTerm, Spread } from '../kube/placement';
+import { indexLabels, matches } from '../selectors';
+
+export const HOSTNAME = 'kubernetes.io/hostname';
+export const ZONE = 'topology.kubernetes.io/zone';
+
+/** Terms that select alike share one, so a play counts it once. */
+export type Crowd = ReadonlySet<LinkedPod>;
+
+export interface Tie {
+  readonly crowd: Crowd;
+  readonly topologyKey: string;
+}
+
+export interface Leaning extends Tie {
+  readonly weight: number;
+}
+
+export interface SpreadTie extends Spread {
+  readonly crowd: Crowd;
+}
+
+export interface Relations {
+  /** Each has the same crowd: the pods that match all the terms. */
+  readonly affinity: readonly Tie[];
+  /** The pods that it refuses, and those that refuse it. */
+  readonly antiAffinity: readonly Tie[];
+  readonly spread: readonly SpreadTie[];
+  readonly softSpread: readonly SpreadTie[];
+  /** Its own preferences, and those of other pods for it. */
+  readonly leanings: readonly Leaning[];
+  /** Every crowd whose moves can change where it fits. */
+  readonly watched: readonly Crowd[];
+}
+
+const NOBODY: Crowd = new Set();
+/** What the scheduler prefers for the replicas of a pod that sets no constraint. */
+const DEFAULT_SPREAD = [
+  { topologyKey: HOSTNAME, maxSkew: 3 },
+  { topologyKey: ZONE, maxSkew: 5 },
+].map((own) => ({ ...own, namespaces: [], required: false, minDomains: 1, honorsAffinity: true, honorsTaints: false }));
+
+/** Works a thing out once for each key, for as long as the key lives. */
+export function memo<K extends object, V>(work: (key: K) => V): (key: K) => V {
+  const known = new WeakMap<K, V>();
+  return (key) => {
+    if (!known.has(key)) known.set(key, work(key));
+    return known.get(key) as V;
+  };
+}
+
+const anywhere = memo(({ pods }: ClusterIndex) => indexLabels(pods));
+
+function membersOf(index: ClusterIndex, { selector, namespaces, namespaceSelector }: PodSet): LinkedPod[] {
+  if (!selector) return [];
+  const covers = (name: string): boolean =>
+    namespaceSelector === undefined ||
+    namespaces.includes(name) ||
+    matches(namespaceSelector, { 'kubernetes.io/metadata.name': name, ...index.namespaces.get(name)?.labels });
+  const candidates = namespaceSelector
+    ? anywhere(index)(selector)
+    : namespaces.flatMap((namespace) => index.podCandidates(namespace, selector));
+  return candidates.filter((pod) => matches(selector, pod.labels) && covers(pod.namespace));
+}
+
+function crowdFinder(index: ClusterIndex): (sets: readonly PodSet[]) => Crowd {
+  const known = new Map<string, Crowd>();
+  return (sets) => {
+    const key = JSON.stringify(sets.map((set) => [set.selector, set.namespaces, set.namespaceSelector]));
+    let crowd = known.get(key);
+    if (!crowd) {
+      crowd = sets
+        .map((set) => new Set(membersOf(index, set)))
+        .reduce((all, next) => new Set([...all].filter((pod) => next.has(pod))));
+      known.set(key, crowd);
+    }
+    return crowd;
+  };
+}
+
+/** For each pod, the terms of other pods that select it, each with the pods that carry it. A refusal weighs nothing. */
+function incomingTerms(index: ClusterIndex, crowdOf: (sets: readonly PodSet[]) => Crowd): Map<LinkedPod, Leaning[]> {
+  const carried: { pod: LinkedPod; targets: Crowd; topologyKey: string; weight: number }[] = [];
+  for (const pod of index.pods) {
+    if (isFinished(pod)) continue;
+    const carry = (term: PodTerm, weight: number): number =>
+      carried.push({ pod, targets: crowdOf([term]), topologyKey: term.topologyKey, weight });
+    for (const term of pod.placement.antiAffinity) carry(term, 0);
+    for (const term of pod.placement.affinity) carry(term, 1);
+    for (const { term, weight } of pod.placement.preferredPods) if (weight !== 0) carry(term, weight);
+  }
+  const incoming = new Map<LinkedPod, Leaning[]>();
+  for (const [targets, terms] of groupBy(carried, (term) => term.targets)) {
+    for (const alike of groupBy(terms, ({ topologyKey, weight }) => `${weight} ${topologyKey}`).values()) {
+      const carriers = new Set(alike.map(({ pod }) => pod));
+      const mutual = carriers.size === targets.size && alike.every(({ pod }) => targets.has(pod));
+      const tie = { crowd: mutual ? targets : carriers, topologyKey: alike[0].topologyKey, weight: alike[0].weight };
+      for (const pod of targets) if (!incoming.get(pod)?.push(tie)) incoming.set(pod, [tie]);
+    }
+  }
+  return incoming;
+}
+
+export const relationsIn = memo((index: ClusterIndex): ((pod: LinkedPod) => Relations) => {
+  const crowdOf = crowdFinder(index);
+  const incoming = incomingTerms(index, crowdOf);
+  const replicas = memo((pods: LinkedPod[]): Crowd => new Set(pods));
+  const tie = (term: PodTerm): Tie => ({ crowd: crowdOf([term]), topologyKey: term.topologyKey });
+  return memo((pod) => {
+    const { placement, workload } = pod;
+    const others = incoming.get(pod) ?? [];
+    const affinity = placement.affinity.map(({ topologyKey }) => ({ crowd: crowdOf(placement.affinity), topologyKey }));
+    const antiAffinity = [...placement.antiAffinity.map(tie), ...others.filter(({ weight }) => weight === 0)];
+    // The scheduler counts no pod for an empty selector.
+    const constraints = placement.spread.map((one) => ({
+      ...one,
+      crowd: one.selector?.length ? crowdOf([one]) : NOBODY,
+    }));
+    const spread = constraints.filter(({ required }) => required);
+    return {
+      affinity,
+      antiAffinity,
+      spread,
+      softSpread:
+        constraints.length === 0 && workload.scalable
+          ? DEFAULT_SPREAD.map((one) => ({ ...one, crowd: replicas(workload.pods) }))
+          : constraints.filter(({ required }) => !required),
+      leanings: [
+        ...placement.preferredPods.map(({ term, weight }) => ({ ...tie(term), weight })),
+        ...others.filter(({ weight }) => weight !== 0),
+      ],
+      watched: unique([...affinity, ...antiAffinity, ...spread].map(({ crowd }) => crowd)),
+    };
+  });
+});

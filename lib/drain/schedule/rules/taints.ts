@@ -1,0 +1,30 @@
+import type { Pod, Taint } from '../../kube/objects';
+import { marksDrain } from '../../nodes';
+import { tolerates } from '../../selectors';
+import { memo } from '../relations';
+import { NOT_READY, type Blueprint } from '../world';
+import { HAS, IS, type Reason, type Rule } from './rule';
+
+const CORDONED: Reason = { verb: IS, rest: 'cordoned' };
+const UNREADY: Reason = { verb: IS, rest: 'not Ready' };
+
+const reasonOf = memo((taint: Taint): Reason => {
+  if (marksDrain(taint)) return CORDONED;
+  if (taint.key === NOT_READY.key) return UNREADY;
+  const name = taint.value ? `${taint.key}=${taint.value}` : taint.key;
+  return {
+    verb: HAS,
+    rest: `the taint ${name}`,
+    fix: `If it belongs on the nodes tainted ${name}, tolerate that taint.`,
+  };
+});
+
+export function untolerated(pod: Pod, { taints }: Blueprint): Taint | undefined {
+  for (const taint of taints) if (taint.effect !== 'PreferNoSchedule' && !tolerates(pod, taint)) return taint;
+  return undefined;
+}
+
+export const taints: Rule = (pod) => (host) => {
+  const taint = untolerated(pod, host);
+  return taint && reasonOf(taint);
+};
