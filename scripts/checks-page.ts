@@ -71,6 +71,7 @@ Notes appear in every format but CSV.
 | \`insight-unknown\` | EKS could not evaluate an upgrade insight |
 | \`fargate-unread\` | Listing Fargate profiles is denied, as it is in a region without Fargate |
 | \`updates-unread\` | The deployed scan has had no time for the updates of a group that is not overdue |
+| \`launch-unknown\` | \`update-blocked\` could not judge a group's quota, or one of its subnets is missing |
 | \`missing-grant\`, \`read-failed\` | A read that only adds to a verdict was denied or failed. The note names the action, and what is lost without it |`;
 
 const ORDER = `## The order of fixes
@@ -80,7 +81,7 @@ lowest first, and then scan again. When an upgrade is due, \`patchwatch scan\` p
 
 | \`step\` | Does | Checks |
 |---|---|---|
-| ${STEP.repair} | Mends what would make an update fail | \`nodegroup-health\`, \`addon-health\`, \`nodegroup-update-failed\` |
+| ${STEP.repair} | Mends what would make an update fail | \`nodegroup-health\`, \`addon-health\`, \`nodegroup-update-failed\`, \`update-blocked\` |
 | ${STEP.patchNodes} | Patches nodes within their minor | \`ami-behind\`, \`ami-age\`, \`auto-mode-age\`, \`ami-end-of-life\` for Amazon Linux 2 |
 | ${STEP.upgradeNodes} | Moves nodes to the control plane's version | \`version-skew\`, \`ami-end-of-life\` |
 | ${STEP.prepare} | Mends what the next version would break | \`insight\`, \`addon-behind\` when the add-on cannot wait |

@@ -9,7 +9,7 @@ import { KEY_USE, type Storage } from './storage';
 
 interface ReadGrant {
   readonly actions: readonly string[];
-  /** Absent for actions that IAM cannot limit to a resource. */
+  /** Absent for actions that IAM cannot limit to a resource, and for the account's quotas. */
   readonly on?: { readonly service: string; readonly resource: string; readonly account?: '' };
 }
 
@@ -44,10 +44,13 @@ export const SCAN_READS: readonly ReadGrant[] = [
       'ec2:DescribeImages',
       'ec2:DescribeInstanceImageMetadata',
       'ec2:DescribeInstances',
+      'ec2:DescribeInstanceTypes',
       'ec2:DescribeLaunchTemplateVersions',
       'ec2:DescribeRegions',
+      'ec2:DescribeSubnets',
     ],
   },
+  { actions: ['servicequotas:GetServiceQuota'] },
   PUBLIC_PARAMETERS,
 ];
 
@@ -83,7 +86,7 @@ export function grantReads(fn: IFunction, reads: readonly ReadGrant[], { regions
     allow(fn, actions, resources);
     const reason = on
       ? 'Read-only, on clusters and public AMI parameters that are found at run time.'
-      : 'Read-only actions that IAM cannot limit to a resource.';
+      : 'Read-only actions that IAM cannot limit to a resource, and the values of quotas.';
     explainWildcards(roleOf(fn), resources, reason);
   }
 }

@@ -46,6 +46,8 @@ export interface AlertFinding extends Finding {
   readonly change: Change;
   /** Where the fix drains a pool: the command that checks that drain, and the outlook if its cluster opts in. */
   readonly drain?: Partial<DrainOutlook> & { readonly command: string };
+  /** Where the fix is an update that would fail: what the group's `update-blocked` finding says, and its fix. */
+  readonly blocker?: { readonly summary: string; readonly advice?: string; readonly command?: string };
   /** On a resolved finding: what runs now. The other fields describe it as it last stood. */
   readonly resolvedTo?: string;
   /** On a resolved finding: days from its first announcement to its end. */

@@ -1,3 +1,4 @@
+import type { BlockerKind } from './launch';
 import { compareSeverity, type Severity } from './severity';
 
 export type Tags = Readonly<Record<string, string>>;
@@ -69,6 +70,8 @@ export interface Finding extends Location {
   readonly nodes?: readonly string[];
   /** The upgrade insights whose status is `ERROR`. */
   readonly insights?: readonly string[];
+  /** What blocks an update. */
+  readonly blockers?: readonly BlockerKind[];
   /** Further lines that belong with the summary. */
   readonly notes?: readonly string[];
   readonly links?: readonly Link[];

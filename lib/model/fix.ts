@@ -1,12 +1,15 @@
 /** What mends a finding, as data. The checks decide it, and lib/scan/fixes puts it into words last. */
 import type { Location } from './finding';
 import type { Owner, TemplateVersion } from './fleet';
+import type { Blocker } from './launch';
 
 /** Where a resource is defined, and what decides the image of a pool's new nodes. */
 export interface LaunchSettings {
   readonly owner?: Owner;
   /** A managed group's launch template, at the version that it uses. */
   readonly template?: TemplateVersion;
+  /** That template, or only that version, does not exist. */
+  readonly deleted?: 'template' | 'template-version';
   /** For any other pool: its EC2NodeClass, or its launch template's id. */
   readonly imageSetBy?: string;
   /** The SSM parameter from which that launch template takes its image. */
@@ -73,6 +76,8 @@ export type FixAction =
   /** The nodes are newer than the control plane. */
   | { readonly action: 'catch-up-control-plane'; readonly to: string }
   | { readonly action: 'update-addon'; readonly to: string; readonly roleArn?: string }
+  /** `nodes` is the size of the group. */
+  | { readonly action: 'unblock-update'; readonly blockers: readonly Blocker[]; readonly nodes?: number }
   /** `recommendation` is in AWS's words. */
   | { readonly action: 'follow-insight'; readonly recommendation?: string }
   | {

@@ -1,4 +1,5 @@
 import type { Tags } from './finding';
+import type { LaunchRoom } from './launch';
 import type { Failure, Listing, Read } from './read';
 
 /** What a check may ask to have read. Clusters are always read. */
@@ -12,6 +13,7 @@ export type Need =
   | 'insights'
   | 'fargate'
   | 'templates'
+  | 'launch'
   | 'updates';
 
 /** Something that was listed, and its description if that could be read. */
@@ -50,6 +52,15 @@ export interface Nodegroup {
   readonly remoteAccess?: { readonly key: string; readonly open: boolean };
   readonly issues?: readonly Issue[];
   readonly nodes?: number;
+  readonly subnets?: readonly string[];
+  /** Empty when the launch template sets the type. */
+  readonly instanceTypes?: readonly string[];
+  readonly capacityType?: string;
+  /** The keys of its Kubernetes labels. */
+  readonly labels?: readonly string[];
+  readonly updateStrategy?: string;
+  readonly maxUnavailable?: number;
+  readonly maxUnavailablePercentage?: number;
   readonly tags: Tags;
 }
 
@@ -69,6 +80,7 @@ export interface Instance {
   /** Its cluster is named by a tag of EKS's own, and not only by one that any Kubernetes may set. */
   readonly ofEks: boolean;
   readonly imageId?: string;
+  readonly zone?: string;
   readonly stopped: boolean;
   readonly launchedAt?: string;
   readonly nodeClass?: string;
@@ -101,7 +113,12 @@ export interface LaunchTemplate {
   readonly sshKey?: string;
   /** An image id, or `resolve:ssm:` and a parameter. */
   readonly image?: string;
+  readonly instanceType?: string;
 }
+
+/** EC2's errors for a launch template, and for a version of one, that does not exist. */
+export const NO_TEMPLATE = 'InvalidLaunchTemplateId.NotFound';
+export const NO_VERSION = 'InvalidLaunchTemplateId.VersionNotFound';
 
 export interface Addon {
   readonly status?: string;
@@ -154,6 +171,8 @@ export interface ClusterDetails {
   readonly autoMode?: readonly string[];
   /** Machines outside AWS may join it. */
   readonly hybrid?: boolean;
+  /** Its pods get IPv6 addresses. */
+  readonly ipv6?: boolean;
   readonly tags: Tags;
 }
 
@@ -249,6 +268,8 @@ export interface RegionFleet {
   readonly templates?: ReadonlyMap<string, Read<LaunchTemplate>>;
   /** By `groupId`, for the node groups that are behind. */
   readonly updates?: ReadonlyMap<string, Read<UpdateHistory>>;
+  /** For the node groups that are due an update. */
+  readonly launch?: LaunchRoom;
 }
 
 export interface Fleet {

@@ -101,7 +101,7 @@ export const EMPTY_UPDATE_CACHE: UpdateCache = { version: 1, updates: {} };
 /** A report, and the proof of what the scan really saw. Only that proof can resolve a finding. */
 export interface ScanEvidence {
   readonly report: ScanReport;
-  /** Ids of the findings, present or not, on which a check reached a firm result. */
+  /** Ids of the findings, present or not, on which a check reached a firm result, and likewise each `causeId`. */
   readonly judged: readonly string[];
   /** Listings that were read to their end, as `listingId` spells them. What they lack is really absent. */
   readonly listed: readonly string[];

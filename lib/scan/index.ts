@@ -8,6 +8,7 @@ import { EMPTY_UPDATE_CACHE, type Scan, type UpdateCache } from '../model/scan';
 import { CHECK_IDS, CHECKS } from './checks';
 import type { Check, CheckContext } from './checks/check';
 import { triageHistory } from './checks/nodegroup-update-failed';
+import { dueGroupsOf } from './checks/update-blocked';
 import { listedOf, unreadOf, watchedImagesOf } from './coverage';
 import { findingOf } from './findings';
 import { readFleet, type FleetOptions } from './fleet';
@@ -68,7 +69,8 @@ export async function scan(options: ScanOptions): Promise<Scan> {
   const history = needs.has('updates')
     ? openUpdateReader((known) => triageHistory(known, context), now, updateCache)
     : undefined;
-  const fleet = await readFleet(options, { needs, history });
+  const due = needs.has('launch') ? (known: Fleet) => dueGroupsOf(known, context) : undefined;
+  const fleet = await readFleet(options, { needs, history, due });
   const globs = cluster === undefined ? undefined : [cluster].flat();
   for (const glob of globs ?? []) requireMatch(fleet, glob);
 
@@ -90,7 +92,7 @@ export async function scan(options: ScanOptions): Promise<Scan> {
         .map((found) => marked(findingOf(found, config.fixStyle), snoozeFor(config, found, now)))
         .sort(worstFirst),
       unchecked: mergeChecks(unchecked.map((gap) => marked(gap, gapSnooze(config, gap, context.checks, now)))),
-      notes: notesOf(fleet, context.checks, unchecked),
+      notes: notesOf(fleet, context, unchecked),
       inventory: inventoryOf(fleet, context),
     },
     judged: results.flatMap((result) => result.judged),

@@ -1,14 +1,16 @@
 /** What a scan leaves out on purpose, or could not add to a verdict that stands without it. */
 import { groupBy, unique, uniqueBy } from '../model/collections';
 import type { Note, Unchecked } from '../model/finding';
-import type { Fleet, LeftOut, RegionFleet } from '../model/fleet';
+import { templateId, type Fleet, type LeftOut, type RegionFleet } from '../model/fleet';
 import { valueOf, type Failure, type Read } from '../model/read';
 import { isoDay } from '../model/time';
 import { plural, sentenceList, someOf } from '../text/prose';
 import { amiAge } from './checks/ami-age';
 import { amiBehind } from './checks/ami-behind';
+import type { CheckContext } from './checks/check';
 import { insight, unknownInsights } from './checks/insight';
 import { historyOf, nodegroupUpdateFailed } from './checks/nodegroup-update-failed';
+import { dueGroupsOf, updateBlocked, verdictsOf } from './checks/update-blocked';
 import { clustersOf, type ClusterSubject } from './clusters';
 import { hasNoFargate } from './coverage';
 import { poolsOf, type Pool } from './pools';
@@ -55,6 +57,35 @@ function readNotes({ leftOut, releases, templates, updates }: RegionFleet, told:
       code: kind === 'denied' ? 'missing-grant' : 'read-failed',
       text: `${reason}, so ${loss}.`,
     })),
+  );
+}
+
+/** What was not read of all that could block these groups' updates, and what each failure hides. */
+function launchLosses({ launch, templates }: RegionFleet, due: readonly Pool[]): { failure: Failure; hides: string }[] {
+  const used = due.flatMap(({ group, launch: own }) => (own?.deleted ? [] : (group.launchTemplate ?? [])));
+  const reads: [readonly (Read<unknown> | undefined)[], string][] = [
+    [used.map((template) => templates?.get(templateId(template))), 'a deleted launch template'],
+    [[launch?.subnets, launch?.sizes], 'a lack of addresses'],
+    [[launch?.sizes, ...(launch?.quotas.values() ?? []), launch?.running], 'a full vCPU quota'],
+  ];
+  return reads.flatMap(([some, hides]) => some.flatMap((read) => (read?.ok === false ? { failure: read, hides } : [])));
+}
+
+/** One note for all of them, since an older policy lacks several grants at once. */
+function launchNote(losses: ReturnType<typeof launchLosses>): Said | false {
+  const reasons = sentenceList(unique(losses.map(({ failure }) => failure.reason)), Infinity);
+  return (
+    losses.length > 0 && {
+      check: updateBlocked.id,
+      code: losses.some(({ failure }) => failure.kind === 'denied') ? 'missing-grant' : 'read-failed',
+      text: `${reasons}, so the scan cannot tell whether ${unique(losses.map(({ hides }) => hides)).join(' or ')} blocks an update.`,
+    }
+  );
+}
+
+function unjudgedBlockers(pool: Pool): Saying {
+  return verdictsOf(pool).map(
+    ([, { unknown }]) => unknown !== undefined && { check: updateBlocked.id, code: 'launch-unknown', text: unknown },
   );
 }
 
@@ -130,18 +161,24 @@ function poolNotes(pool: Pool, checks: readonly string[]): Saying {
   ];
 }
 
-export function notesOf(fleet: Fleet, checks: readonly string[], unchecked: readonly Unchecked[]): Note[] {
+export function notesOf(fleet: Fleet, context: CheckContext, unchecked: readonly Unchecked[]): Note[] {
   const { account, regions } = fleet;
+  const { checks } = context;
+  const due = checks.includes(updateBlocked.id) ? dueGroupsOf(fleet, context) : [];
   const at = (place: Pick<Note, 'account' | 'region' | 'cluster' | 'resource'>, said: Saying): Note[] =>
     said.flatMap((note) => (note ? { ...place, ...note } : []));
   const gaps = groupBy(unchecked, ({ region }) => region);
   const notes = [
     ...regions.flatMap((region) => {
       const told = new Set(gaps.get(region.region)?.map(({ reason }) => reason));
-      const said = [...(region.leftOut?.items ?? []).map(leftOutNote), ...readNotes(region, told)];
+      const dueHere = due.filter((pool) => pool.region === region);
+      const losses = launchLosses(region, dueHere).filter(({ failure }) => !told.has(failure.reason));
+      for (const { failure } of losses) told.add(failure.reason);
+      const said = [...(region.leftOut?.items ?? []).map(leftOutNote), ...readNotes(region, told), launchNote(losses)];
       return at({ account, region: region.region }, said);
     }),
     ...poolsOf(fleet).flatMap((pool) => at(pool.location, poolNotes(pool, checks))),
+    ...due.flatMap((pool) => at(pool.location, unjudgedBlockers(pool))),
     ...clustersOf(fleet).flatMap((one) => at({ ...one.location, resource: undefined }, clusterNotes(one))),
   ];
   return uniqueBy(notes, ({ region, cluster, resource, text }) => JSON.stringify([region, cluster, resource, text]));

@@ -2,6 +2,8 @@ import { groupBy, unique } from '../model/collections';
 import type { Tags } from '../model/finding';
 import type { LaunchSettings } from '../model/fix';
 import {
+  NO_TEMPLATE,
+  NO_VERSION,
   templateId,
   type Cluster,
   type Fleet,
@@ -37,6 +39,8 @@ export interface Pool extends Subject {
   readonly kubernetesVersion?: string;
   /** The cluster's Kubernetes version. */
   readonly controlPlane?: string;
+  /** The cluster's pods get IPv6 addresses. */
+  readonly ipv6?: boolean;
   /** What its launch template sets, for a self-managed group. */
   readonly templateImage?: string;
   /** For nodes that are left over from an earlier image: what the pool launches instead. */
@@ -141,11 +145,19 @@ function unmanagedParts(shared: Shared, pool: InstancePool): Pool[] {
   return parts.map((part) => (isWarm(part) ? { ...part, launches } : part));
 }
 
+/** Only EC2's own word for it shows that something is deleted. Any other failure shows nothing. */
+function deletedOf({ launchTemplate }: Nodegroup, { templates }: RegionFleet): LaunchSettings['deleted'] {
+  const read = launchTemplate && templates?.get(templateId(launchTemplate));
+  if (!read || read.ok) return undefined;
+  if (read.code === NO_TEMPLATE) return 'template';
+  return read.code === NO_VERSION ? 'template-version' : undefined;
+}
+
 function clusterPools(account: string, region: RegionFleet, cluster: Cluster): Pool[] {
-  const { kubernetesVersion: controlPlane, tags: clusterTags } = valueOf(cluster.details) ?? {};
+  const { kubernetesVersion: controlPlane, ipv6, tags: clusterTags } = valueOf(cluster.details) ?? {};
   const listed = cluster.pools?.items ?? [];
   const sharedBy = (kind: Pool['kind'], name: string, tags: Tags): Omit<Shared, 'group' | 'instances'> => ({
-    ...{ kind, name, controlPlane, region },
+    ...{ kind, name, controlPlane, ipv6, region },
     location: { account, region: region.region, cluster: cluster.name, resource: `${kind}/${name}` },
     tags: { ...clusterTags, ...tags },
     provisional: !cluster.details.ok,
@@ -154,7 +166,11 @@ function clusterPools(account: string, region: RegionFleet, cluster: Cluster): P
     if (!details.ok) return [];
     const group = details.value;
     const instances = listed.find((pool) => pool.kind === 'nodegroup' && pool.name === name)?.instances ?? [];
-    const launch = { template: group.launchTemplate, owner: ownerOf(group.tags) ?? instances[0]?.owner };
+    const launch = {
+      template: group.launchTemplate,
+      deleted: deletedOf(group, region),
+      owner: ownerOf(group.tags) ?? instances[0]?.owner,
+    };
     return managedParts({ ...sharedBy('nodegroup', name, group.tags), group, instances, launch }, group, cluster);
   });
   const others = listed.flatMap((pool) => {

@@ -24,7 +24,8 @@ test('the sample fleet is reported worst first, with every check of every pool j
   ]);
   expect(unchecked).toEqual([]);
   const [groups, pools, autoPools, addons, clusters] = [7, 1, 1, 5, 4];
-  expect(new Set(judged).size).toBe(groups * 8 + pools * 6 + autoPools + addons * 2 + clusters * 2);
+  const findingIds = judged.filter((id) => !id.includes('#'));
+  expect(new Set(findingIds).size).toBe(groups * 9 + pools * 6 + autoPools + addons * 2 + clusters * 2);
   expect(listed).toEqual(expect.arrayContaining([...SAMPLE_REGIONS, 'us-east-1/payments/nodegroup']));
   expect(images).toHaveLength(5);
 });

@@ -27,9 +27,9 @@ export interface CheckResult {
 
 /**
  * What a check is about, for alerts and reports to go by. An `ami` finding makes its pool overdue, and a `version`
- * finding puts its cluster's fixes in order.
+ * finding puts its cluster's fixes in order. A `launch` finding is shown above its group's update command.
  */
-export type CheckKind = 'ami' | 'version' | 'update' | 'health' | 'addon' | 'insight' | 'access';
+export type CheckKind = 'ami' | 'version' | 'update' | 'launch' | 'health' | 'addon' | 'insight' | 'access';
 
 export interface Check {
   readonly id: string;

@@ -10,6 +10,7 @@ import { insight } from './insight';
 import { nodegroupHealth } from './nodegroup-health';
 import { nodegroupUpdateFailed } from './nodegroup-update-failed';
 import { sshAccess } from './ssh-access';
+import { updateBlocked } from './update-blocked';
 import { versionSkew } from './version-skew';
 import { versionSupport } from './version-support';
 
@@ -21,6 +22,7 @@ export const CHECKS: readonly Check[] = [
   autoModeAge,
   nodegroupHealth,
   nodegroupUpdateFailed,
+  updateBlocked,
   versionSupport,
   versionSkew,
   addonBehind,

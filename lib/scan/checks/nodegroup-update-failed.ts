@@ -1,33 +1,20 @@
-import { groupBy, unique } from '../../model/collections';
-import { locationId } from '../../model/finding';
+import { unique } from '../../model/collections';
 import { groupId, type Fleet, type GroupName, type UpdateHistory, type VersionUpdate } from '../../model/fleet';
 import { failure, ok, valueOf, type Read } from '../../model/read';
-import type { Policy } from '../../model/scan';
 import { isoDay } from '../../model/time';
 import { someOf } from '../../text/prose';
 import { STEP } from '../fixes/steps';
 import { issueNotes } from '../issues';
-import { managedPoolsOf, type Pool } from '../pools';
-import { amiAge, judgeAge } from './ami-age';
-import { amiBehind, judgeBehind } from './ami-behind';
-import { amiEndOfLife, judgeEndOfLife } from './ami-end-of-life';
+import type { Pool } from '../pools';
 import { judgeEach, type Check, type CheckContext, type Judgement } from './check';
+import { judgeImages, managedGroupsOf } from './standing';
 
 const EVICTION = 'PodEvictionFailure';
 
 type Standing = 'overdue' | 'behind' | 'settled';
 
-/** By what the AMI checks find in any part of the group, whichever checks were chosen. */
 function standingOf(parts: readonly Pool[], context: CheckContext): Read<Standing> {
-  const judgements = parts.flatMap((pool) => {
-    const { location, tags, base } = pool;
-    const policy = (check: string): Policy => context.policyFor({ ...location, check, tags, base });
-    return [
-      judgeBehind(pool, policy(amiBehind.id), context),
-      judgeAge(pool, policy(amiAge.id), context),
-      judgeEndOfLife(pool, policy(amiEndOfLife.id), context),
-    ];
-  });
+  const judgements = judgeImages(parts, context);
   if (judgements.some(({ finding }) => finding && finding.severity !== 'info')) return ok('overdue');
   const reason = judgements.find(({ unchecked }) => unchecked !== undefined)?.unchecked;
   if (reason !== undefined) return failure('other', reason);
@@ -42,8 +29,7 @@ interface Group extends Pool {
 }
 
 function groupsOf(fleet: Fleet, context: CheckContext): Group[] {
-  const groups = groupBy(managedPoolsOf(fleet), ({ location }) => locationId(location));
-  return [...groups.values()].map((parts) => ({ ...parts[0], standing: standingOf(parts, context) }));
+  return managedGroupsOf(fleet).map((parts) => ({ ...parts[0], standing: standingOf(parts, context) }));
 }
 
 function nameOf({ location: { region, cluster }, name }: Pool): GroupName {

@@ -10,7 +10,8 @@ function judge(pool: Pool): Judgement {
     return { finding: { severity: 'info', summary, fix: { action: 'remove-remote-access' } } };
   }
   const read = launchTemplate && pool.region.templates?.get(templateId(launchTemplate));
-  if (launchTemplate && !read?.ok) return { unchecked: read?.reason ?? 'the launch template was not read' };
+  if (launchTemplate && !read?.ok && !pool.launch?.deleted)
+    return { unchecked: read?.reason ?? 'the launch template was not read' };
   const key = read?.ok ? read.value.sshKey : pool.instances.find(({ sshKey }) => sshKey)?.sshKey;
   if (!key) return {};
   return {
@@ -26,7 +27,7 @@ export const sshAccess: Check = {
     finds: 'Nodes with an SSH key',
     severity: '`info`',
     details: `For a managed group, the check looks at \`remoteAccess\` and at the version of the launch template that the group
-uses. Otherwise it looks at the instances' key pair. It cannot see a key that user data installs.`,
+uses. Otherwise, or if that version is deleted, it looks at the instances' key pair. It cannot see a key that user data installs.`,
   },
   run: (fleet, context) => judgeEach(sshAccess, poolsOf(fleet), context, judge),
 };

@@ -16,9 +16,24 @@ export function drainCommand({ account, region, cluster, resource }: Location): 
   return shellCommand(['patchwatch', 'drain', '--context', context, ...(selections[kind] ?? ['--by', 'kubectl'])]);
 }
 
-function updateNodegroup({ region, cluster, resource }: Location, ...rest: string[]): string {
-  const where = ['--region', region, '--cluster-name', cluster, '--nodegroup-name', splitResource(resource).name];
-  return shellCommand(['aws', 'eks', 'update-nodegroup-version', ...where, ...rest]);
+function groupArguments({ region, cluster, resource }: Location): string[] {
+  return ['--region', region, '--cluster-name', cluster, '--nodegroup-name', splitResource(resource).name];
+}
+
+function updateNodegroup(group: Location, ...rest: string[]): string {
+  return shellCommand(['aws', 'eks', 'update-nodegroup-version', ...groupArguments(group), ...rest]);
+}
+
+export function removeLabelsCommand(group: Location, keys: readonly string[]): string {
+  const labels = ['--labels', `removeLabels=${keys.join(',')}`];
+  return shellCommand(['aws', 'eks', 'update-nodegroup-config', ...groupArguments(group), ...labels]);
+}
+
+export function raiseQuotaCommand({ region }: Location, code: string, vcpus: number): string {
+  return shellCommand([
+    ...['aws', 'service-quotas', 'request-service-quota-increase', '--region', region],
+    ...['--service-code', 'ec2', '--quota-code', code, '--desired-value', String(vcpus)],
+  ]);
 }
 
 function templateArguments({ id, version }: TemplateVersion): string[] {

@@ -3,6 +3,7 @@ import type { Config } from '../../config/config';
 import type { Finding } from '../../model/finding';
 import type { Fix, Prerequisite } from '../../model/fix';
 import { someOf, truncate } from '../../text/prose';
+import { aroundDeletedTemplate, unblockUpdate } from './blockers';
 import { drainCommand, updateAddonCommand, upgradeClusterCommand } from './commands';
 import { throughOwner } from './owners';
 import { POOL_WORDING } from './pool-wording';
@@ -31,6 +32,7 @@ function clauseOf(prerequisite: Prerequisite, version: string): string {
 
 const WORDING: Wording = {
   ...POOL_WORDING,
+  'unblock-update': unblockUpdate,
 
   'upgrade-cluster': ({ target, from, to, first }, style) => {
     const clauses = first.map((prerequisite) => clauseOf(prerequisite, from)).join(', and ');
@@ -78,7 +80,8 @@ const WORDING: Wording = {
 /** The fields in which a finding states its fix. */
 export function wordFix(fix: Fix, style: FixStyle): Pick<Finding, 'fix' | 'fixKind' | 'fixParts'> {
   // TypeScript cannot see that the entry and the fix have the same action.
-  const text = (WORDING[fix.action] as (fix: Fix, style: FixStyle) => FixText)(fix, style);
+  const word = WORDING[fix.action] as (fix: Fix, style: FixStyle) => FixText;
+  const text = aroundDeletedTemplate(fix, (one) => word(one, style));
   if (typeof text === 'string') return { fix: text, fixKind: 'advice', fixParts: null };
   const { leadIn, command } = text;
   if (leadIn === undefined) return { fix: command, fixKind: 'command' };

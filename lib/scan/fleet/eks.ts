@@ -57,6 +57,7 @@ export function describeCluster(api: RegionApi, name: string): Promise<Read<Clus
       autoMode: computeConfig?.enabled ? (computeConfig.nodePools ?? []) : undefined,
       // Turning hybrid nodes off leaves an empty list.
       hybrid: remoteNetworkConfig && remoteNetworkConfig.remoteNodeNetworks?.length !== 0,
+      ipv6: cluster.kubernetesNetworkConfig?.ipFamily === 'ipv6',
       tags,
     };
   });
@@ -79,6 +80,13 @@ function describeNodegroup(api: RegionApi, clusterName: string, nodegroupName: s
       remoteAccess: key ? { key, open: !sourceSecurityGroups?.length } : undefined,
       issues: nodegroup.health?.issues?.map(issueOf),
       nodes: nodegroup.scalingConfig?.desiredSize,
+      subnets: nodegroup.subnets,
+      instanceTypes: nodegroup.instanceTypes,
+      capacityType: nodegroup.capacityType,
+      labels: Object.keys(nodegroup.labels ?? {}),
+      updateStrategy: nodegroup.updateConfig?.updateStrategy,
+      maxUnavailable: nodegroup.updateConfig?.maxUnavailable,
+      maxUnavailablePercentage: nodegroup.updateConfig?.maxUnavailablePercentage,
       tags: nodegroup.tags ?? {},
     };
   });

@@ -7,6 +7,8 @@ import { unique } from '../../model/collections';
 import type { Fleet, RegionFleet } from '../../model/fleet';
 import { ok, valueOf } from '../../model/read';
 import { plural } from '../../text/prose';
+import type { Pool } from '../pools';
+import { readLaunch } from './launch';
 import { readRegion, type RegionQuery } from './region';
 import type { UpdateReader } from './updates';
 
@@ -26,9 +28,11 @@ interface Wanted {
   readonly needs: RegionQuery['needs'];
   /** Reads update history, once the rest of a region is known. */
   readonly history?: UpdateReader;
+  /** Picks the groups whose room to launch is read, at the same point. */
+  readonly due?: (fleet: Fleet) => readonly Pool[];
 }
 
-async function readAccount(session: Session, options: FleetOptions, { needs, history }: Wanted): Promise<Fleet> {
+async function readAccount(session: Session, options: FleetOptions, { needs, history, due }: Wanted): Promise<Fleet> {
   const named = options.regions === 'all' ? undefined : unique(options.regions);
   const nearRegion = named?.[0] ?? (await currentRegion().catch(() => 'us-east-1'));
   const identity = options.account === undefined ? readAccountId(session, nearRegion) : ok(options.account);
@@ -50,9 +54,14 @@ async function readAccount(session: Session, options: FleetOptions, { needs, his
   const regions = await Promise.all(
     names.map(async (name) => {
       const region = await readRegion(session, name, query);
-      if (!history) return region;
+      if (!history && !due) return region;
       const known = { account: (await accountOf([region])) ?? 'unknown', regions: [region] };
-      return { ...region, updates: await history.read(session.inRegion(name), known, options.onProgress) };
+      const api = session.inRegion(name);
+      const [launch, updates] = await Promise.all([
+        due && readLaunch(api, region, due(known)),
+        history?.read(api, known, options.onProgress),
+      ]);
+      return { ...region, ...launch, updates };
     }),
   );
 

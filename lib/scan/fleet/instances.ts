@@ -8,7 +8,7 @@ import { ownerOf } from '../owner';
 import { LATEST } from './templates';
 
 /** The SDK parses a page whole, and a real instance is about 10 KB of XML, so the page size bounds that memory. */
-const INSTANCES_A_PAGE = 200;
+export const INSTANCES_A_PAGE = 200;
 const EKS_TAGS = ['aws:eks:cluster-name', 'eks:eks-cluster-name', 'eks:cluster-name'];
 const KUBERNETES_TAG = 'kubernetes.io/cluster/';
 const SYSTEM_TAG = /^(aws:|eks:|karpenter\.|kubernetes\.io\/|k8s\.io\/)/;
@@ -24,7 +24,7 @@ function clusterOf(tags: Tags): { cluster: string; ofEks: boolean; owned: boolea
 }
 
 function instanceOf(described: Ec2Instance): Instance | undefined {
-  const { InstanceId: id = '', ImageId, KeyName, LaunchTime, Operator, State, Tags = [] } = described;
+  const { InstanceId: id = '', ImageId, KeyName, LaunchTime, Operator, Placement, State, Tags = [] } = described;
   const tags: Tags = Object.fromEntries(Tags.map(({ Key = '', Value = '' }) => [Key, Value]));
   const named = clusterOf(tags);
   if (!named) return undefined;
@@ -43,6 +43,7 @@ function instanceOf(described: Ec2Instance): Instance | undefined {
   return {
     ...{ id, cluster, kind, pool, autoScalingGroup, ofEks },
     imageId: ImageId,
+    zone: Placement?.AvailabilityZone,
     stopped: State?.Name === 'stopped' || State?.Name === 'stopping',
     launchedAt: LaunchTime?.toISOString(),
     nodeClass: tags['karpenter.k8s.aws/ec2nodeclass'],

@@ -2,7 +2,7 @@ import { DescribeLaunchTemplateVersionsCommand, EC2Client } from '@aws-sdk/clien
 import { readPages } from '../../aws/paging';
 import type { RegionApi } from '../../aws/session';
 import { groupBy } from '../../model/collections';
-import { templateId, type LaunchTemplate, type TemplateVersion } from '../../model/fleet';
+import { NO_VERSION, templateId, type LaunchTemplate, type TemplateVersion } from '../../model/fleet';
 import { failure, ok, type Listing, type Read } from '../../model/read';
 
 /** Up to this many templates are asked for one by one, since the account may have thousands of others. */
@@ -18,8 +18,8 @@ function listVersions(api: RegionApi, Versions: string[], LaunchTemplateId?: str
     const command = new DescribeLaunchTemplateVersionsCommand({ LaunchTemplateId, Versions, MaxResults, NextToken });
     const page = await api.client(EC2Client).send(command, options);
     const versions = page.LaunchTemplateVersions?.map(
-      ({ LaunchTemplateId: id = '', VersionNumber, LaunchTemplateData: { KeyName, ImageId } = {} }) => {
-        return { id, version: String(VersionNumber), sshKey: KeyName, image: ImageId };
+      ({ LaunchTemplateId: id = '', VersionNumber, LaunchTemplateData: { KeyName, ImageId, InstanceType } = {} }) => {
+        return { id, version: String(VersionNumber), sshKey: KeyName, image: ImageId, instanceType: InstanceType };
       },
     );
     return [versions, page.NextToken];
@@ -43,7 +43,10 @@ export async function readTemplates(
     if (settled) return [key, settled];
     const listing = await listVersions(api, [version], id);
     const [found] = listing.items;
-    const missing = listing.failure ?? failure('absent', `launch template ${id} has no version ${version}`);
+    const missing = listing.failure ?? {
+      ...failure('absent', `launch template ${id} has no version ${version}`),
+      code: NO_VERSION,
+    };
     return [key, found ? ok(found) : missing];
   });
   return new Map(await Promise.all(reads));

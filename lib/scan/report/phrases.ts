@@ -1,6 +1,7 @@
 /** How a finding is named and ordered, in any format. */
 import { groupBy } from '../../model/collections';
 import { worstFirst, type Finding, type Note } from '../../model/finding';
+import { blockersAmong } from '../blocked';
 import { checkOf } from '../checks';
 
 /** The move from the running version, unless the summary already names it. */
@@ -51,11 +52,23 @@ export function turnsOf(findings: readonly Finding[]): Map<string, string> {
   );
 }
 
+/** Each finding whose fix is a blocked update says so in its last note, which stands right above that fix. */
+export function withBlockers(findings: readonly Finding[]): Finding[] {
+  const blockerOf = blockersAmong(findings);
+  return findings.map((finding) => {
+    const blocker = blockerOf(finding);
+    const note = blocker && `See ${blocker.check} first, since ${blocker.summary}.`;
+    return note ? { ...finding, notes: [...(finding.notes ?? []), note] } : finding;
+  });
+}
+
 /** The findings as a report lists them, each with its turn as its first note. */
 export function listed(findings: readonly Finding[]): Finding[] {
   const turns = turnsOf(findings);
-  return findings.toSorted(openFirst).map((finding) => {
-    const turn = turns.get(finding.id);
-    return turn ? { ...finding, notes: [turn, ...(finding.notes ?? [])] } : finding;
-  });
+  return withBlockers(findings)
+    .sort(openFirst)
+    .map((finding) => {
+      const turn = turns.get(finding.id);
+      return turn ? { ...finding, notes: [turn, ...(finding.notes ?? [])] } : finding;
+    });
 }

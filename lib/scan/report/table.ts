@@ -4,7 +4,7 @@ import type { ScanReport } from '../../model/scan';
 import { partsOfFix, placeOf, snoozeOf } from '../../text/findings';
 import { plural, someOf } from '../../text/prose';
 import { alignColumns, commandLine, page, paragraph, type Screen } from '../../text/terminal';
-import { changeOf, datingOf, notesByText, openFirst, upgradePlans } from './phrases';
+import { changeOf, datingOf, notesByText, openFirst, upgradePlans, withBlockers } from './phrases';
 import { conclusionOf, coverageLine, headingOf } from './summary';
 
 /** Wide enough for the longest label, UNCHECKED. */
@@ -149,7 +149,7 @@ function uncheckedBlock(screen: Screen, items: readonly [Unchecked, ...Unchecked
 }
 
 export function renderTable(report: ScanReport, screen: Screen): string {
-  const findings = report.findings.toSorted(openFirst);
+  const findings = withBlockers(report.findings).sort(openFirst);
   const items = groupBy(findings, ({ id, cause, snoozed }) => (cause === undefined ? id : [cause, !snoozed].join()));
   const gaps = groupBy(report.unchecked, ({ reason, snoozed }) => [reason, ...snoozeNote(snoozed)].join());
   const conclusion = conclusionOf(report);

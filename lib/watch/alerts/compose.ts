@@ -1,12 +1,16 @@
 /** One route's share of a scan, as an alert. */
 import { isOutstanding, type AlertFinding, type HealthNotice, type ScanAlert } from '../../model/alert';
 import type { AmiTopicStatus } from '../../model/deployment';
+import type { Finding } from '../../model/finding';
 import { coverageOf } from '../../model/scan';
 import { worstSeverity, type Severity } from '../../model/severity';
+import { blockersAmong } from '../../scan/blocked';
 import { turnsOf } from '../../scan/report/phrases';
+import { partsOfFix } from '../../text/findings';
 import { envelope, type AlertContext } from './decision';
 import { leftOutOf, noticeAbout, noticesLeft } from './digest';
 import { withDrain, type Outlooks } from './drains';
+import type { OpenFinding } from './findings';
 import type { RoutedGap } from './gaps';
 import { coverageItems, findingItems, noticeItems, totalsOf } from './items';
 import { reachOf } from './reach';
@@ -34,6 +38,7 @@ interface Setting extends ScanAlertContext {
   readonly sight: Sight;
   readonly resources: KnownResources;
   readonly sequence: number;
+  readonly open: readonly OpenFinding[];
 }
 
 function severityOf({ findings, gaps }: Contents): Severity {
@@ -43,12 +48,25 @@ function severityOf({ findings, gaps }: Contents): Severity {
   ]);
 }
 
+function outlineOf(blocker: Finding | undefined): AlertFinding['blocker'] {
+  if (!blocker) return undefined;
+  const { summary, blockers = [], notes = [] } = blocker;
+  // The blocked finding's own fix is then already the new group.
+  if (blockers.every((kind) => kind === 'template')) return { summary };
+  const { advice = '', command } = partsOfFix(blocker);
+  return { summary, advice: [...notes, advice].join(' '), command };
+}
+
 function annotate(
   findings: readonly AlertFinding[],
   notices: readonly HealthNotice[],
   setting: Setting,
 ): AlertFinding[] {
-  const { sight, resources, now, drains } = setting;
+  const { sight, resources, now, drains, open } = setting;
+  const standing = open.flatMap(({ finding, clearing }) =>
+    clearing ? [] : { ...finding, summary: `as last seen, ${finding.summary}` },
+  );
+  const blockerOf = blockersAmong([...standing, ...sight.report.findings]);
   const turns = turnsOf(sight.report.findings);
   return findings.map((finding) => {
     const notes = [
@@ -57,7 +75,8 @@ function annotate(
       notices.some((notice) => noticeAbout(notice, finding)) && 'AWS Health has announced the same deadline.',
       ...(finding.notes ?? []),
     ].filter((note) => typeof note === 'string');
-    return withDrain({ ...finding, notes: notes.length > 0 ? notes : undefined }, drains);
+    const blocker = isOutstanding(finding.change) ? outlineOf(blockerOf(finding)) : undefined;
+    return withDrain({ ...finding, notes: notes.length > 0 ? notes : undefined, blocker }, drains);
   });
 }
 

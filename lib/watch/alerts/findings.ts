@@ -2,6 +2,7 @@ import { routeFor, snoozeFor } from '../../config/match';
 import type { AlertFinding, Resolution } from '../../model/alert';
 import { groupBy, unique } from '../../model/collections';
 import type { Finding } from '../../model/finding';
+import { causeId, SHORTAGES } from '../../model/launch';
 import { listingId, type InventoryItem, type ScanEvidence } from '../../model/scan';
 import { atLeast, compareSeverity } from '../../model/severity';
 import { DAY, elapsed, HOUR, wholeDays } from '../../model/time';
@@ -137,10 +138,15 @@ function isInDoubt(finding: Finding, { report }: Evidence): boolean {
   );
 }
 
+/** Free addresses and quota come and go. Their return is believed at once only when the group needs no update. */
+function mayReturn({ id, check, blockers = [] }: Finding, { flapping, judged }: Evidence): boolean {
+  return flapping.includes(check) || blockers.some((kind) => SHORTAGES.includes(kind) && judged.has(causeId(id, kind)));
+}
+
 function onGone(before: OpenFinding, resource: InventoryItem, evidence: Evidence): Step {
   const { finding, announced } = before;
   if (isInDoubt(finding, evidence)) return { open: before };
-  if (announced && evidence.flapping.includes(finding.check) && !(before.clearing && evidence.independent)) {
+  if (announced && mayReturn(finding, evidence) && !(before.clearing && evidence.independent)) {
     return { open: { finding, announced, clearing: true } };
   }
   return isAmiFinding(finding) ? onImageGone(before, resource, evidence) : resolve(before, 'fixed', evidence);
@@ -164,7 +170,8 @@ function isWatched({ region, check }: Finding, { report }: Evidence): boolean {
 
 /** Whether this scan's result counts. While EKS is changing a resource, we wait for the outcome. */
 function isFirm(finding: Finding, { judged, resources, now }: Evidence): boolean {
-  return judged.has(finding.id) && !isSettling(resources.get(placeKey(finding)), now);
+  const isJudged = judged.has(finding.id) || finding.blockers?.every((kind) => judged.has(causeId(finding.id, kind)));
+  return isJudged === true && !isSettling(resources.get(placeKey(finding)), now);
 }
 
 function step(before: OpenFinding | undefined, present: Finding | undefined, evidence: Evidence): Step {
@@ -174,7 +181,9 @@ function step(before: OpenFinding | undefined, present: Finding | undefined, evi
   if (before && !isWatched(finding, evidence)) return resolve(before, 'unwatched', evidence);
   const resource = evidence.inventory.get(placeKey(finding));
   if (!resource) return before ? onUnseen(before, evidence) : {};
-  if (!isFirm(finding, evidence)) return { open: before && { ...before, absentSince: undefined } };
+  // What was announced stands until all that it rested on is read again.
+  if (!isFirm(before?.announced ? before.finding : finding, evidence))
+    return { open: before && { ...before, absentSince: undefined } };
   if (present) return onPresent(before, present, evidence);
   return before ? onGone(before, resource, evidence) : {};
 }

@@ -140,6 +140,6 @@ export function decideScan(before: ScanState | undefined, scan: Scan, context: S
     },
     alerts: messages
       .filter((message) => message.digest ?? message.findings.length + message.gaps.length > 0)
-      .map((message) => compose(message, { ...context, sight, resources, sequence })),
+      .map((message) => compose(message, { ...context, sight, resources, sequence, open })),
   };
 }

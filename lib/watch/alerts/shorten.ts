@@ -45,8 +45,8 @@ export function shortGap(gap: Unchecked): Unchecked {
 
 /** A command or a link is whole or absent, since half of one can do something else. */
 export function shortFinding(finding: AlertFinding): AlertFinding {
-  return shorten(finding, ({ fix, fixKind, fixParts, drain, links, ...rest }) => {
-    const whole = { fix, fixKind, fixParts, drain, links };
+  return shorten(finding, ({ fix, fixKind, fixParts, drain, blocker, links, ...rest }) => {
+    const whole = { fix, fixKind, fixParts, drain, blocker, links };
     const pointer = {
       fix: 'The fix is too long to show: run `patchwatch scan`.',
       fixKind: 'advice',

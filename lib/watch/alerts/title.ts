@@ -2,6 +2,7 @@ import { isOutstanding, RESOLUTIONS, type AlertFinding, type Resolution, type Ro
 import { unique } from '../../model/collections';
 import { locationId, splitResource } from '../../model/finding';
 import { atLeast } from '../../model/severity';
+import { isBlocker } from '../../scan/blocked';
 import { isAmiFinding } from '../../scan/checks';
 import { plural } from '../../text/prose';
 import type { Contents } from './compose';
@@ -28,10 +29,13 @@ function problems(findings: readonly AlertFinding[]): string[] {
   const serious = findings.filter(({ change, severity }) => isOutstanding(change) && atLeast(severity, 'warning'));
   const pools = serious.filter(isAmiFinding);
   const noun = pools.every(({ resource }) => splitResource(resource).kind === 'nodegroup') ? 'node group' : 'node pool';
-  const others = unique(serious.filter((finding) => !isAmiFinding(finding)).map(({ cause, id }) => cause ?? id)).length;
+  const blocked = serious.filter(isBlocker).length;
+  const rest = serious.filter((finding) => !isAmiFinding(finding) && !isBlocker(finding));
+  const others = unique(rest.map(({ cause, id }) => cause ?? id)).length;
   return [
     ...(pools.length > 0 ? [`${plural(unique(pools.map(locationId)).length, noun)} overdue`] : []),
-    ...(others > 0 ? [plural(others, pools.length > 0 ? 'other problem' : 'problem')] : []),
+    ...(blocked > 0 ? [`${plural(blocked, 'update')} blocked`] : []),
+    ...(others > 0 ? [plural(others, pools.length + blocked > 0 ? 'other problem' : 'problem')] : []),
   ];
 }
 

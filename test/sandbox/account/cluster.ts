@@ -28,6 +28,12 @@ export interface Nodegroup {
   remoteAccess?: { ec2SshKey: string; sourceSecurityGroups?: string[] };
   /** EC2 lists this many instances for it, on the image that it declares. */
   nodes: number;
+  /** Those instances are spread over these, in turn. */
+  subnets?: string[];
+  instanceTypes?: string[];
+  capacityType?: string;
+  labels?: Tags;
+  updateConfig?: { maxUnavailable?: number; maxUnavailablePercentage?: number; updateStrategy?: string };
   issues: Issue[];
   updates: Update[];
   tags: Tags;
@@ -59,6 +65,9 @@ export interface Instance {
   launchedAt?: string;
   state?: string;
   keyName?: string;
+  type?: string;
+  zone?: string;
+  lifecycle?: string;
   /** AWS operates it, as in Auto Mode. */
   managed?: boolean;
   tags: Tags;
@@ -77,6 +86,7 @@ export class Cluster {
   /** The built-in node pools, when Auto Mode is on. */
   autoMode?: string[];
   hybrid = false;
+  ipFamily = 'ipv4';
   tags: Tags = {};
   nodegroups = new Map<string, Nodegroup>();
   addons = new Map<string, Addon>();

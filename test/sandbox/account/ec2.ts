@@ -2,7 +2,7 @@ import type { Call, Request } from '../server';
 import { AwsError, queryCall, queryInput } from '../wire';
 import type { Cluster, Instance, Nodegroup } from './cluster';
 import { autoScalingGroupOf } from './eks';
-import type { Account, Image, Region } from './model';
+import type { Account, Image, Region, TemplateData } from './model';
 import { pageOf } from './paging';
 
 function listOf(input: URLSearchParams, prefix: string) {
@@ -65,12 +65,18 @@ function instancesIn(region: Region) {
         'eks:nodegroup-name': group.name,
         [`kubernetes.io/cluster/${cluster}`]: 'owned',
       };
-      return Array<Instance>(group.nodes).fill({ imageId: declaredImage(group, region), tags });
+      const { subnets = [], instanceTypes, capacityType } = group;
+      const [imageId, lifecycle] = [declaredImage(group, region), capacityType === 'SPOT' ? 'spot' : undefined];
+      return Array.from({ length: group.nodes }, (_, i) => {
+        const zone = region.subnets.get(subnets[i % subnets.length])?.zone;
+        return { imageId, type: instanceTypes?.[0], zone, lifecycle, tags };
+      });
     });
     return [...managed, ...instances];
   };
   return [...region.clusters.values(), ...region.deletedClusters]
     .flatMap(ofCluster)
+    .concat(region.otherInstances)
     .map((instance, i) => ({ id: `i-${i.toString(16).padStart(17, '0')}`, state: 'running', ...instance }));
 }
 
@@ -85,10 +91,13 @@ function describeInstances(input: URLSearchParams, region: Region) {
   const size = Number(input.get('MaxResults') ?? 1000);
   if (size < 5 || size > 1000) throw new AwsError(400, 'InvalidParameterValue', 'MaxResults must be 5 to 1000');
   const { items, nextToken } = pageOf(all, input.get('NextToken'), size);
-  const instancesSet = items.map(({ id, imageId, keyName, state, launchedAt, managed = false, tags }) => ({
+  const instancesSet = items.map(({ id, imageId, keyName, state, launchedAt, managed = false, tags, ...more }) => ({
     instanceId: id,
     imageId,
     keyName,
+    instanceType: more.type ?? 'm5.large',
+    instanceLifecycle: more.lifecycle,
+    placement: { availabilityZone: more.zone },
     instanceState: { name: state },
     launchTime: launchedAt,
     operator: { managed },
@@ -108,7 +117,7 @@ function describeImageMetadata(input: URLSearchParams, region: Region) {
 
 /** A template version that a node group or an instance names exists, with no key, unless `launchTemplates` says otherwise. */
 function describeTemplates(input: URLSearchParams, region: Region) {
-  const templates = new Map<string, Record<string, { keyName?: string; imageId?: string }>>();
+  const templates = new Map<string, Record<string, TemplateData>>();
   for (const { nodegroups, instances } of region.clusters.values()) {
     for (const { tags } of instances) {
       const id = tags['aws:ec2launchtemplate:id'];
@@ -127,6 +136,8 @@ function describeTemplates(input: URLSearchParams, region: Region) {
   const all = (id === null ? [...templates.keys()] : [id]).flatMap((launchTemplateId) => {
     const versions = templates.get(launchTemplateId) ?? {};
     const numbers = Object.keys(versions);
+    if (id !== null && numbers.length === 0)
+      throw new AwsError(400, 'InvalidLaunchTemplateId.NotFound', 'The launch template does not exist');
     const aliases: Record<string, string | undefined> = { $Default: numbers[0], $Latest: numbers.at(-1) };
     return [...new Set(wanted.map((version) => aliases[version] ?? version))].flatMap((versionNumber) => {
       const launchTemplateData = versions[versionNumber];
@@ -139,6 +150,38 @@ function describeTemplates(input: URLSearchParams, region: Region) {
   return { launchTemplateVersionSet: items, nextToken };
 }
 
+function describeSubnets(input: URLSearchParams, region: Region) {
+  const subnetSet = filtered([...region.subnets], input, { 'subnet-id': ([id]) => [id] }).map(
+    ([subnetId, { zone, free, ipv6Native }]) => ({
+      subnetId,
+      availabilityZone: zone,
+      availableIpAddressCount: free,
+      ipv6Native,
+    }),
+  );
+  return { subnetSet };
+}
+
+/** vCPUs, and IPv4 addresses on each interface. */
+const INSTANCE_TYPES = {
+  't3.medium': [2, 6],
+  'm5.large': [2, 10],
+  'm5.2xlarge': [8, 15],
+  'g5.xlarge': [4, 15],
+  'dl1.24xlarge': [96, 50],
+};
+
+function describeInstanceTypes(input: URLSearchParams) {
+  const instanceTypeSet = filtered(Object.entries(INSTANCE_TYPES), input, { 'instance-type': ([type]) => [type] }).map(
+    ([instanceType, [defaultVCpus, ipv4AddressesPerInterface]]) => ({
+      instanceType,
+      vCpuInfo: { defaultVCpus },
+      networkInfo: { ipv4AddressesPerInterface },
+    }),
+  );
+  return { instanceTypeSet };
+}
+
 function describeRegions(_input: URLSearchParams, _region: Region, { regions }: Account) {
   return {
     regionInfo: [...regions.values()].filter(({ enabled }) => enabled).map(({ name }) => ({ regionName: name })),
@@ -149,8 +192,10 @@ const OPERATIONS: Record<string, (input: URLSearchParams, region: Region, accoun
   DescribeImages: describeImages,
   DescribeInstanceImageMetadata: describeImageMetadata,
   DescribeInstances: describeInstances,
+  DescribeInstanceTypes: describeInstanceTypes,
   DescribeLaunchTemplateVersions: describeTemplates,
   DescribeRegions: describeRegions,
+  DescribeSubnets: describeSubnets,
 };
 
 export function ec2(request: Request, region: Region, account: Account): Call {

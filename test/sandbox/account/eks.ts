@@ -73,13 +73,14 @@ export function eks({ url, method, body }: Request, region: Region, account: Acc
       return list('ListClusters', '*', 'clusters', () => [...region.clusters.keys()]);
     case 'GET clusters/*':
       return jsonCall('eks:DescribeCluster', [clusterArn], () => {
-        const { name, status, createdAt, version, tags, supportType, autoMode, hybrid } = cluster();
+        const { name, status, createdAt, version, tags, supportType, autoMode, hybrid, ipFamily } = cluster();
         const remoteNetworkConfig = { remoteNodeNetworks: hybrid ? [{ cidrs: ['10.80.0.0/16'] }] : [] };
         const computeConfig = { enabled: autoMode !== undefined, nodePools: autoMode };
         return {
           cluster: {
             name,
             arn: clusterArn,
+            kubernetesNetworkConfig: { ipFamily },
             createdAt: epoch(createdAt),
             status,
             version,

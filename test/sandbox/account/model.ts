@@ -1,5 +1,5 @@
 import { addonCatalogue } from './addons';
-import { Cluster } from './cluster';
+import { Cluster, type Instance } from './cluster';
 import { imageIdOf, publicationOf, RELEASES, type AmiRelease } from './releases';
 
 export interface Image {
@@ -15,13 +15,24 @@ export interface Image {
   withdrawn?: boolean;
 }
 
+export interface TemplateData {
+  keyName?: string;
+  imageId?: string;
+  instanceType?: string;
+}
+
 export class Region {
   /** A disabled opt-in region rejects every call. */
   enabled = true;
   clusters = new Map<string, Cluster>();
   images = new Map<string, Image>();
-  /** By id, then by version number. */
-  launchTemplates = new Map<string, Record<string, { keyName?: string; imageId?: string }>>();
+  /** By id, then by version number. One with no version is deleted. */
+  launchTemplates = new Map<string, Record<string, TemplateData>>();
+  subnets = new Map<string, { zone: string; free: number; ipv6Native?: boolean }>();
+  /** Applied vCPU quotas by code. Any other has plenty of room. */
+  quotas = new Map<string, number>();
+  /** Instances of no cluster. */
+  otherInstances: Instance[] = [];
   /** Clusters that EKS no longer lists, though EC2 lists their instances. */
   deletedClusters: Cluster[] = [];
   parameters = new Map<string, { value: string; type: 'String' | 'SecureString' }>();

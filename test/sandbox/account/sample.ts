@@ -13,7 +13,9 @@ export function sampleAccount() {
 
   const ireland = account.region('eu-west-1');
   const prod = ireland.addCluster('prod', { version: '1.35', tags: { env: 'prod' } });
-  prod.addNodegroup('web', { releaseVersion: '1.35.3-20260415', nodes: 12 });
+  for (const zone of 'abc') ireland.subnets.set(`subnet-0${zone}`, { zone: `eu-west-1${zone}`, free: 4000 });
+  const launch = { subnets: [...ireland.subnets.keys()], instanceTypes: ['m5.large'] };
+  prod.addNodegroup('web', { releaseVersion: '1.35.3-20260415', nodes: 12, ...launch });
   prod.addNodegroup('system', { amiType: 'AL2023_ARM_64_STANDARD', releaseVersion: '1.35.6-20260714' });
   prod.addUpdate('web', { createdAt: '2026-04-16T09:00:00Z' });
   const evicting = {

@@ -45,14 +45,25 @@ const sts: RegionalService = (request, _region, account) => {
   }));
 };
 
+const serviceQuotas: RegionalService = (request, region, account) => {
+  const { operation, input } = jsonInput(request);
+  if (operation !== 'GetServiceQuota') throw new Error(`The sandbox has no servicequotas:${operation}`);
+  const { ServiceCode, QuotaCode } = input;
+  const QuotaArn = `arn:aws:servicequotas:${region.name}:${account.id}:${ServiceCode}/${QuotaCode}`;
+  return jsonCall('servicequotas:GetServiceQuota', [QuotaArn], () => ({
+    Quota: { ServiceCode, QuotaCode, QuotaArn, Value: region.quotas.get(QuotaCode) ?? 100_000 },
+  }));
+};
+
 const REJECTIONS: Record<string, [number, string]> = {
   eks: [403, 'UnrecognizedClientException'],
   ssm: [400, 'UnrecognizedClientException'],
   ec2: [401, 'AuthFailure'],
+  servicequotas: [400, 'UnrecognizedClientException'],
   sts: [403, 'InvalidClientTokenId'],
 };
 
-/** EKS, SSM, EC2 and STS, answering from the account as it stands at each call. */
+/** EKS, SSM, EC2, Service Quotas and STS, answering from the account as it stands at each call. */
 export function accountServices(account: Account): Record<string, Service> {
   const regional =
     (service: RegionalService): Service =>
@@ -63,5 +74,11 @@ export function accountServices(account: Account): Record<string, Service> {
         call.fail(...REJECTIONS[request.service], 'The security token included in the request is invalid');
       return region.enabled ? call : { ...call, run: reject };
     };
-  return { eks: regional(eks), ssm: regional(ssm), ec2: regional(ec2), sts: regional(sts) };
+  return {
+    eks: regional(eks),
+    ssm: regional(ssm),
+    ec2: regional(ec2),
+    servicequotas: regional(serviceQuotas),
+    sts: regional(sts),
+  };
 }

@@ -1,3 +1,4 @@
+import { deny } from '../../sandbox/account/faults';
 import { only, WEB } from '../harness';
 
 describe('nodegroup-health', () => {
@@ -39,7 +40,16 @@ describe('ssh-access', () => {
     expect(await scan()).toMatchObject({ findings: [], judged: [`${WEB}/ssh-access`] });
     group.launchTemplate!.version = '3';
     expect((await scan()).findings).toMatchObject([{ summary: 'the nodes accept SSH key new' }]);
-    group.launchTemplate!.version = '4';
+  });
+
+  test('goes by the instances when the template or its version is deleted, but not when it cannot be read', async () => {
+    const { region, cluster, server, scan } = await startWithGroup({ launchTemplate: { id: 'lt-1', version: '2' } });
+    region.launchTemplates.set('lt-1', { 1: {} });
+    expect(await scan()).toMatchObject({ findings: [], unchecked: [] });
+    region.launchTemplates.set('lt-1', {});
+    cluster.addManagedNode('web', 'ami-01').keyName = 'ops';
+    expect(await scan()).toMatchObject({ findings: [{ fix: expect.stringContaining('new group') }], unchecked: [] });
+    server.hooks.push(deny({ action: 'ec2:DescribeLaunchTemplateVersions' }));
     expect(await scan()).toMatchObject({ judged: [], unchecked: [{ check: 'ssh-access' }] });
   });
 

@@ -57,11 +57,12 @@ function resolvedLine(item: AlertItem, change: Resolution): string {
 
 /** An item on one line. */
 export function briefLine(item: AlertItem): string {
-  const [{ change, severity, summary, snoozed }] = item.findings;
+  const [{ change, severity, summary, snoozed, blocker }] = item.findings;
   if (isResolution(change)) return resolvedLine(item, change);
   return dotted(
     `${snoozed ? '💤' : ICON[severity]} ${where(item, 4)}`,
     literal(summary, 160),
+    blocker && item.count === 1 && `⛔ ${literal(blocker.summary, 160)}`,
     snoozed && `snoozed until ${literal(snoozed.until)}: ${literal(snoozed.reason, 120)}`,
   );
 }
@@ -93,6 +94,20 @@ function drainLines(finding: AlertFinding): string[] {
   return verdict === 'clear' || isTheFix ? outlook : [...outlook, `${label}: ${inlineCode(command)}`];
 }
 
+function blockerLines({ findings, count }: AlertItem): string[] {
+  const blocked = findings.flatMap((finding) => (finding.blocker ? { ...finding.blocker, finding } : []));
+  if (count > 1) {
+    const lines = blocked.map(({ finding, summary }) => `⛔ ${placeName(finding)}: ${literal(summary, 200)}`);
+    return lines.length > 3
+      ? [...lines.slice(0, 2), `⛔ The updates of ${lines.length - 2} more are blocked too.`]
+      : lines;
+  }
+  return blocked.flatMap(({ summary, advice, command }) => [
+    `⛔ ${literal(summary.charAt(0).toUpperCase() + summary.slice(1))}`,
+    [advice && prose(advice, 700), command && inlineCode(command)].filter(Boolean).join(' '),
+  ]);
+}
+
 /** An item in full: what, where, how late, and what to run. */
 export function detailedLines(item: AlertItem, firstOfItsPool: boolean): string {
   const [lead, ...others] = item.findings;
@@ -111,6 +126,7 @@ export function detailedLines(item: AlertItem, firstOfItsPool: boolean): string 
     ),
     ...otherChecks.slice(0, 2).map((summary) => `Also: ${literal(summary, 250)}`),
     ...notes.slice(0, 4).map((note) => prose(note, 300)),
+    ...blockerLines(item),
     ...(firstOfItsPool ? drainLines(lead) : []),
   ].filter(Boolean);
   const whole = [...lines, ...fixLines(lead, shared)].join('\n');

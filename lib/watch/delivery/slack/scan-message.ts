@@ -13,6 +13,7 @@ import { groupBy } from '../../../model/collections';
 import type { AmiTopicStatus } from '../../../model/deployment';
 import { locationId } from '../../../model/finding';
 import { plural, sentenceList, someOf } from '../../../text/prose';
+import { foldBlockers } from './blockers';
 import { briefLine, detailedLines, placeName } from './finding-lines';
 import { noticeLine } from './health-message';
 import { context, cut, dotted, link, literal, section, SECTION_LIMIT } from './mrkdwn';
@@ -98,7 +99,7 @@ function leftOutLine(leftOut: readonly LeftOut[]): string {
 }
 
 /** Counts what the message leaves out, by kind. */
-function restLine({ totals }: ScanAlert, shown: readonly AlertItem[]): string | undefined {
+function restLine({ totals }: ScanAlert, shown: readonly { count: number }[]): string | undefined {
   const rest = totals.reduce((sum, { count }) => sum + count, 0) - shown.reduce((sum, { count }) => sum + count, 0);
   if (rest <= 0) return undefined;
   const kinds = groupBy(totals, ({ change, severity, check }) =>
@@ -123,7 +124,8 @@ function needsAction({ findings: [{ change, severity }] }: AlertItem): boolean {
 /** The worst items in full, then as many as fit on a line each, then a count of the rest. */
 export function scanBlocks(alert: ScanAlert): KnownBlock[] {
   const { coverage, notices = [], noticeCount = notices.length, reach, leftOut, reportUrl } = alert;
-  const open = alert.items.filter(({ findings }) => !isResolution(findings[0].change));
+  const folded = foldBlockers(alert.items.filter(({ findings }) => !isResolution(findings[0].change)));
+  const open = folded.map(({ item }) => item);
   const resolved = alert.items.filter(({ findings }) => isResolution(findings[0].change));
 
   const worst = open.filter(needsAction).slice(0, MOST_DETAILED);
@@ -139,7 +141,10 @@ export function scanBlocks(alert: ScanAlert): KnownBlock[] {
   const asides = [reach && reachLine(reach, alert), leftOut && leftOutLine(leftOut)];
   const recalled = within(BUDGET.notices, notices, noticeLine);
 
-  const rest = restLine(alert, [...open.slice(0, detailed.length + brief.length), ...resolved.slice(0, ended.length)]);
+  const rest = restLine(alert, [
+    ...folded.slice(0, detailed.length + brief.length),
+    ...resolved.slice(0, ended.length),
+  ]);
   const report = reportUrl && link({ label: 'full report', url: reportUrl });
   const more = (count: number, noun: string): string[] => (count > 0 ? [`…and ${plural(count, `more ${noun}`)}.`] : []);
   return [
