@@ -61,6 +61,8 @@ describe('cdk synth, with no credentials', () => {
     const [build, command] = app.split(' && ');
     expect(build).toBe('npm run -s build');
     const env = Object.fromEntries(Object.entries(loopbackEnv()).filter(([name]) => !name.includes('ACCESS_KEY')));
+    // Schema validation takes seconds, and only a strict run fails on its warnings.
+    if (!args.includes('--strict')) env.CDK_VALIDATION = 'false';
     const { outdir } = newApp();
     const cdk = [require.resolve('aws-cdk/bin/cdk'), 'synth', '-q', '--no-notices', '--app', command, '-o', outdir];
     const { status, stderr } = spawnSync(process.execPath, [...cdk, ...args], { cwd: ROOT, env, encoding: 'utf8' });

@@ -1,5 +1,6 @@
 import { execFile } from 'node:child_process';
-import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { hash } from 'node:crypto';
+import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
@@ -69,17 +70,31 @@ async function gitUrl() {
   return `git+${pathToFileURL(folder)}`;
 }
 
-describe.each([
-  ['npm pack', packed],
-  ['a git URL', gitUrl],
-])('installed from %s', (_, source) => {
+async function install(...packages) {
+  const project = folderWith(USER_FILES);
+  await exec(project, 'npm', ['install', '--prefer-offline', '--no-audit', '--no-fund', ...packages]);
+  return { project, installed: join(project, 'node_modules/eks-patchwatch') };
+}
+
+/** The hash of each file in a folder, by its path. */
+function filesIn(folder) {
+  const names = readdirSync(folder, { recursive: true }).filter((name) => statSync(join(folder, name)).isFile());
+  return Object.fromEntries(names.map((name) => [name, hash('sha256', readFileSync(join(folder, name)))]));
+}
+
+describe('installed from npm pack', () => {
   let project, installed;
 
   beforeAll(async () => {
-    project = folderWith(USER_FILES);
-    installed = join(project, 'node_modules/eks-patchwatch');
     const peers = ['aws-cdk-lib', 'constructs'].map((name) => `${name}@${devDependencies[name]}`);
-    await exec(project, 'npm', ['install', '--prefer-offline', '--no-audit', '--no-fund', await source(), ...peers]);
+    ({ project, installed } = await install(await packed(), ...peers));
+  });
+
+  test('it is byte for byte what a git URL installs, whose command runs too', async () => {
+    const fromGit = await install(await gitUrl());
+    expect(filesIn(fromGit.installed)).toEqual(filesIn(installed));
+    expect(readdirSync(join(fromGit.project, 'node_modules'))).not.toContain('esbuild');
+    expect(await patchwatch(fromGit.project, ['--help'])).toMatchObject({ code: 0 });
   });
 
   test('it brings no other package, no test code and no copyleft library', () => {
