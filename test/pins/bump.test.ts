@@ -1,4 +1,4 @@
-import { addon, cluster, nodeGroup, pins, plans } from './repo';
+import { addon, cluster, nodeClass, nodeGroup, outside, pins, plans } from './repo';
 
 const write = (text, options = {}) => pins({ 'main.tf': text }, { write: true, ...options });
 const minor = (text, options = {}) => write(text, { minor: true, ...options });
@@ -128,4 +128,19 @@ describe('server and agent Plans', () => {
     const [server, agent] = plans('v1.35.1+k3s1').split('---\n');
     expect((await pins({ 's.yaml': server, 'a.yaml': agent }, { paths: ['a.yaml'], minor })).bumps).toEqual([]);
   });
+});
+
+test("an image of the user's own is judged by its base, and is never swapped for AWS's", async () => {
+  const region = outside.account.region('eu-west-1');
+  const id = region.imageId({
+    amiType: 'AL2023_x86_64_STANDARD',
+    kubernetesVersion: '1.35',
+    releaseVersion: '1.35.0-20260114',
+  });
+  const own = region.addImage({ name: 'golden', createdAt: '2026-07-13T00:00:00Z', source: { id } });
+  const { report, bumps } = await pins({ 'class.yaml': nodeClass(`id: ${own.id}`) }, { write: true });
+  expect([report.findings, bumps]).toMatchObject([
+    [{ check: 'ami-behind', daysBehind: 185, fix: expect.stringMatching(/^Build a new image on the current base/) }],
+    [],
+  ]);
 });
