@@ -31,6 +31,10 @@ export function fleetOf(clusters: number, regions: string[], account = new Accou
 export function fullFleetOf(clusters: number, updatesAGroup: number, account = new Account()) {
   let templates = 0;
   for (const region of fleetOf(clusters, REGIONS, account).regions.values()) {
+    const subnets = ['a', 'b', 'c'].map((zone) => {
+      region.subnets.set(`subnet-${zone}`, { zone: `${region.name}${zone}`, free: 4000 });
+      return `subnet-${zone}`;
+    });
     for (const cluster of region.clusters.values()) {
       for (const [name, releases] of account.addonCatalogue) {
         cluster.addAddon(name, releases.findLast(({ compatible }) => compatible.includes(cluster.version))!.version);
@@ -40,6 +44,7 @@ export function fullFleetOf(clusters: number, updatesAGroup: number, account = n
       const imageId = region.imageId(releasesOf(AMI_TYPES[0], cluster.version).at(0)!);
       for (let node = 0; node < 5; node++) cluster.addKarpenterNode('default', imageId);
       for (const group of cluster.nodegroups.values()) {
+        Object.assign(group, { subnets, instanceTypes: ['m5.large'] });
         group.launchTemplate = { id: `lt-${(++templates).toString(16).padStart(17, '0')}`, version: '1' };
         for (let update = 0; update < updatesAGroup; update++) {
           const createdAt = new Date(SAMPLE_DATE.getTime() - (70 + 30 * update) * DAY).toISOString();

@@ -46,8 +46,7 @@ function networkInterface(deviceIndex: number) {
 
 function instance() {
   return {
-    ...{ instanceState: { code: 16, name: 'running' }, ...address(), amiLaunchIndex: 0, instanceType: 'm5.xlarge' },
-    ...{ launchTime: TIME, placement: { availabilityZone: 'eu-west-1a', tenancy: 'default' } },
+    ...{ ...address(), amiLaunchIndex: 0, launchTime: TIME },
     ...{ monitoring: { state: 'disabled' }, subnetId: id('subnet'), vpcId: id('vpc'), sourceDestCheck: true },
     ...{ groupSet: groups(), architecture: 'x86_64', rootDeviceType: 'ebs', rootDeviceName: '/dev/xvda' },
     blockDeviceMapping: many(3, () => disk({ volumeId: id('vol'), status: 'attached', attachTime: TIME })),
@@ -117,8 +116,8 @@ const JSON_BODIES: Record<string, (body: Json) => void> = {
     }),
   'eks:DescribeNodegroup': ({ nodegroup }) =>
     Object.assign(nodegroup, {
-      ...{ createdAt: 1776672930, modifiedAt: 1776672930, capacityType: 'ON_DEMAND', instanceTypes: ['m5.xlarge'] },
-      ...{ subnets: subnets(), nodeRole: role(), updateConfig: { maxUnavailable: 1 } },
+      ...{ createdAt: 1776672930, modifiedAt: 1776672930, capacityType: 'ON_DEMAND' },
+      ...{ nodeRole: role(), updateConfig: { maxUnavailable: 1 } },
       labels: Object.fromEntries(tags().map(({ key, value }) => [key, value])),
     }),
   // EKS lists every version that it has ever offered.

@@ -17,9 +17,9 @@ export function datingOf(findings: readonly Finding[]): string | undefined {
     : undefined;
 }
 
-/** One entry for each thing that the notes say, with every place of which they say it. */
+/** One entry for each thing that the notes say, with every place of which they say it. What is said of many places comes last. */
 export function notesByText(notes: readonly Note[] = []): [Note, ...Note[]][] {
-  return [...groupBy(notes, ({ text }) => text).values()];
+  return [...groupBy(notes, ({ text }) => text).values()].sort((a, b) => a.length - b.length);
 }
 
 /** Worst first, with the snoozed last. */

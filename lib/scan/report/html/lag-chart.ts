@@ -120,7 +120,7 @@ function largeFleet(pools: readonly PoolCompliance[]): Content {
 export function lagSection(compliance: readonly PoolCompliance[]): Markup {
   if (compliance.length === 0) return section('behind', 'Days behind', 'No node pool was seen.', undefined);
   const pools = compliance.toSorted(worstFirst);
-  const lead = markup`Days since the first release that a pool missed, or the age of a custom image, against the pool’s own 
+  const lead = markup`Days since AWS built the first release that a pool missed, or the age of any other image, against the pool’s own 
     <span class="key warning">warning</span> and <span class="key critical">critical</span> thresholds.`;
   const chart = pools.length > ALL_ROWS_UP_TO ? largeFleet(pools) : rows(pools, ticksFor(pools));
   return section('behind', 'Days behind', lead, chart);

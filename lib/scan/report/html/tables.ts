@@ -7,7 +7,7 @@ import { partsOfFix, snoozeOf } from '../../../text/findings';
 import { markup, type Content, type Markup } from '../../../text/html';
 import { plural } from '../../../text/prose';
 import { coveredBy, POOL_STATES, type PoolCompliance } from '../compliance';
-import { changeOf, listed } from '../phrases';
+import { changeOf, listed, notesByText } from '../phrases';
 import { conclusionOf, coverageLine, nothingSeen } from '../summary';
 import { dataTable, type DataTable } from './data-table';
 import { badge, figure, LABELS, place, section, type State } from './parts';
@@ -115,8 +115,8 @@ const NOTES: DataTable<Note> = {
 };
 
 export function noteSection({ notes = [] }: ScanReport): Content {
-  const lead = 'What the scan leaves out, and why. None of it counts in the figures above.';
-  return notes.length > 0 && section('notes', 'Notes', lead, dataTable(NOTES, notes));
+  const lead = 'What the scan leaves out or could not add, and why.';
+  return notes.length > 0 && section('notes', 'Notes', lead, dataTable(NOTES, notesByText(notes).flat()));
 }
 
 interface Entry {
