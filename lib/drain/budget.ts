@@ -28,7 +28,7 @@ export interface BudgetStatus {
   readonly scalable: boolean;
 }
 
-function resolve(amount: Amount, total: number): number {
+export function resolve(amount: Amount, total: number): number {
   return typeof amount === 'number' ? amount : Math.ceil((parseInt(amount, 10) * total) / 100);
 }
 

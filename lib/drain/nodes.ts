@@ -2,12 +2,14 @@ import { unique } from '../model/collections';
 import { UserError } from '../model/errors';
 import { parseDuration } from '../text/durations';
 import { sentenceList } from '../text/prose';
-import { NODE_POOL, type ClusterIndex } from './cluster-index';
+import { isAutoMode, NODE_POOL, type ClusterIndex } from './cluster-index';
 import type { DrainContext } from './context';
 import type { Node, Pod, Taint } from './kube/objects';
+import type { Drainer } from './result';
 
 export const CORDON: Taint = { key: 'node.kubernetes.io/unschedulable', value: '', effect: 'NoSchedule' };
 export const DISRUPTED: Taint = { key: 'karpenter.sh/disrupted', value: '', effect: 'NoSchedule' };
+export const DO_NOT_DISRUPT = 'karpenter.sh/do-not-disrupt';
 
 const NODE_GROUP = 'eks.amazonaws.com/nodegroup';
 const GROUP_LABELS = [NODE_GROUP, NODE_POOL, 'alpha.eksctl.io/nodegroup-name'];
@@ -30,13 +32,28 @@ function allNodes({ nodes, podsOn }: ClusterIndex): string[] {
     .sort();
 }
 
-export function findNodes(index: ClusterIndex, { nodegroups = [], nodes = [] }: Selection): string[] {
-  if (nodegroups.length + nodes.length === 0) return allNodes(index);
-  const named = new Set(nodes);
-  return allNodes(index).filter((name) => {
-    const node = index.nodes.get(name);
-    return named.has(name) || (node && groupsOf(node).some((group) => nodegroups.includes(group)));
-  });
+export function poolOf(node: Node | undefined): string | undefined {
+  return node && groupsOf(node)[0];
+}
+
+/** Who replaces this node, by its labels. Where they do not say, it is taken to be replaced as EKS would. */
+export function drainerOf(node: Node | undefined): Drainer {
+  if (!node || NODE_GROUP in node.labels) return 'eks';
+  if (NODE_POOL in node.labels || isAutoMode(node)) return 'karpenter';
+  return Object.keys(node.labels).some((key) => key.startsWith('plan.upgrade.cattle.io/')) ? 'suc' : 'eks';
+}
+
+export function choosesAll({ nodegroups = [], nodes = [] }: Selection): boolean {
+  return nodegroups.length + nodes.length === 0;
+}
+
+/** The named nodes come first and keep their order, in which kubectl drains them. */
+export function findNodes(index: ClusterIndex, selection: Selection): string[] {
+  const { nodegroups = [], nodes = [] } = selection;
+  if (choosesAll(selection)) return allNodes(index);
+  const named = nodes.filter((name) => index.nodes.has(name) || index.podsOn.has(name));
+  const members = index.cluster.nodes.filter((node) => groupsOf(node).some((group) => nodegroups.includes(group)));
+  return unique([...named, ...members.map(({ name }) => name).sort()]);
 }
 
 function refuseUnknown(noun: string, wanted: readonly string[], known: readonly string[]): void {

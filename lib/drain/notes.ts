@@ -1,23 +1,60 @@
 /** What is worth knowing and changes no verdict. */
-import { groupBy, unique } from '../model/collections';
+import { groupBy, uniqueBy } from '../model/collections';
 import { formatDuration } from '../text/durations';
 import { sentenceList } from '../text/prose';
 import { activeCount } from './budget';
-import { isDaemon } from './causes/pods';
+import { isJobPod } from './causes/jobs';
+import { isDaemon, isNativeDaemon } from './causes/pods';
 import { volumeOf } from './causes/volumes';
 import { isActive, keyOf, type LinkedPod, type Workload } from './cluster-index';
 import type { DrainContext } from './context';
+import { heldCauses } from './karpenter/holds';
 import type { KubeResource } from './kube/objects';
 import { CORDON, DISRUPTED, expiryOf } from './nodes';
-import type { Note, PodResult } from './result';
+import { verdictOf, type Note, type PodResult } from './result';
 import { placementNotes } from './schedule';
 import { tolerates } from './selectors';
 
-const UNSEEN: Partial<Record<KubeResource, string>> = {
-  horizontalpodautoscalers: "a budget that blocks at an autoscaler's floor",
-  validatingwebhookconfigurations: 'a webhook that denies evictions',
-  mutatingwebhookconfigurations: 'a webhook that denies evictions',
-};
+/** Kinds that only add causes: what each would show, and when that matters. */
+function unseen({ by, index }: DrainContext, pods: readonly LinkedPod[]): Note[] {
+  const { missing, jobs, services } = index.cluster;
+  const karpenter = by === 'karpenter';
+  const webhook = 'a webhook that denies evictions or new pods';
+  const runsJobs = pods.some(isJobPod);
+  const gated = index.webhooks.some(({ gatesPods, service }) => gatesPods && service);
+  // A dump made with an older command may be said to be complete.
+  const lacking = { reason: 'there are none, though other objects name some' };
+  const kinds: Partial<Record<KubeResource, [string, { reason: string } | false | undefined]>> = {
+    horizontalpodautoscalers: ["a budget that blocks at an autoscaler's floor", missing.horizontalpodautoscalers],
+    validatingwebhookconfigurations: [webhook, missing.validatingwebhookconfigurations],
+    mutatingwebhookconfigurations: [webhook, missing.mutatingwebhookconfigurations],
+    namespaces: ['Pod Security that refuses a replacement', missing.namespaces],
+    jobs: ['a Job that an eviction fails', missing.jobs ?? (runsJobs && jobs.length === 0 && lacking)],
+    services: ['a webhook that gates its own pods', missing.services ?? (gated && services.length === 0 && lacking)],
+    nodeclaims: ["a node's expireAfter or terminationGracePeriod", karpenter && missing.nodeclaims],
+    nodepools: ["a NodePool's budgets and limits", karpenter && missing.nodepools],
+  };
+  return Object.entries(kinds).flatMap(([subject, [what, gap]]): Note[] =>
+    gap ? [{ note: 'not-read', subject, summary: `Not read (${gap.reason}), so ${what} would go unseen.` }] : [],
+  );
+}
+
+function daemonNotes({ by }: DrainContext, pods: readonly LinkedPod[]): Note[] {
+  if (by !== 'kubectl') return [];
+  return uniqueBy(pods.filter(isDaemon), ({ workload }) => workload).map((pod) => ({
+    subject: keyOf(pod.namespace, pod.workload.name),
+    ...(isNativeDaemon(pod)
+      ? {
+          note: 'ignore-daemonsets',
+          summary: 'kubectl drain needs --ignore-daemonsets, and leaves these pods in place.',
+        }
+      : {
+          note: 'other-daemonset',
+          summary:
+            "Its DaemonSet is of another kind than Kubernetes' own. kubectl 1.34 evicts it like any pod, but older versions fail on it.",
+        }),
+  }));
+}
 
 function usesHostPath(context: DrainContext, pod: LinkedPod): boolean {
   const volumes = pod.claims.map((claim) => volumeOf(context, pod, claim));
@@ -59,19 +96,26 @@ function workloadNotes(context: DrainContext, workload: Workload, pods: readonly
   return notes;
 }
 
-function karpenterNotes({ index, now, chosen }: DrainContext, results: readonly PodResult[]): Note[] {
-  const held = groupBy(
-    results.filter(({ eviction, verdict, awaited }) => verdict === 'blocked' || (awaited && eviction !== 'allowed')),
-    (pod) => pod.node,
-  );
+/** Expiry skips Karpenter's gates, so only what holds the pod itself counts. */
+function ownHolder(context: DrainContext, { node, causes, eviction, awaited }: PodResult): string | undefined {
+  const gates = heldCauses(context, { node });
+  const own = causes.filter((cause) => !gates.includes(cause));
+  const holder = own.find((cause) => verdictOf(cause) === 'blocked' || cause.cause === 'forced-termination');
+  return holder?.brief ?? (awaited && eviction !== 'allowed' ? (own[0]?.brief ?? eviction) : undefined);
+}
+
+function karpenterNotes(context: DrainContext, results: readonly PodResult[]): Note[] {
+  const { index, now, chosen } = context;
+  const podsOn = groupBy(results, (pod) => pod.node);
   return [...chosen].flatMap((subject) => {
     const notes: Note[] = [];
     const expiry = expiryOf(index, subject, now);
     if (expiry) {
       const holders = sentenceList(
-        (held.get(subject) ?? []).map(
-          (pod) => `${keyOf(pod.namespace, pod.name)} (${pod.causes[0]?.brief ?? pod.eviction})`,
-        ),
+        (podsOn.get(subject) ?? []).flatMap((pod) => {
+          const why = ownHolder(context, pod);
+          return why === undefined ? [] : `${keyOf(pod.namespace, pod.name)} (${why})`;
+        }),
       );
       const age = `${formatDuration(expiry.age)} old, past its expireAfter of ${formatDuration(expiry.expireAfter)}`;
       notes.push({
@@ -94,18 +138,9 @@ export function notesFor(context: DrainContext, pods: readonly LinkedPod[], resu
     active.filter((pod) => !isDaemon(pod)),
     (pod) => pod.workload,
   );
-  const daemons =
-    by === 'kubectl' ? unique(active.filter(isDaemon).map((pod) => keyOf(pod.namespace, pod.workload.name))) : [];
-  const lifetimes = by === 'karpenter' && index.cluster.nodepools.length === 0;
-  const unseen = { ...UNSEEN, ...(lifetimes && { nodeclaims: 'a node past its expireAfter' }) };
   return [
     ...(by === 'karpenter' ? karpenterNotes(context, results) : []),
-    ...Object.entries(unseen).flatMap(([subject, what]): Note[] => {
-      const reason = index.cluster.missing[subject as KubeResource]?.reason;
-      return reason
-        ? [{ note: 'not-read', subject, summary: `Not read (${reason}), so ${what} would go unseen.` }]
-        : [];
-    }),
+    ...unseen(context, active),
     ...placementNotes(context),
     ...index.webhooks
       .filter(({ evictions }) => evictions === 'catch-all')
@@ -114,11 +149,7 @@ export function notesFor(context: DrainContext, pods: readonly LinkedPod[], resu
         subject: name,
         summary: 'A catch-all webhook also sees evictions. It is taken to allow them.',
       })),
-    ...daemons.map((subject): Note => ({
-      note: 'ignore-daemonsets',
-      subject,
-      summary: 'kubectl drain needs --ignore-daemonsets, and leaves these pods in place.',
-    })),
+    ...daemonNotes(context, active),
     ...[...movers].flatMap(([workload, own]) => workloadNotes(context, workload, own)),
   ];
 }

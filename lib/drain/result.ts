@@ -94,6 +94,17 @@ export interface WorkloadResult {
   readonly brief: string;
 }
 
+/** What keeps Karpenter from starting on a node, or on all of a NodePool's. The pods that must move share its causes. */
+export interface Hold {
+  readonly kind: 'Node' | 'NodePool';
+  readonly name: string;
+  /** Those of the chosen nodes that it holds. */
+  readonly nodes: readonly string[];
+  readonly verdict: DrainVerdict;
+  /** Worst first. */
+  readonly causes: readonly Cause[];
+}
+
 export interface Note {
   readonly note:
     | 'single-replica'
@@ -116,12 +127,17 @@ export interface Note {
 }
 
 export interface DrainReport {
+  /** The drainer of the most nodes. */
   readonly by: Drainer;
+  /** Each drainer with its nodes, that one first. */
+  readonly drainers: readonly { readonly by: Drainer; readonly nodes: readonly string[] }[];
   readonly verdict: DrainVerdict;
   readonly nodes: readonly string[];
+  /** Worst first. */
+  readonly holds: readonly Hold[];
   /** Every pod on those nodes, worst first. */
   readonly pods: readonly PodResult[];
-  /** Those that are not clear, worst first. */
+  /** Those with causes of their own, worst first. */
   readonly workloads: readonly WorkloadResult[];
   readonly notes: readonly Note[];
 }
@@ -132,4 +148,10 @@ export function verdictOf({ cause, verdict }: Cause): DrainVerdict {
 
 export function compareVerdicts(a: DrainVerdict, b: DrainVerdict): number {
   return VERDICTS.indexOf(a) - VERDICTS.indexOf(b);
+}
+
+const RANKS = Object.keys(CAUSES);
+
+export function worstCauseFirst(a: Cause, b: Cause): number {
+  return compareVerdicts(verdictOf(a), verdictOf(b)) || RANKS.indexOf(a.cause) - RANKS.indexOf(b.cause);
 }

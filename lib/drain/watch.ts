@@ -1,9 +1,9 @@
 /** A drain over time: each look at the cluster, and what is remembered between looks. */
 import { groupBy } from '../model/collections';
-import { analyseNodes, type DrainOptions } from './analyse';
+import { analyseNodes, surveyNodes, type DrainOptions } from './analyse';
 import { isFinished, type ClusterIndex } from './cluster-index';
-import { cordonedAt, expiryOf, findNodes, isCordoned } from './nodes';
-import type { PodResult } from './result';
+import { cordonedAt, drainerOf, expiryOf, findNodes, isCordoned } from './nodes';
+import type { Drainer, DrainReport, PodResult } from './result';
 
 export interface WaitingPod {
   /** As last seen, but with the causes that it had before it began to stop, if it has none now. */
@@ -23,7 +23,8 @@ export interface WatchedNode {
   readonly pods: readonly WaitingPod[];
 }
 
-export interface Watch {
+/** Its drainers and holds are those of all the chosen nodes, cordoned or not. */
+export interface Watch extends Pick<DrainReport, 'drainers' | 'holds'> {
   readonly nodes: readonly WatchedNode[];
   /** Every pod that the drain has waited for. */
   readonly awaited: ReadonlyMap<string, WaitingPod>;
@@ -32,7 +33,14 @@ export interface Watch {
   readonly begun: boolean;
 }
 
-export const NOT_BEGUN: Watch = { nodes: [], awaited: new Map(), cordonedSince: new Map(), begun: false };
+export const NOT_BEGUN: Watch = {
+  drainers: [],
+  holds: [],
+  nodes: [],
+  awaited: new Map(),
+  cordonedSince: new Map(),
+  begun: false,
+};
 
 const LONGEST = 10;
 
@@ -52,9 +60,11 @@ export function advance(before: Watch, index: ClusterIndex, options: DrainOption
   const now = options.now.getTime();
   const cordonedSince = new Map<string, number>();
   const starts = new Map<string, number>();
-  for (const name of findNodes(index, options)) {
+  const byOf = (name: string): Drainer => options.by ?? drainerOf(index.nodes.get(name));
+  const chosen = findNodes(index, options);
+  for (const name of chosen) {
     const node = index.nodes.get(name);
-    const expiry = options.by === 'karpenter' ? expiryOf(index, name, now) : undefined;
+    const expiry = byOf(name) === 'karpenter' ? expiryOf(index, name, now) : undefined;
     if (node && isCordoned(node)) cordonedSince.set(name, before.cordonedSince.get(name) ?? cordonedAt(node) ?? now);
     const start = expiry ? now - expiry.age + expiry.expireAfter : cordonedSince.get(name);
     if (start !== undefined) starts.set(name, Math.min(start, now));
@@ -67,7 +77,7 @@ export function advance(before: Watch, index: ClusterIndex, options: DrainOption
     const known = before.awaited.get(idOf(pod));
     const newcomer = !known && followed.has(pod.node);
     // kubectl waits only for the pods that it listed at the start.
-    if (newcomer && (report.by === 'kubectl' || report.by === 'suc')) continue;
+    if (newcomer && ['kubectl', 'suc'].includes(byOf(pod.node))) continue;
     const since = known?.state === 'waiting' ? known.since : newcomer ? now : (starts.get(pod.node) ?? now);
     const causes = pod.terminating && pod.causes.length === 0 ? (known?.pod.causes ?? []) : pod.causes;
     waiting.set(idOf(pod), { pod: { ...pod, causes }, since, until: now, state: 'waiting' });
@@ -89,7 +99,13 @@ export function advance(before: Watch, index: ClusterIndex, options: DrainOption
     expired: expired.get(name),
     pods: podsOn.get(name) ?? [],
   }));
-  return { nodes, awaited, cordonedSince, begun: before.begun || nodes.length > 0 };
+  return {
+    ...surveyNodes(index, chosen, options),
+    nodes,
+    awaited,
+    cordonedSince,
+    begun: before.begun || nodes.length > 0,
+  };
 }
 
 export function isDrained({ begun, nodes }: Watch): boolean {

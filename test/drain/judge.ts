@@ -6,6 +6,8 @@ import { dumpOf, node, type KubeObject } from '../sandbox/kube-objects';
 export const NOW = new Date('2026-07-20T12:00:00Z');
 export const ago = (minutes: number) => new Date(NOW.getTime() - minutes * 60_000).toISOString();
 
+export const PLAIN = { width: Infinity, colour: false };
+
 export type Objects = (KubeObject | KubeObject[])[];
 
 /** Two nodes in one zone, unless the objects bring their own of those names. */

@@ -135,6 +135,16 @@ export function webhook(name: string, resources: string[], fields: object = {}):
   };
 }
 
+/** A node of the Karpenter NodePool `general`. */
+export function karpenterNode(name: string, parts: Parts = {}) {
+  const labels = { 'karpenter.sh/nodepool': 'general', 'karpenter.sh/initialized': 'true', ...parts.labels };
+  return node(name, { group: '', ...parts, labels });
+}
+
+export function nodePool(spec: object = {}, status?: object) {
+  return object('karpenter.sh/v1', 'NodePool', 'general', { spec, status });
+}
+
 /** What `kubectl get -o json` prints. */
 export function dumpOf(items: KubeObject[]) {
   return JSON.stringify({ apiVersion: 'v1', items, kind: 'List', metadata: { resourceVersion: '' } }, null, 4);

@@ -23,7 +23,7 @@ export function addDrainCommand(program: Command): void {
     .option('--assume-complete', 'what the dump lacks does not exist')
     .addOption(listOption('--nodegroup <name>', 'only this node group or Karpenter NodePool; may be repeated'))
     .addOption(listOption('--node <name>', 'only this node; may be repeated'))
-    .addOption(new Option('--by <drainer>', 'who drains').choices(DRAINERS).default('eks'))
+    .addOption(new Option('--by <drainer>', "who drains (default: what the nodes' labels say)").choices(DRAINERS))
     .option('--watch', 'follow a drain in progress, until it is done or Ctrl-C')
     .option('--interval <seconds>', 'how long --watch waits between looks (default: 5)', seconds)
     .addOption(formatOption(['table', 'json']))

@@ -22,7 +22,7 @@ export interface DrainFlags {
   readonly assumeComplete?: true;
   readonly nodegroup?: readonly string[];
   readonly node?: readonly string[];
-  readonly by: Drainer;
+  readonly by?: Drainer;
   readonly watch?: true;
   readonly interval?: number;
   readonly format: 'table' | 'json';
@@ -33,7 +33,7 @@ function report(cluster: KubeCluster, source: string, options: Omit<DrainOptions
   const now = new Date();
   const result = analyse(indexCluster(cluster), { ...options, now });
   print(flags.format === 'json' ? drainJson(result, now) : drainTable(result, source, screenOf()));
-  return drainExitCode(result.pods, flags.failOn);
+  return drainExitCode([...result.holds, ...result.pods], flags.failOn);
 }
 
 export async function runDrain(flags: DrainFlags): Promise<number> {

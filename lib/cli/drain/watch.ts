@@ -80,7 +80,7 @@ export async function watchDrain(read: ClusterReader, options: Options, flags: D
   );
   print(WATCH_FORMATS[flags.format].end(watch, ending, new Date(), screenOf()));
   const code = drainExitCode(
-    remaining(watch).map(({ pod }) => pod),
+    [...(ending === 'drained' ? [] : watch.holds), ...remaining(watch).map(({ pod }) => pod)],
     flags.failOn,
   );
   return code === EXIT.ok && ending !== 'drained' ? EXIT.unchecked : code;

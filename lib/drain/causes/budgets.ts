@@ -1,10 +1,10 @@
 /** Why a pod's budgets refuse its eviction, slow it, or soon may. */
 import { groupBy, unique } from '../../model/collections';
 import { plural, sentenceList } from '../../text/prose';
-import { activeCount, answerOf, budgetStatusOf, hasRule, roomAt, ruleOf, skipsBudgets } from '../budget';
-import type { LinkedBudget, LinkedPod, Workload } from '../cluster-index';
+import { activeCount, answerOf, budgetStatusOf, hasRule, isStarting, roomAt, ruleOf, skipsBudgets } from '../budget';
+import { isActive, type LinkedBudget, type LinkedPod, type Workload } from '../cluster-index';
 import { missingData, once, type DrainContext } from '../context';
-import { forcedAfter } from '../nodes';
+import { awaitsKarpenter, forcedAfter } from '../nodes';
 import type { Cause } from '../result';
 import { acceptFewer, allowUnready, byPrecedence, loosen, repairSync, safely, scaleUp, separate } from './budget-fixes';
 import { operatorCause } from './operators';
@@ -172,12 +172,23 @@ function overlap(context: DrainContext, pod: LinkedPod): Cause[] {
   return [cause, ...next];
 }
 
+/** Karpenter is stricter than the API. It passes over a node if any pod's budget allows 0, unless that has AlwaysAllow. */
+function neverAsked(context: DrainContext, budget: LinkedBudget, pod: LinkedPod): Cause[] {
+  if (budgetStatusOf(context, budget).allowed > 0 || (budget.alwaysAllow && pod.failing)) return [];
+  if (isStarting(context, pod)) return [spent(context, budget)];
+  const cause = unhealthy(context, budget).unready;
+  const summary = `${cause.summary} The API would evict a pod that is not Ready, but Karpenter sees 0 allowed and never asks.`;
+  return [{ ...cause, summary, fixes: budget.alwaysAllow ? cause.fixes.slice(0, 1) : cause.fixes }];
+}
+
 export function budgetCauses(context: DrainContext, pod: LinkedPod): Cause[] {
   const [budget] = pod.budgets;
-  if (!budget || skipsBudgets(pod)) return [];
+  // With a terminationGracePeriod, Karpenter starts whatever the budgets say.
+  const vetted = awaitsKarpenter(context, pod.node) && isActive(pod) && forcedAfter(context, pod) === undefined;
+  if (!budget || (skipsBudgets(pod) && !vetted)) return [];
   if (pod.budgets.length > 1) return overlap(context, pod);
-  const answer = answerOf(context, budget, pod);
-  if (answer === 'free') return [];
+  const answer = skipsBudgets(pod) ? 'free' : answerOf(context, budget, pod);
+  if (answer === 'free') return vetted ? neverAsked(context, budget, pod) : [];
   const floor =
     pod.workload.autoscaler && budgetStatusOf(context, budget).ceiling > 0
       ? floors(context, budget).get(pod.workload)

@@ -4,6 +4,7 @@ import { sentenceList } from '../../text/prose';
 import { budgetStatusOf, skipsBudgets } from '../budget';
 import { isActive, type LinkedBudget, type LinkedPod } from '../cluster-index';
 import { kubectl, once, shared, type DrainContext } from '../context';
+import { forcedAfter } from '../nodes';
 import type { Cause } from '../result';
 import { isEvicted } from './pods';
 import { closedGates, gateCause, isGated, unreadServices, type Gate } from './webhook-gates';
@@ -82,7 +83,12 @@ export function willNotStart(context: DrainContext, pod: LinkedPod): boolean {
 function runsDry(context: DrainContext, budget: LinkedBudget, isLost: (pod: LinkedPod) => boolean): boolean {
   const { allowed, eventual, desired } = budgetStatusOf(context, budget);
   const leaving = budget.pods.filter(
-    (pod) => context.chosen.has(pod.node ?? '') && pod.ready && !skipsBudgets(pod) && isEvicted(context, pod),
+    (pod) =>
+      context.chosen.has(pod.node ?? '') &&
+      pod.ready &&
+      !skipsBudgets(pod) &&
+      isEvicted(context, pod) &&
+      forcedAfter(context, pod) === undefined,
   );
   const room = Math.max(allowed, eventual - desired);
   return leaving.length > room && leaving.filter(isLost).length >= Math.max(1, room);

@@ -2,7 +2,9 @@
 import { unique } from '../../model/collections';
 import { isFinished, type LinkedPod } from '../cluster-index';
 import type { DrainContext } from '../context';
-import { CAUSES, compareVerdicts, verdictOf, type Cause } from '../result';
+import { heldCauses } from '../karpenter/holds';
+import { evictsItself, withDeadline } from '../karpenter/pods';
+import { worstCauseFirst, type Cause } from '../result';
 import { placementCauses } from '../schedule';
 import { namespaceCauses, webhookCauses } from './admission';
 import { budgetCauses, unreadBudgets } from './budgets';
@@ -16,7 +18,6 @@ import {
   isEvicted,
   longGracePeriod,
   needsNode,
-  nodeDoNotDisrupt,
   stuckTerminating,
   toleratesDrain,
 } from './pods';
@@ -48,18 +49,14 @@ const FINDERS: readonly (readonly [Applies, Finder])[] = [
   [mustMove, barePod],
   [mustMove, jobCauses],
   [mustMove, emptyDirData],
-  [mustMove, nodeDoNotDisrupt],
+  [mustMove, evictsItself],
 ];
-
-const RANKS = Object.keys(CAUSES);
-
-export function worstCauseFirst(a: Cause, b: Cause): number {
-  return compareVerdicts(verdictOf(a), verdictOf(b)) || RANKS.indexOf(a.cause) - RANKS.indexOf(b.cause);
-}
 
 /** Worst first. */
 export function causesOf(context: DrainContext, pod: LinkedPod): Cause[] {
-  const causes: Cause[] = [];
-  for (const [applies, find] of FINDERS) if (applies(context, pod)) causes.push(...find(context, pod));
+  const own: Cause[] = [];
+  for (const [applies, find] of FINDERS) if (applies(context, pod)) own.push(...find(context, pod));
+  const causes = withDeadline(context, pod, own);
+  if (needsNode(pod)) causes.push(...heldCauses(context, pod));
   return causes.length > 1 ? unique(causes).sort(worstCauseFirst) : causes;
 }

@@ -1,8 +1,11 @@
 /** Operators that hold a budget at 0 on purpose, and lift it themselves once a drain has begun and it is safe. */
+import { unique } from '../../model/collections';
 import { MINUTE } from '../../model/time';
+import { sentenceList } from '../../text/prose';
+import { activeCount, budgetStatusOf } from '../budget';
 import { isActive, type LinkedBudget, type LinkedPod } from '../cluster-index';
 import type { DrainContext } from '../context';
-import { cordonedAt, isCordoned } from '../nodes';
+import { awaitsKarpenter, cordonedAt, forcedAfter, isCordoned } from '../nodes';
 import type { Cause } from '../result';
 
 interface Operator {
@@ -10,6 +13,9 @@ interface Operator {
   /** Tested against the API groups of the owners, the pod's label keys, and the budget's `namespace/name`. */
   readonly sign: RegExp;
   readonly check: string;
+  readonly advice?: string;
+  /** It goes by its own health, and does not wait for a cordon or an eviction. */
+  readonly unprompted?: true;
 }
 
 const OPERATORS: readonly Operator[] = [
@@ -22,6 +28,7 @@ const OPERATORS: readonly Operator[] = [
     name: 'Rook',
     sign: /^ceph\.rook\.io$|\/rook-ceph-osd/,
     check: 'that Ceph is healthy and its placement groups are clean',
+    unprompted: true,
   },
   { name: 'KubeVirt', sign: /^kubevirt\.io(\/created-by)?$/, check: 'that the virtual machine can be live-migrated' },
   {
@@ -32,12 +39,15 @@ const OPERATORS: readonly Operator[] = [
   {
     name: 'ECK',
     sign: /^elasticsearch\.k8s\.elastic\.co(\/|$)/,
-    check: 'that the Elasticsearch cluster is green and has more than one node',
+    check: 'that the Elasticsearch cluster is green',
+    unprompted: true,
   },
   {
     name: 'The Zalando Postgres operator',
     sign: /^spilo-role$/,
     check: 'that a replica on another node can take over',
+    advice:
+      'From version 1.6 the operator moves the primary when its node is cordoned, which EKS may do too late. So switch over to a replica on a new node yourself, with `patronictl switchover`.',
   },
 ];
 
@@ -91,10 +101,64 @@ function cloudNativePg(context: DrainContext, budget: LinkedBudget, pod: LinkedP
   };
 }
 
+const ECK = 'elasticsearch.k8s.elastic.co';
+const ECK_ROLES = { master: 'master-eligible nodes', data: 'data nodes', ingest: 'ingest nodes' };
+
+/** However green it is, ECK lets no pod go if that could be the only master, data or ingest node of several. */
+function soleRole(context: DrainContext, budget: LinkedBudget, pod: LinkedPod): Cause | undefined {
+  const cluster = pod.labels[`${ECK}/cluster-name`];
+  if (cluster === undefined || budgetStatusOf(context, budget).ceiling > 0) return undefined;
+  const members = context.index.podCandidates(pod.namespace, [
+    { key: `${ECK}/cluster-name`, operator: 'In', values: [cluster] },
+  ]);
+  const expected = (pods: readonly LinkedPod[]): number =>
+    unique(pods.map(({ workload }) => workload)).reduce(
+      (sum, one) => sum + (one.controller?.replicas ?? activeCount(context, one)),
+      0,
+    );
+  const sole = Object.entries(ECK_ROLES).filter(([role]) => {
+    const holders = members.filter(({ labels }) => labels[`${ECK}/node-${role}`] === 'true');
+    return expected(holders) === 1 && holders.some(({ budgets }) => budgets.includes(budget));
+  });
+  if (sole.length === 0 || expected(members) === 1) return undefined;
+  const roles = sentenceList(sole.map(([role]) => `1 ${role} node`));
+  return {
+    cause: 'pdb-no-budget',
+    brief: `${roles}, so ECK allows no eviction`,
+    summary: `Elasticsearch ${cluster} has only ${roles}, so ECK keeps budget ${budget.name} at 0 whatever the cluster's health.`,
+    fixes: [
+      {
+        text: `Add ${sentenceList(sole.map(([, nodes]) => nodes))} to the nodeSets of Elasticsearch ${cluster}. It needs 3 masters, and 2 nodes of each other role.`,
+      },
+    ],
+  };
+}
+
+/** An operator that waits for the drain to begin and a Karpenter that waits for the budget wait for each other. */
+function standoff(context: DrainContext, budget: LinkedBudget, pod: LinkedPod, cause: Cause): Cause {
+  const node = context.index.nodes.get(pod.node ?? '');
+  const waits =
+    awaitsKarpenter(context, pod.node) && forcedAfter(context, pod) === undefined && !(node && isCordoned(node));
+  if (cause.cause !== 'operator-managed' || !waits || budgetStatusOf(context, budget).ceiling > 0) return cause;
+  return {
+    ...cause,
+    verdict: 'blocked',
+    brief: 'its operator and Karpenter wait for each other',
+    summary: `The operator holds budget ${budget.name} at 0 until a drain begins, and Karpenter begins none while it is 0.`,
+    fixes: [
+      {
+        text: 'Leave the budget alone: it guards data. Drain the node with kubectl, so that the operator moves the pod.',
+      },
+    ],
+  };
+}
+
 /** For a pod whose eviction this budget refuses. */
 export function operatorCause(context: DrainContext, budget: LinkedBudget, pod: LinkedPod): Cause | undefined {
   const database = pod.labels[CNPG];
-  if (database !== undefined && budget.name.endsWith('-primary')) return cloudNativePg(context, budget, pod, database);
+  if (database !== undefined && budget.name.endsWith('-primary')) {
+    return standoff(context, budget, pod, cloudNativePg(context, budget, pod, database));
+  }
   const signs = [
     budget.owner?.group,
     pod.owner?.group,
@@ -102,12 +166,13 @@ export function operatorCause(context: DrainContext, budget: LinkedBudget, pod: 
     ...Object.keys(pod.labels),
   ];
   const operator = OPERATORS.find(({ sign }) => signs.some((text) => sign.test(text ?? '')));
-  return (
-    operator && {
-      cause: 'operator-managed',
-      brief: `${operator.name} manages its budget`,
-      summary: `Budget ${budget.name} allows no eviction now. ${operator.name} manages it and gives way when that is safe, which cannot be told from here.`,
-      fixes: [{ text: `Leave the budget alone: it guards data. Check ${operator.check}.` }],
-    }
-  );
+  if (!operator) return undefined;
+  const { name, check, advice, unprompted } = operator;
+  const cause: Cause = soleRole(context, budget, pod) ?? {
+    cause: 'operator-managed',
+    brief: `${name} manages its budget`,
+    summary: `Budget ${budget.name} allows no eviction now. ${name} manages it and gives way when that is safe, which cannot be told from here.`,
+    fixes: [{ text: `Leave the budget alone: it guards data. Check ${check}.${advice ? ` ${advice}` : ''}` }],
+  };
+  return unprompted ? cause : standoff(context, budget, pod, cause);
 }

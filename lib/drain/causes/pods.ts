@@ -5,7 +5,7 @@ import { sentenceList } from '../../text/prose';
 import { isActive, isFinished, keyOf } from '../cluster-index';
 import { kubectl, missingData, patch, type DrainContext } from '../context';
 import type { Pod } from '../kube/objects';
-import { CORDON, DISRUPTED, forcedAfter } from '../nodes';
+import { CORDON, DISRUPTED, DO_NOT_DISRUPT, forcedAfter } from '../nodes';
 import type { Cause, DrainFix } from '../result';
 import { tolerates } from '../selectors';
 
@@ -13,7 +13,6 @@ import { tolerates } from '../selectors';
 const STUCK = 5 * MINUTE;
 /** EKS's limit for a node, and the Job deadline in system-upgrade-controller's manifest. */
 const DRAIN_LIMIT = 15 * MINUTE;
-const ANNOTATION = 'karpenter.sh/do-not-disrupt';
 
 /** It belongs to its node, and needs no other. */
 export function isDaemon({ owner }: Pod): boolean {
@@ -82,31 +81,13 @@ export function doNotDisrupt(context: DrainContext, pod: Pod): Cause[] {
   return [
     {
       cause: 'do-not-disrupt',
-      brief: `annotated ${ANNOTATION}`,
-      summary: `${ANNOTATION} holds Karpenter off ${period ? `for ${formatDuration(left)} more` : 'while the pod runs'}${until}.`,
+      verdict: left < (forcedAfter(context, pod) ?? 0) ? 'slow' : 'blocked',
+      brief: `annotated ${DO_NOT_DISRUPT}`,
+      summary: `${DO_NOT_DISRUPT} holds Karpenter off ${period ? `for ${formatDuration(left)} more` : 'while the pod runs'}${until}.`,
       fixes: [
         {
           text: 'Once it is safe to interrupt, remove the annotation, from the pod template too.',
-          command: kubectl(context, pod.namespace, 'annotate', 'pod', pod.name, `${ANNOTATION}-`),
-        },
-      ],
-    },
-  ];
-}
-
-export function nodeDoNotDisrupt(context: DrainContext, { node = '' }: Pod): Cause[] {
-  if (context.by !== 'karpenter') return [];
-  if ('nodes' in context.index.cluster.missing) return [missingData(context, 'nodes')];
-  if (!context.index.nodes.get(node)?.doNotDisrupt) return [];
-  return [
-    {
-      cause: 'do-not-disrupt',
-      brief: `its node is annotated ${ANNOTATION}`,
-      summary: `Node ${node} is annotated ${ANNOTATION}, so Karpenter does not replace it for drift.`,
-      fixes: [
-        {
-          text: 'Once it is safe to interrupt, remove the annotation.',
-          command: kubectl(context, '', 'annotate', 'node', node, `${ANNOTATION}-`),
+          command: kubectl(context, pod.namespace, 'annotate', 'pod', pod.name, `${DO_NOT_DISRUPT}-`),
         },
       ],
     },

@@ -1,4 +1,5 @@
 /** Keeps what the analysis needs of a pod. No environment variable or command line is among it. */
+import { DO_NOT_DISRUPT } from '../nodes';
 import {
   conditionOf,
   controllerOf,
@@ -17,7 +18,7 @@ import {
 import type { EmptyDir, Pod, Toleration } from './objects';
 import { placementOf } from './placement';
 import { breachesOf } from './pod-security';
-import { DO_NOT_DISRUPT, slimNamed } from './slim';
+import { slimNamed } from './slim';
 
 const PULL_FAILED = /^(ImagePullBackOff|ErrImagePull|ErrImageNeverPull|InvalidImageName)$/;
 const NO_SUCH_IMAGE = /: not found|manifest unknown/;

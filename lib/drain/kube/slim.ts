@@ -1,4 +1,5 @@
 /** Each function keeps what the analysis needs of one kind. */
+import { DO_NOT_DISRUPT } from '../nodes';
 import {
   conditionOf,
   controllerOf,
@@ -31,8 +32,6 @@ import type {
   Volume,
 } from './objects';
 import { capacityOf, recreationOf, volumeZonesOf } from './placement';
-
-export const DO_NOT_DISRUPT = 'karpenter.sh/do-not-disrupt';
 
 export function slimNamed(object: Fields): KubeObject {
   return nameOf(object, 'default');

@@ -7,7 +7,7 @@ import { findNodes } from '../nodes';
 import type { DrainVerdict, WorkloadResult } from '../result';
 
 export interface PoolToDrain {
-  /** `nodegroup/NAME` or `karpenter/NODEPOOL`. */
+  /** `nodegroup/NAME`, `karpenter/NODEPOOL` or `auto-mode/NODEPOOL`. */
   readonly resource: string;
   /** The nodes at which an update failed. What holds them is named first. */
   readonly failedNodes: readonly string[];
@@ -30,11 +30,21 @@ export function outlookOf(index: ClusterIndex, pool: PoolToDrain, now: Date): Dr
   const nodes = findNodes(index, { nodegroups: [name] });
   if (nodes.length === 0) return { verdict: 'clear', summary: 'There is no node to drain' };
 
-  const { verdict, workloads } = analyseNodes(index, nodes, { now, by: kind === 'karpenter' ? 'karpenter' : 'eks' });
+  const by = kind === 'nodegroup' ? undefined : 'karpenter';
+  const { verdict, holds, workloads } = analyseNodes(index, nodes, { now, by });
   const worst = workloads.filter((workload) => workload.verdict === verdict);
+  const more = (count: number, noun: string): string => (count > 0 ? ` (and ${plural(count, noun)})` : '');
+  const hold = holds.find((one) => one.verdict === verdict);
+  if (hold) {
+    const subject = `${hold.kind === 'Node' ? 'node' : hold.kind} ${hold.name}`;
+    return {
+      verdict,
+      summary: `${SAYS[verdict](subject)}: ${hold.causes[0]?.brief ?? ''}${more(worst.length, 'workload')}`,
+    };
+  }
   const onFailedNode = ({ pods }: WorkloadResult): boolean => pods.some(({ node }) => pool.failedNodes.includes(node));
   const lead = worst.find(onFailedNode) ?? worst[0];
   if (!lead) return { verdict, summary: SAYS[verdict]('some pods') };
-  const others = worst.length > 1 ? ` (and ${plural(worst.length - 1, 'more workload')})` : '';
+  const others = more(worst.length - 1, 'more workload');
   return { verdict, summary: `${SAYS[verdict](`${lead.namespace}/${lead.name}`)}: ${lead.brief}${others}` };
 }

@@ -2,10 +2,12 @@ import { groupBy, unique } from '../../model/collections';
 import { plural, sentenceList } from '../../text/prose';
 import { commandLine, page, paragraph, type Screen, type Tone } from '../../text/terminal';
 import {
+  compareVerdicts,
   VERDICTS,
   type Cause,
   type Drainer,
   type DrainReport,
+  type Hold,
   type Note,
   type DrainVerdict,
   type WorkloadResult,
@@ -88,6 +90,34 @@ function unreadBlock(screen: Screen, workloads: readonly [WorkloadResult, ...Wor
   ];
 }
 
+/** Annotated nodes are one finding, however many there are. */
+export function holdBlocks(
+  screen: Screen,
+  holds: readonly Hold[],
+  indent: number,
+): { verdict: DrainVerdict; lines: string[] }[] {
+  return [...groupBy(holds, (hold) => (hold.kind === 'Node' ? hold.kind : hold)).values()].map((same) => {
+    const [{ kind, name, nodes, verdict }] = same;
+    const title =
+      kind === 'Node'
+        ? `${sentenceList(same.map((hold) => hold.name))} · ${same.length > 1 ? 'Nodes' : 'Node'}`
+        : `${name} · NodePool · ${plural(nodes.length, 'node')}`;
+    const label = { text: verdict.toUpperCase(), tone: TONES[verdict] };
+    const causes = same.flatMap((hold) => hold.causes);
+    return {
+      verdict,
+      lines: [...paragraph(screen, title, { indent, label, tone: 'strong' }), ...causeLines(screen, causes, indent)],
+    };
+  });
+}
+
+export function drainedBy(drainers: DrainReport['drainers']): string {
+  const names = drainers.map(({ by, nodes }) =>
+    drainers.length > 1 ? `${DRAINER_NAMES[by]} (${plural(nodes.length, 'node')})` : DRAINER_NAMES[by],
+  );
+  return `drained by ${sentenceList(names)}`;
+}
+
 function noteLines(screen: Screen, notes: readonly Note[]): string[] {
   return [...groupBy(notes, ({ note, summary }) => `${note}: ${summary}`)].flatMap(([text, same]) => [
     ...paragraph(screen, sentenceList(unique(same.map(({ subject }) => subject)), 5), {
@@ -99,7 +129,7 @@ function noteLines(screen: Screen, notes: readonly Note[]): string[] {
 }
 
 export function drainTable(
-  { by, verdict, nodes, pods, workloads, notes }: DrainReport,
+  { drainers, verdict, nodes, holds, pods, workloads, notes }: DrainReport,
   source: string,
   screen: Screen,
 ): string {
@@ -112,11 +142,19 @@ export function drainTable(
       ? workload.causes.map(({ summary }) => summary).join()
       : workload,
   );
+  const blocks = [
+    ...holdBlocks(screen, holds, indent),
+    ...[...groups.values()].map((group) => ({ verdict: group[0].verdict, lines: unreadBlock(screen, group) })),
+  ].sort((a, b) => compareVerdicts(a.verdict, b.verdict));
   const tally = `${plural(pods.length, 'pod')} on ${plural(nodes.length, 'node')}${counts.length > 0 ? ': ' : ''}${counts.join(', ')}.`;
   return page([
-    paragraph(screen, `${source} · drained by ${DRAINER_NAMES[by]}`, { tone: 'strong' }),
-    ...[...groups.values()].map((group) => unreadBlock(screen, group)),
-    noteLines(screen, notes),
+    paragraph(screen, `${source} · ${drainedBy(drainers)}`, { tone: 'strong' }),
+    ...blocks.map(({ lines }) => lines),
+    // The hold on such a node says the same.
+    noteLines(
+      screen,
+      notes.filter(({ note }) => note !== 'node-do-not-disrupt'),
+    ),
     [...paragraph(screen, OUTLOOK[verdict], { tone: TONES[verdict] }), ...paragraph(screen, tally)],
   ]);
 }

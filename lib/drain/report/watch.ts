@@ -1,12 +1,13 @@
 /** A watch is a log and redraws nothing, so a terminal, a pipe and a file all keep its history. */
+import { unique } from '../../model/collections';
 import { formatDuration } from '../../text/durations';
 import { renderJson } from '../../text/json';
 import { plural } from '../../text/prose';
 import { page, paragraph, type Screen } from '../../text/terminal';
-import { verdictOf } from '../result';
+import { verdictOf, type Hold } from '../result';
 import { longest, remaining, type Ending, type WaitingPod, type Watch, type WatchedNode } from '../watch';
-import { podJson } from './json';
-import { causeLines, TONES } from './table';
+import { holdJson, podJson } from './json';
+import { causeLines, drainedBy, holdBlocks, TONES } from './table';
 
 const indent = 10;
 const MOST_PODS = 10;
@@ -20,7 +21,7 @@ interface WatchFormat {
 /** A risk, such as a local volume, outranks a spent budget but is not what keeps the pod on its node. */
 function whyOf({ pod, state }: WaitingPod): string {
   if (state === 'waiting' && pod.terminating && pod.verdict !== 'blocked') return 'stopping';
-  const holder = pod.causes.find((cause) => verdictOf(cause) !== 'at-risk');
+  const holder = pod.causes.find((cause) => verdictOf(cause) !== 'at-risk' || cause.cause === 'forced-termination');
   if (holder) return `${holder.cause}: ${holder.brief}`;
   return state === 'waiting' ? 'free to go, not yet evicted' : 'nothing held it';
 }
@@ -42,6 +43,16 @@ function changes(before: Watch | undefined, { nodes }: Watch): { changed: Watche
     changed: nodes.filter((node) => !known.has(stateOf(node))),
     gone: (before?.nodes ?? []).map(({ name }) => name).filter((name) => !names.has(name)),
   };
+}
+
+function keyOf({ kind, name, causes }: Hold): string {
+  return JSON.stringify([kind, name, causes.map(({ brief }) => brief)]);
+}
+
+/** The holds of one look that the other does not have. */
+function holdsBeyond(watch: Watch | undefined, other: Watch | undefined): Hold[] {
+  const known = new Set(other?.holds.map(keyOf));
+  return watch?.holds.filter((hold) => !known.has(keyOf(hold))) ?? [];
 }
 
 function waitingLines(screen: Screen, entry: WaitingPod, fate = ''): string[] {
@@ -88,7 +99,12 @@ const table: WatchFormat = {
     };
     return page([
       [
+        ...(before ? [] : line(`Watching nodes ${drainedBy(watch.drainers)}`)),
         ...(!before && !watch.begun ? line('No node is cordoned yet. Waiting for a drain to begin.') : []),
+        ...holdsBeyond(before, watch)
+          .filter(({ kind, name }) => !watch.holds.some((hold) => hold.kind === kind && hold.name === name))
+          .flatMap(({ kind, name }) => line(`${kind} ${name} is no longer held`)),
+        ...holdBlocks(screen, holdsBeyond(watch, before), indent).flatMap(({ lines }) => lines),
         ...gone.flatMap((name) => line(`${name} is gone or no longer cordoned`)),
         ...changed.flatMap(({ name, cordoned, expired, pods }) => [
           ...line(`${name} · ${cordoned ? 'cordoned' : 'not cordoned'} · ${plural(pods.length, 'pod')} left`),
@@ -103,7 +119,14 @@ const table: WatchFormat = {
   },
   end(watch, ending, _, screen) {
     const left = remaining(watch).length;
-    const verdict = `${ENDINGS[ending]}${left > 0 ? ` ${plural(left, 'pod')} did not leave.` : ''}`;
+    const held = unique(watch.holds.flatMap(({ nodes }) => nodes)).length;
+    const verdict = [
+      ENDINGS[ending],
+      left > 0 && `${plural(left, 'pod')} did not leave.`,
+      held > 0 && `Karpenter is held off ${plural(held, 'node')}.`,
+    ]
+      .filter(Boolean)
+      .join(' ');
     const rows = longest(watch).flatMap((entry) =>
       waitingLines(screen, entry, `${entry.state === 'left' ? 'left' : 'still on'} ${entry.pod.node}`),
     );
@@ -125,8 +148,11 @@ function eventLine(event: string, now: Date, fields: object): string {
 const json: WatchFormat = {
   change(before, watch, now) {
     const { changed, gone } = changes(before, watch);
-    if (before && changed.length + gone.length === 0) return '';
+    const moved = [changed, gone, holdsBeyond(watch, before), holdsBeyond(before, watch)];
+    if (before && moved.every(({ length }) => length === 0)) return '';
     return eventLine('progress', now, {
+      drainers: watch.drainers,
+      holds: watch.holds.map(holdJson),
       nodes: watch.nodes.map((node) => ({ ...node, pods: node.pods.map(waitingJson) })),
     });
   },

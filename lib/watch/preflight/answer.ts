@@ -9,6 +9,8 @@ import { notChecked, type PreflightAnswer, type PreflightRequest } from './reque
 
 /** Kept back from reading, to analyse and answer. */
 const RESERVE = 2 * SECOND;
+/** No pool is begun with less time left, so that the answers for the others arrive. */
+const LAST_POOL = SECOND;
 
 /** Short enough for a phone. The log has the whole error. */
 function reasonOf(error: unknown, signedIn: boolean, signal: AbortSignal): string {
@@ -29,7 +31,13 @@ export async function answerPreflight(request: PreflightRequest): Promise<Prefli
     const access = await signIn(region, cluster, signal);
     signedIn = true;
     const index = indexCluster(await readCluster(access, signal));
-    return Object.fromEntries(pools.map((pool) => [pool.resource, outlookOf(index, pool, new Date())]));
+    // One moment for all lets the pools share what is worked out about the cluster.
+    const now = new Date();
+    const answers = { ...notChecked(request, 'time ran out') };
+    for (const pool of pools) {
+      if (Date.now() < deadline - LAST_POOL) answers[pool.resource] = outlookOf(index, pool, now);
+    }
+    return answers;
   } catch (error) {
     log.warn('Could not read the cluster', { region, cluster, cause: messageOf(error) });
     return notChecked(request, reasonOf(error, signedIn, signal));

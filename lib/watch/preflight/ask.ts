@@ -42,8 +42,8 @@ export async function preflight(alerts: readonly Alert[], { drainClusters }: Con
   const findings = alerts
     .flatMap((alert) => (alert.source === 'comparator' ? alert.items.flatMap((item) => item.findings) : []))
     .filter((finding) => needsDrain(finding) && matchesPattern(drainClusters, finding.cluster))
-    // Nothing in a cluster says which Auto Scaling group a self-managed node belongs to, and AWS drains Auto Mode's.
-    .filter(({ resource }) => ['nodegroup', 'karpenter'].includes(splitResource(resource).kind))
+    // Nothing in a cluster says which Auto Scaling group a self-managed node belongs to.
+    .filter(({ resource }) => ['nodegroup', 'karpenter', 'auto-mode'].includes(splitResource(resource).kind))
     .sort(worstFirst);
   const deadline = Date.now() + PREFLIGHT_SECONDS * SECOND;
   const signal = AbortSignal.timeout(PREFLIGHT_SECONDS * SECOND);

@@ -8,7 +8,7 @@ import { gzipSync } from 'node:zlib';
 import { DUMP_COMMAND } from '../../../lib/drain/kube/kinds';
 import { CAUSES } from '../../../lib/drain/result';
 import { kubeconfigFor, startKube, type Kube } from '../../sandbox/kube';
-import { dumpOf, node, pdb, pod, webhook, workload } from '../../sandbox/kube-objects';
+import { dumpOf, karpenterNode, node, nodePool, pdb, pod, webhook, workload } from '../../sandbox/kube-objects';
 import { folderWith, runCli } from '../run';
 
 const on = ['node-a', 'node-b'];
@@ -79,6 +79,20 @@ describe('a dump', () => {
     ]);
     expect(runs.map(({ code }) => code)).toEqual([3, 0, 3]);
     expect(runs[0].stdout.match(/missing-data/g)).toHaveLength(1);
+  });
+
+  test('a NodePool that holds only idle nodes sets the exit code, and the drainer comes from the labels', async () => {
+    const pool = nodePool({ disruption: { budgets: [{ nodes: '0' }] } });
+    const objects = [...nodes, ...workload('web'), karpenterNode('idle'), pool];
+    const { code, stdout } = await fromStdin(objects, '--assume-complete', '--format', 'json');
+    expect(JSON.parse(stdout)).toMatchObject({
+      verdict: 'blocked',
+      by: 'eks',
+      drainers: [{ by: 'eks' }, { by: 'karpenter', nodes: ['idle'] }],
+      holds: [{ kind: 'NodePool', name: 'general', nodes: ['idle'], causes: [{ cause: 'nodepool-budget' }] }],
+      pods: [{ verdict: 'clear' }],
+    });
+    expect(code).toBe(1);
   });
 
   test("a name cannot write to the reader's terminal", async () => {
