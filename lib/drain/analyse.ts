@@ -148,7 +148,7 @@ export function analyseNodes(
   });
   const advisable = adviceFilter(drains.flatMap(({ judged }) => judged));
   const reports = drains.map(({ context, pods, judged }) => {
-    const results = judged.map(({ pod, causes }) => judge(context, pod, advisable(pod, causes)));
+    const results = judged.map(({ pod, causes }) => judge(context, pod, advisable(context, pod, causes)));
     return { results, notes: notesFor(context, pods, results) };
   });
   const byVerdict = groupBy(

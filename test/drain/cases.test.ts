@@ -17,7 +17,7 @@ const WAIT = /\bwait\b/i;
 const LOOSEN = /patch pdb|Change the budget|Accept (an outage|only)/;
 const ADD_REPLICAS = /--replicas|Run (at least )?\d+ replicas|(add|more) replicas/i;
 const SPREAD = /spread the pods|add a (topology )?spread/i;
-const ADD_NODES = /add (a|\d+|more)? ?nodes?/i;
+const ADD_NODES = /(Fix|Or): .*add (a |\d+ |more )?nodes?/i;
 
 /** A dump, the arguments, the verdict, what the output must say, and what it must not. */
 const CASES: [string, Partial<DrainOptions>, string, RegExp, RegExp[]][] = [

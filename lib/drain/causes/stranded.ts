@@ -1,28 +1,30 @@
 /** Where a replacement cannot run, a looser budget only turns a stall into an outage, and waiting ends nothing. */
 import type { LinkedPod } from '../cluster-index';
+import type { DrainContext } from '../context';
 import type { Cause, DrainFix } from '../result';
+import { safely } from './budget-fixes';
 
 const REPLACEMENT_FIRST: DrainFix = {
   text: 'Leave the budget as it is until a replacement can run, then check again.',
 };
 
-function withoutVainFixes(cause: Cause): Cause[] {
+function withoutVainFixes(context: DrainContext, pod: LinkedPod, cause: Cause): Cause[] {
   if (cause.cause === 'pdb-serialises') return [];
   const fixes = cause.fixes.filter(({ needsReplacement }) => !needsReplacement);
   return fixes.length === cause.fixes.length
     ? [cause]
-    : [{ ...cause, fixes: fixes.length > 0 ? fixes : [REPLACEMENT_FIRST] }];
+    : [{ ...cause, fixes: fixes.length > 0 ? fixes : safely(context, pod.budgets, [REPLACEMENT_FIRST]) }];
 }
 
 /** Gives what takes that advice from the causes of each pod that shares a workload or a budget with a stranded one. */
 export function adviceFilter(
   judged: readonly { readonly pod: LinkedPod; readonly causes: readonly Cause[] }[],
-): (pod: LinkedPod, causes: readonly Cause[]) => readonly Cause[] {
+): (context: DrainContext, pod: LinkedPod, causes: readonly Cause[]) => readonly Cause[] {
   const stranded = new Set<object>(
     judged.flatMap(({ pod, causes }) => (causes.some(({ strands }) => strands) ? [pod.workload, ...pod.budgets] : [])),
   );
-  return ({ workload, budgets }, causes) =>
-    stranded.has(workload) || budgets.some((budget) => stranded.has(budget))
-      ? causes.flatMap(withoutVainFixes)
+  return (context, pod, causes) =>
+    stranded.has(pod.workload) || pod.budgets.some((budget) => stranded.has(budget))
+      ? causes.flatMap((cause) => withoutVainFixes(context, pod, cause))
       : causes;
 }
