@@ -3,6 +3,7 @@ import { groupBy, uniqueBy } from '../model/collections';
 import { formatDuration } from '../text/durations';
 import { sentenceList } from '../text/prose';
 import { activeCount } from './budget';
+import { willNotStart } from './causes/comeback';
 import { isJobPod } from './causes/jobs';
 import { isDaemon, isNativeDaemon } from './causes/pods';
 import { volumeOf } from './causes/volumes';
@@ -17,13 +18,13 @@ import { tolerates } from './selectors';
 
 /** Kinds that only add causes: what each would show, and when that matters. */
 function unseen({ by, index }: DrainContext, pods: readonly LinkedPod[]): Note[] {
-  const { missing, jobs, services } = index.cluster;
+  const { missing, jobs, services, nodepools } = index.cluster;
   const karpenter = by === 'karpenter';
   const webhook = 'a webhook that denies evictions or new pods';
   const runsJobs = pods.some(isJobPod);
   const gated = index.webhooks.some(({ gatesPods, service }) => gatesPods && service);
   // A dump made with an older command may be said to be complete.
-  const lacking = { reason: 'there are none, though other objects name some' };
+  const lacking = { reason: 'none was found' };
   const kinds: Partial<Record<KubeResource, [string, { reason: string } | false | undefined]>> = {
     horizontalpodautoscalers: ["a budget that blocks at an autoscaler's floor", missing.horizontalpodautoscalers],
     validatingwebhookconfigurations: [webhook, missing.validatingwebhookconfigurations],
@@ -32,28 +33,38 @@ function unseen({ by, index }: DrainContext, pods: readonly LinkedPod[]): Note[]
     jobs: ['a Job that an eviction fails', missing.jobs ?? (runsJobs && jobs.length === 0 && lacking)],
     services: ['a webhook that gates its own pods', missing.services ?? (gated && services.length === 0 && lacking)],
     nodeclaims: ["a node's expireAfter or terminationGracePeriod", karpenter && missing.nodeclaims],
-    nodepools: ["a NodePool's budgets and limits", karpenter && missing.nodepools],
+    nodepools: [
+      "a NodePool's budgets and limits",
+      karpenter && (missing.nodepools ?? (nodepools.length === 0 && lacking)),
+    ],
   };
   return Object.entries(kinds).flatMap(([subject, [what, gap]]): Note[] =>
     gap ? [{ note: 'not-read', subject, summary: `Not read (${gap.reason}), so ${what} would go unseen.` }] : [],
   );
 }
 
-function daemonNotes({ by }: DrainContext, pods: readonly LinkedPod[]): Note[] {
-  if (by !== 'kubectl') return [];
-  return uniqueBy(pods.filter(isDaemon), ({ workload }) => workload).map((pod) => ({
-    subject: keyOf(pod.namespace, pod.workload.name),
-    ...(isNativeDaemon(pod)
-      ? {
-          note: 'ignore-daemonsets',
-          summary: 'kubectl drain needs --ignore-daemonsets, and leaves these pods in place.',
-        }
-      : {
-          note: 'other-daemonset',
-          summary:
-            "Its DaemonSet is of another kind than Kubernetes' own. kubectl 1.34 evicts it like any pod, but older versions fail on it.",
-        }),
-  }));
+function daemonNote(context: DrainContext, pod: LinkedPod): Omit<Note, 'subject'> | undefined {
+  const { by } = context;
+  if (by === 'eks' || by === 'karpenter') {
+    const summary =
+      'Pod Security or a webhook refuses its new pods, or its image cannot be pulled, so new nodes will run without it.';
+    return willNotStart(context, pod) ? { note: 'daemonset-refused', summary } : undefined;
+  }
+  if (by !== 'kubectl') return undefined;
+  return isNativeDaemon(pod)
+    ? { note: 'ignore-daemonsets', summary: 'kubectl drain needs --ignore-daemonsets, and leaves these pods in place.' }
+    : {
+        note: 'other-daemonset',
+        summary:
+          "Its DaemonSet is of another kind than Kubernetes' own. kubectl 1.34 evicts it like any pod, but older versions fail on it.",
+      };
+}
+
+function daemonNotes(context: DrainContext, pods: readonly LinkedPod[]): Note[] {
+  return uniqueBy(pods.filter(isDaemon), ({ workload }) => workload).flatMap((pod) => {
+    const found = daemonNote(context, pod);
+    return found ? { note: found.note, subject: keyOf(pod.namespace, pod.workload.name), summary: found.summary } : [];
+  });
 }
 
 function usesHostPath(context: DrainContext, pod: LinkedPod): boolean {

@@ -114,6 +114,7 @@ export interface Note {
     | 'policy-webhook'
     | 'ignore-daemonsets'
     | 'other-daemonset'
+    | 'daemonset-refused'
     | 'node-do-not-disrupt'
     | 'node-expired'
     | 'not-simulated'

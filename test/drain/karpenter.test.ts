@@ -165,6 +165,10 @@ test('an operator that waits for a cordon never gets one from Karpenter', () => 
   expect(drift(...primary, cordoned).of('pg-0')).toBe('refused unknown operator-managed');
 });
 
+test('a NodePool that was not read is a note', () => {
+  expect(drift()).toMatchObject({ verdict: 'clear', noted: expect.arrayContaining(['not-read nodepools']) });
+});
+
 describe('a hold', () => {
   const objects = [nodes, workload('api'), workload('web'), budgeted({ nodes: '0' })];
 

@@ -3,6 +3,7 @@ import type { LinkedPod } from '../cluster-index';
 import type { DrainContext } from '../context';
 import type { Cause, DrainFix } from '../result';
 import { safely } from './budget-fixes';
+import { mayBeLockedOut } from './webhook-gates';
 
 const REPLACEMENT_FIRST: DrainFix = {
   text: 'Leave the budget as it is until a replacement can run, then check again.',
@@ -23,8 +24,10 @@ export function adviceFilter(
   const stranded = new Set<object>(
     judged.flatMap(({ pod, causes }) => (causes.some(({ strands }) => strands) ? [pod.workload, ...pod.budgets] : [])),
   );
+  const isStranded = (context: DrainContext, pod: LinkedPod): boolean =>
+    stranded.has(pod.workload) || pod.budgets.some((budget) => stranded.has(budget)) || mayBeLockedOut(context, pod);
   return (context, pod, causes) =>
-    stranded.has(pod.workload) || pod.budgets.some((budget) => stranded.has(budget))
+    causes.length > 0 && isStranded(context, pod)
       ? causes.flatMap((cause) => withoutVainFixes(context, pod, cause))
       : causes;
 }

@@ -79,6 +79,13 @@ export function closedGates(context: DrainContext, pod: LinkedPod): Gate[] {
       );
 }
 
+/** Whether this drain takes down for good a webhook that the pod's replacement must pass. */
+export function mayBeLockedOut(context: DrainContext, pod: LinkedPod): boolean {
+  return fragileGates(context, undefined).some(
+    ({ webhook, servers }) => context.chosen.has(servers[0]?.node ?? '') && isGated(context, webhook, pod),
+  );
+}
+
 export const gateCause = once((_, { webhook: { name }, service, servers }: Gate): Cause => {
   if (servers.length === 0) {
     return {

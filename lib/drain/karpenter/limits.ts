@@ -6,7 +6,8 @@ import { kubectl, patch, type DrainContext } from '../context';
 import type { Node, NodePool } from '../kube/objects';
 import { isCordoned } from '../nodes';
 import type { Cause } from '../result';
-import { matches, tolerates } from '../selectors';
+import { selects } from '../schedule/rules/node-affinity';
+import { untolerated } from '../schedule/rules/taints';
 
 function sizeOf(node: Node, resource: string): number {
   return resource === 'nodes' ? 1 : (node.capacity?.get(resource) ?? 0);
@@ -15,14 +16,6 @@ function sizeOf(node: Node, resource: string): number {
 function show(resource: string, amount: number): string {
   if (resource === 'cpu') return String(amount / 1000);
   return amount >= 2 ** 30 ? `${Number((amount / 2 ** 30).toFixed(1))}Gi` : String(amount);
-}
-
-function admits(node: Node, pod: LinkedPod): boolean {
-  return (
-    matches(pod.nodeSelector, node.labels) &&
-    (pod.nodeAffinity?.some((term) => matches(term, node.labels)) ?? true) &&
-    node.taints.every((taint) => taint.effect === 'PreferNoSchedule' || tolerates(pod, taint))
-  );
 }
 
 /** Those of these nodes that could go with no replacement, judged by free resources, node selectors and taints. */
@@ -49,7 +42,12 @@ function dispensable({ index, chosen }: DrainContext, nodes: readonly Node[]): N
       const wanted = needs(pod);
       const host = open.find((node) => {
         const free = trial.get(node);
-        return free && wanted.every(([name, amount]) => amount <= (free.get(name) ?? 0)) && admits(node, pod);
+        return (
+          free &&
+          wanted.every(([name, amount]) => amount <= (free.get(name) ?? 0)) &&
+          selects(pod, node) &&
+          !untolerated(pod, node)
+        );
       });
       if (!host) return false;
       const free = new Map(trial.get(host));

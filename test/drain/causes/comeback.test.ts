@@ -69,6 +69,11 @@ describe('Pod Security', () => {
     expect(judge([shop({ warn: 'restricted', audit: 'restricted' }), workload('api')]).verdict).toBe('clear');
   });
 
+  test('a DaemonSet that it refuses holds no drain, and gets a note', () => {
+    const report = judge([shop({ enforce: 'restricted' }), workload('agent', { kind: 'DaemonSet' })]);
+    expect(report).toMatchObject({ verdict: 'clear', noted: ['daemonset-refused shop/agent'] });
+  });
+
   test('it blocks only if the budget runs out, and no fix loosens that', () => {
     const under = (spec: object, on = both) =>
       judge([shop({ enforce: 'restricted' }), workload('api', { on }), pdb('api', spec)]);
@@ -109,6 +114,12 @@ describe('a webhook that gates new pods', () => {
     ['is called by URL', [hook({ clientConfig: { url: 'https://example.com' } })]],
   ])('is no trouble if it %s', (_, objects) => {
     expect(gated(...objects).of('gate-0')).not.toContain('webhook-deadlock');
+  });
+
+  test('that will lock itself out makes no looser budget worth offering for the pods that it gates', () => {
+    const guarded = pdb('api', { minAvailable: 1 });
+    expect(gated(guarded).commands('api-0')).toEqual([]);
+    expect(gated(guarded, workload('gate', { on: both })).commands('api-0')).toHaveLength(2);
   });
 
   test('is unknown if it has matchConditions', () => {

@@ -2,7 +2,7 @@ import { SECOND } from '../../../lib/model/time';
 import { closeSandboxes } from '../../sandbox';
 import { fail } from '../../sandbox/account/faults';
 import { attachKube } from '../../sandbox/clusters';
-import { node, pdb, pdbStatus, workload } from '../../sandbox/kube-objects';
+import { karpenterNode, node, nodePool, pdb, pdbStatus, workload } from '../../sandbox/kube-objects';
 import { quietDeployment } from './fleets';
 
 afterEach(closeSandboxes);
@@ -101,13 +101,18 @@ test.each([
   expect(at - began).toBeLessThan(17 * SECOND);
 });
 
-test("D1: of several blockers, the one on the failed update's node is named", async () => {
+test("D1: of several blockers, the one on the failed update's node is named, and each pool has its own answer", async () => {
   const crowded = [...objects, node('node-c'), ...blocker('queue', 'node-c')];
+  crowded.push(karpenterNode('idle'), nodePool({ disruption: { budgets: [{ nodes: '0' }] } }));
   const { sandbox } = await optedIn({ objects: crowded });
-  const pools = [{ resource: 'nodegroup/web', failedNodes: ['node-c'] }];
+  const pools = [
+    { resource: 'nodegroup/web', failedNodes: ['node-c'] },
+    { resource: 'auto-mode/general', failedNodes: [] },
+  ];
   const deadline = sandbox.now.getTime() + 15 * SECOND;
   const { result } = await sandbox.invoke('drain-preflight', { region: 'eu-west-1', cluster: 'prod', pools, deadline });
   expect(result['nodegroup/web'].summary).toBe(
     'The drain will stop at shop/queue: 1 replica, minAvailable 1 (and 1 more workload)',
   );
+  expect(result['auto-mode/general'].summary).toContain('The drain will stop at NodePool general');
 });
