@@ -39,6 +39,17 @@ export function tolerates({ tolerations }: Pod, taint: Taint): boolean {
   );
 }
 
+/** The first of the taints that keeps the pod off a node. */
+export function untolerated(pod: Pod, taints: readonly Taint[]): Taint | undefined {
+  for (const taint of taints) if (taint.effect !== 'PreferNoSchedule' && !tolerates(pod, taint)) return taint;
+  return undefined;
+}
+
+/** Whether the pod's node selector and required node affinity allow a node with these labels. */
+export function selects({ nodeSelector, nodeAffinity }: Pod, labels: Labels): boolean {
+  return matches(nodeSelector, labels) && (nodeAffinity?.some((term) => matches(term, labels)) ?? true);
+}
+
 /** Gives the items that may match a selector: those that carry its rarest label. */
 export type LabelIndex<T> = (selector: Selector) => readonly T[];
 

@@ -7,7 +7,7 @@ import type { Node, Pod, Requirement, KubeResource, Selector, Volume } from '../
 import { isCordoned } from '../nodes';
 import type { Cause } from '../result';
 import { isSimulated, unfollowed } from '../schedule/scope';
-import { matches, tolerates } from '../selectors';
+import { matches, selects, untolerated } from '../selectors';
 
 /** Each storage driver has a key of its own for "this node", such as `topology.topolvm.io/node`. */
 const NODE_KEY = /(^|[/.])(host|node)(-?(name|id))?$|^metadata\.name$/i;
@@ -54,13 +54,7 @@ function someNode({ index }: DrainContext, terms: readonly Selector[], test: (no
 }
 
 function canRun(pod: Pod, node: Node): boolean {
-  return (
-    node.ready &&
-    !isCordoned(node) &&
-    matches(pod.nodeSelector, node.labels) &&
-    (pod.nodeAffinity?.some((term) => matches(term, node.labels)) ?? true) &&
-    node.taints.every((taint) => taint.effect === 'PreferNoSchedule' || tolerates(pod, taint))
-  );
+  return node.ready && !isCordoned(node) && selects(pod, node.labels) && !untolerated(pod, node.taints);
 }
 
 const replacesNodes = ({ by }: DrainContext): boolean => by === 'eks' || by === 'karpenter';

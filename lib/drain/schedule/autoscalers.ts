@@ -6,7 +6,8 @@ import type { Labels, Node, NodePool, Selector } from '../kube/objects';
 import type { Capacity, NodeTemplate } from '../kube/placement';
 import { holds } from '../selectors';
 import { daemonsLike, groupOf, INSTANCE_LABEL, modelsOf, nodesByGroup, sharedBy, type Model } from './groups';
-import { HOSTNAME, memo, ZONE } from './relations';
+import { memo } from './memo';
+import { HOSTNAME, ZONE } from './topology';
 import { boundVolumes, termsOf } from './rules/volumes';
 
 export interface Offer extends Model {

@@ -4,7 +4,7 @@ import { plural, sentenceList } from '../../text/prose';
 import type { LinkedPod } from '../cluster-index';
 import type { DrainContext } from '../context';
 import { groupModels, modelOf, refusalOf, type Model } from './groups';
-import { ZONE } from './relations';
+import { ZONE } from './topology';
 import { prepare, STAGES } from './rules';
 import type { Advice, Reason } from './rules/rule';
 import type { World } from './world';

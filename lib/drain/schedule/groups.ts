@@ -5,7 +5,8 @@ import { isActive, type ClusterIndex, type LinkedPod } from '../cluster-index';
 import type { Labels, Node, Taint } from '../kube/objects';
 import { groupsOf, marksDrain } from '../nodes';
 import { matches } from '../selectors';
-import { HOSTNAME, memo, ZONE } from './relations';
+import { memo } from './memo';
+import { HOSTNAME, ZONE } from './topology';
 import { prepare } from './rules';
 import type { Reason } from './rules/rule';
 import type { Blueprint, Host, World } from './world';
@@ -94,7 +95,7 @@ function renamed(model: Model, name: string): Model {
 }
 
 export function launch(world: World, model: Model): Host {
-  const host = world.add(renamed(model, `new node ${world.nodeChanges}`), model.daemons);
+  const host = world.add(renamed(model, `new node ${world.opened.length}`), model.daemons);
   world.opened.push(host);
   return host;
 }

@@ -97,15 +97,16 @@ export function play(context: DrainContext, seed: number): Outcome {
       seed,
       random,
     );
-    for (let before = Infinity; left.length < before;) {
-      before = left.length;
+    while (left.length > 0) {
+      const before = left.length;
       left = left.filter((pod) => {
         if (!host.pods.includes(pod)) return false;
         if (ledger.holder(pod)) return true;
         evict(pod, host);
         return false;
       });
-      if (left.length < before) world.opened.push(host);
+      if (left.length === before) break;
+      world.opened.push(host);
       scheduler.settle();
     }
     for (const pod of left) {

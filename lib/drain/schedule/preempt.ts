@@ -1,6 +1,7 @@
 /** Finds the node where removing pods of lower priority makes room, at the least cost. */
 import type { ClusterIndex, LinkedPod } from '../cluster-index';
-import { memo } from './relations';
+import { memo } from './memo';
+import { relationsOf } from './relations';
 import { prepare } from './rules';
 import { allocatable } from './rules/resources';
 import type { Host, World } from './world';
@@ -42,11 +43,12 @@ export function preempt(
   if (!preempts || priority <= lowestPriority(world.index)) return undefined;
   const room = prepare('room', pod, world);
   const peers = prepare('peers', pod, world);
-  const { watched } = world.relationsOf(pod);
+  const { affinity, antiAffinity, spread } = relationsOf(world.index, pod);
+  const ties = [...affinity, ...antiAffinity, ...spread];
 
   const tryOn = (host: Host): Preemption | undefined => {
     const lower = host.pods.filter((other) => other.placement.priority < priority && !other.mirror);
-    const entangled = lower.some((other) => watched.some((crowd) => crowd.has(other)));
+    const entangled = lower.some((other) => ties.some(({ crowd }) => crowd.has(other)));
     if (lower.length === 0 || (!entangled && peers(host)) || !hasRoomWithout(host, pod, lower)) return undefined;
     const fits = (): boolean => !room(host) && !(entangled && prepare('peers', pod, world)(host));
     const spared = guarded(lower.sort((a, b) => b.placement.priority - a.placement.priority));

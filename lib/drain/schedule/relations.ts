@@ -1,26 +1,26 @@
 /** Which pods each pod's rules are about. Labels never change in a drain, so this is worked out once for a cluster. */
-import { groupBy, unique } from '../../model/collections';
+import { groupBy } from '../../model/collections';
 import { isFinished, type ClusterIndex, type LinkedPod } from '../cluster-index';
 import type { PodSet, PodTerm, Spread } from '../kube/placement';
 import { indexLabels, matches } from '../selectors';
-
-export const HOSTNAME = 'kubernetes.io/hostname';
-export const ZONE = 'topology.kubernetes.io/zone';
+import { memo } from './memo';
+import { byLabel, HOSTNAME, spreadTopology, ZONE, type Topology } from './topology';
 
 /** Terms that select alike share one, so a play counts it once. */
 export type Crowd = ReadonlySet<LinkedPod>;
 
 export interface Tie {
   readonly crowd: Crowd;
-  readonly topologyKey: string;
+  readonly topology: Topology;
 }
 
 export interface Leaning extends Tie {
   readonly weight: number;
 }
 
-export interface SpreadTie extends Spread {
-  readonly crowd: Crowd;
+export interface SpreadTie extends Tie {
+  readonly maxSkew: number;
+  readonly minDomains: number;
 }
 
 export interface Relations {
@@ -32,8 +32,6 @@ export interface Relations {
   readonly softSpread: readonly SpreadTie[];
   /** Its own preferences, and those of other pods for it. */
   readonly leanings: readonly Leaning[];
-  /** Every crowd whose moves can change where it fits. */
-  readonly watched: readonly Crowd[];
 }
 
 const NOBODY: Crowd = new Set();
@@ -42,15 +40,6 @@ const DEFAULT_SPREAD = [
   { topologyKey: HOSTNAME, maxSkew: 3 },
   { topologyKey: ZONE, maxSkew: 5 },
 ].map((own) => ({ ...own, namespaces: [], required: false, minDomains: 1, honorsAffinity: true, honorsTaints: false }));
-
-/** Works a thing out once for each key, for as long as the key lives. */
-export function memo<K extends object, V>(work: (key: K) => V): (key: K) => V {
-  const known = new WeakMap<K, V>();
-  return (key) => {
-    if (!known.has(key)) known.set(key, work(key));
-    return known.get(key) as V;
-  };
-}
 
 const anywhere = memo(({ pods }: ClusterIndex) => indexLabels(pods));
 
@@ -97,42 +86,57 @@ function incomingTerms(index: ClusterIndex, crowdOf: (sets: readonly PodSet[]) =
     for (const alike of groupBy(terms, ({ topologyKey, weight }) => `${weight} ${topologyKey}`).values()) {
       const carriers = new Set(alike.map(({ pod }) => pod));
       const mutual = carriers.size === targets.size && alike.every(({ pod }) => targets.has(pod));
-      const tie = { crowd: mutual ? targets : carriers, topologyKey: alike[0].topologyKey, weight: alike[0].weight };
+      const tie = {
+        crowd: mutual ? targets : carriers,
+        topology: byLabel(alike[0].topologyKey),
+        weight: alike[0].weight,
+      };
       for (const pod of targets) if (!incoming.get(pod)?.push(tie)) incoming.set(pod, [tie]);
     }
   }
   return incoming;
 }
 
-export const relationsIn = memo((index: ClusterIndex): ((pod: LinkedPod) => Relations) => {
+const relationsIn = memo((index: ClusterIndex): ((pod: LinkedPod) => Relations) => {
   const crowdOf = crowdFinder(index);
   const incoming = incomingTerms(index, crowdOf);
   const replicas = memo((pods: LinkedPod[]): Crowd => new Set(pods));
-  const tie = (term: PodTerm): Tie => ({ crowd: crowdOf([term]), topologyKey: term.topologyKey });
-  return memo((pod) => {
-    const { placement, workload } = pod;
-    const others = incoming.get(pod) ?? [];
-    const affinity = placement.affinity.map(({ topologyKey }) => ({ crowd: crowdOf(placement.affinity), topologyKey }));
-    const antiAffinity = [...placement.antiAffinity.map(tie), ...others.filter(({ weight }) => weight === 0)];
-    // The scheduler counts no pod for an empty selector.
-    const constraints = placement.spread.map((one) => ({
-      ...one,
-      crowd: one.selector?.length ? crowdOf([one]) : NOBODY,
+  const tie = (term: PodTerm, all: readonly PodTerm[] = [term]): Tie => ({
+    crowd: crowdOf(all),
+    topology: byLabel(term.topologyKey),
+  });
+  const spreadOf = (pod: LinkedPod, required: boolean): SpreadTie[] => {
+    const own = pod.placement.spread.filter((one) => one.required === required);
+    const defaults = !required && pod.placement.spread.length === 0 && pod.workload.scalable;
+    const keys = own.map(({ topologyKey }) => topologyKey);
+    return (defaults ? DEFAULT_SPREAD : own).map((one: Spread) => ({
+      // The scheduler counts no pod for an empty selector.
+      crowd: defaults ? replicas(pod.workload.pods) : one.selector?.length ? crowdOf([one]) : NOBODY,
+      topology: spreadTopology(pod, one, keys),
+      maxSkew: one.maxSkew,
+      minDomains: one.minDomains,
     }));
-    const spread = constraints.filter(({ required }) => required);
+  };
+  return memo((pod) => {
+    const { placement } = pod;
+    const others = incoming.get(pod) ?? [];
+    const refusals = [
+      ...placement.antiAffinity.map((term) => tie(term)),
+      ...others.filter(({ weight }) => weight === 0),
+    ];
     return {
-      affinity,
-      antiAffinity,
-      spread,
-      softSpread:
-        constraints.length === 0 && workload.scalable
-          ? DEFAULT_SPREAD.map((one) => ({ ...one, crowd: replicas(workload.pods) }))
-          : constraints.filter(({ required }) => !required),
+      affinity: placement.affinity.map((term) => tie(term, placement.affinity)),
+      antiAffinity: refusals,
+      spread: spreadOf(pod, true),
+      softSpread: spreadOf(pod, false),
       leanings: [
-        ...placement.preferredPods.map(({ term, weight }) => ({ ...tie(term), weight })),
+        ...placement.preferredPods.map(({ term, weight }) => ({ weight, ...tie(term) })),
         ...others.filter(({ weight }) => weight !== 0),
       ],
-      watched: unique([...affinity, ...antiAffinity, ...spread].map(({ crowd }) => crowd)),
     };
   });
 });
+
+export function relationsOf(index: ClusterIndex, pod: LinkedPod): Relations {
+  return relationsIn(index)(pod);
+}

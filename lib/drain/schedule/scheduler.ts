@@ -1,27 +1,37 @@
 /** The queue of Pending pods: places what fits, preempts, and asks the autoscalers for the rest. */
+import { unique } from '../../model/collections';
 import { isStarting } from '../budget';
 import { needsNode } from '../causes/pods';
-import type { LinkedPod } from '../cluster-index';
+import type { LinkedPod, Workload } from '../cluster-index';
 import type { DrainContext } from '../context';
 import { offersFor, type Offer } from './autoscalers';
 import type { Ledger } from './budgets';
 import { launch, refusalOf } from './groups';
 import { preempt } from './preempt';
+import { relationsOf } from './relations';
 import { prepare } from './rules';
+import type { Filter } from './rules/rule';
 import { unfollowed } from './scope';
 import { best } from './score';
 import type { Host, World } from './world';
 
-/** What a pod's last attempt found, so that the next need only look at what has changed. */
-interface Attempt {
-  readonly opened: number;
-  readonly stamp: number;
-  /** The hosts that it was refused only because of other pods. */
-  readonly contested: Set<Host>;
+/** A Pending pod, with what its last attempt found, so that the next need only look at what has changed. */
+interface Ticket {
+  readonly pod: LinkedPod;
+  readonly node: Filter;
+  readonly room: Filter;
+  readonly stamp: () => number;
+  /** How long `opened` was, and the stamp, at the last attempt. */
+  tried?: { opened: number; stamp: number };
+  /** The hosts that refused it only because of pods elsewhere. */
+  contested: Host[];
+  /** The stamp at which no autoscaler had a node for it. */
+  declined?: number;
 }
 
-/** The scheduler scores only some of a large cluster's nodes, and never fewer than this. */
-const ENOUGH = 100;
+/** The scheduler scores every node of a cluster up to this size, and only some of a larger one. */
+const SMALL = 100;
+const SAMPLE = 30;
 
 function ordinalOf({ name }: LinkedPod): number {
   return Number(/\d+$/.exec(name)?.[0]);
@@ -34,12 +44,12 @@ export function awaitsRecreation(pod: LinkedPod): boolean {
 }
 
 export class Scheduler {
-  readonly waiting = new Map<LinkedPod, Attempt | undefined>();
+  readonly waiting = new Map<LinkedPod, Ticket>();
   /** Each victim, and the pod that took its place. */
   readonly preempted = new Map<LinkedPod, LinkedPod>();
   readonly launched = new Map<LinkedPod, Offer>();
-  /** The stamp at which no autoscaler had a node for the pod. */
-  private readonly declined = new Map<LinkedPod, number>();
+  /** The Pending pods of each StatefulSet that creates them in order. Only the first exists. */
+  private readonly queues = new Map<Workload, LinkedPod[]>();
   private cursor = 0;
 
   constructor(
@@ -50,77 +60,90 @@ export class Scheduler {
   ) {}
 
   enqueue(pod: LinkedPod): void {
-    this.waiting.set(pod, undefined);
+    const { world, queues } = this;
+    const { workload } = pod;
+    const [node, room] = [prepare('node', pod, world), prepare('room', pod, world)];
+    this.waiting.set(pod, { pod, node, room, stamp: world.watch(relationsOf(world.index, pod)), contested: [] });
+    if (workload.kind !== 'StatefulSet' || !workload.controller?.recreation.ordered) return;
+    queues.set(
+      workload,
+      [...(queues.get(workload) ?? []), pod].sort((a, b) => ordinalOf(a) - ordinalOf(b)),
+    );
   }
 
   /** The first Pending pod of its StatefulSet, if this one is not created until that one runs. */
   predecessorOf(pod: LinkedPod): LinkedPod | undefined {
-    const { kind, controller, pods } = pod.workload;
-    if (kind !== 'StatefulSet' || !controller?.recreation.ordered || pod.node === undefined) return undefined;
-    const earlier = pods.filter((other) => this.waiting.has(other) && ordinalOf(other) < ordinalOf(pod));
-    return earlier.sort((a, b) => ordinalOf(a) - ordinalOf(b))[0];
+    const first = pod.node === undefined ? undefined : this.queues.get(pod.workload)?.[0];
+    return first === pod ? undefined : first;
   }
 
   /** Goes on until a whole round places nothing. */
   settle(): void {
-    while (this.round((pod) => this.place(pod)) || this.round((pod) => this.place(pod) || this.scaleUp(pod)));
+    const place = (ticket: Ticket): boolean => this.place(ticket);
+    const placeOrLaunch = (ticket: Ticket): boolean => this.place(ticket) || this.scaleUp(ticket);
+    while (
+      this.round((ticket) => this.isDue(ticket), place) ||
+      this.round(({ declined, stamp }) => declined !== stamp(), placeOrLaunch)
+    );
   }
 
-  private round(place: (pod: LinkedPod) => boolean): boolean {
-    const queue = [...this.waiting.keys()].sort((a, b) => b.placement.priority - a.placement.priority);
+  private round(isDue: (ticket: Ticket) => boolean, place: (ticket: Ticket) => boolean): boolean {
+    const due = [...this.waiting.values()].filter((ticket) => isDue(ticket) && !this.predecessorOf(ticket.pod));
     let placed = false;
-    for (const pod of queue) {
+    for (const ticket of due.sort((a, b) => b.pod.placement.priority - a.pod.placement.priority)) {
+      const { pod } = ticket;
       // A pod that cannot be followed takes room where there is some, and otherwise gets the benefit of the doubt.
-      if (this.predecessorOf(pod) || !(place(pod) || unfollowed(this.context, pod))) continue;
+      if (!place(ticket) && !unfollowed(this.context, pod)) continue;
+      const queue = this.queues.get(pod.workload);
+      queue?.splice(queue.indexOf(pod), 1);
       this.waiting.delete(pod);
-      this.declined.delete(pod);
       this.ledger.start(pod);
       placed = true;
     }
     return placed;
   }
 
-  private untried(last: Attempt | undefined, stamp: number): readonly Host[] {
-    const { world } = this;
-    if (!last) {
-      this.cursor = (this.cursor + ENOUGH) % Math.max(1, world.hosts.length);
-      return world.hosts.slice(this.cursor).concat(world.hosts.slice(0, this.cursor));
-    }
-    const hosts = new Set([...world.opened.slice(last.opened), ...(stamp === last.stamp ? [] : last.contested)]);
-    return [...hosts].filter((host) => world.host(host.name) === host);
+  private isDue({ tried, stamp }: Ticket): boolean {
+    return tried?.opened !== this.world.opened.length || tried.stamp !== stamp();
   }
 
-  private place(pod: LinkedPod): boolean {
+  private untried(ticket: Ticket): readonly Host[] {
     const { world } = this;
-    const last = this.waiting.get(pod);
-    const stamp = world.stampOf(pod);
-    if (last?.opened === world.opened.length && last.stamp === stamp) return false;
-    const [node, room, peers] = [
-      prepare('node', pod, world),
-      prepare('room', pod, world),
-      prepare('peers', pod, world),
-    ];
-    const contested = last?.contested ?? new Set<Host>();
+    const { tried, contested, stamp } = ticket;
+    if (!tried) {
+      this.cursor = (this.cursor + SAMPLE) % Math.max(1, world.hosts.length);
+      return world.hosts.slice(this.cursor).concat(world.hosts.slice(0, this.cursor));
+    }
+    const hosts = world.opened.slice(tried.opened).concat(tried.stamp === stamp() ? [] : contested.splice(0));
+    return (hosts.length > 1 ? unique(hosts) : hosts).filter((host) => world.host(host.name) === host);
+  }
+
+  private place(ticket: Ticket): boolean {
+    const { world } = this;
+    const { pod, node, room } = ticket;
+    const enough = world.hosts.length > SMALL ? SAMPLE : SMALL;
     const suitable: Host[] = [];
     const fitting: Host[] = [];
-    for (const host of this.untried(last, stamp)) {
+    let peers: Filter | undefined;
+    for (const host of this.untried(ticket)) {
       if (node(host)) continue;
       suitable.push(host);
       if (room(host)) continue;
-      if (peers(host)) contested.add(host);
-      else if (fitting.push(host) === ENOUGH) break;
+      if ((peers ??= prepare('peers', pod, world))(host)) ticket.contested.push(host);
+      else if (fitting.push(host) === enough) break;
     }
     const choices = best(fitting, pod, world);
-    const host = choices[Math.floor(this.random() * choices.length)] ?? this.makeRoom(pod, suitable);
+    const host =
+      choices.length > 0 ? choices[Math.floor(this.random() * choices.length)] : this.makeRoom(pod, suitable);
     if (host) world.bind(pod, host);
-    else this.waiting.set(pod, { opened: world.opened.length, stamp, contested });
+    else ticket.tried = { opened: world.opened.length, stamp: ticket.stamp() };
     return host !== undefined;
   }
 
   private makeRoom(pod: LinkedPod, hosts: readonly Host[]): Host | undefined {
     const { context, world, ledger } = this;
     // Karpenter has a node ready for each pod before it evicts any.
-    if (context.by === 'karpenter' || unfollowed(context, pod)) return undefined;
+    if (hosts.length === 0 || context.by === 'karpenter' || unfollowed(context, pod)) return undefined;
     const found = preempt(pod, hosts, world, (pods) => ledger.guarded(pods));
     if (!found) return undefined;
     for (const victim of found.victims) {
@@ -133,18 +156,17 @@ export class Scheduler {
     return found.host;
   }
 
-  private scaleUp(pod: LinkedPod): boolean {
+  private scaleUp(ticket: Ticket): boolean {
     const { context, world } = this;
-    const stamp = world.stampOf(pod);
+    const { pod } = ticket;
     // An autoscaler that has left a pod Pending for long is not going to help it.
-    if (this.declined.get(pod) === stamp || (pod.node === undefined && !isStarting(context, pod))) return false;
-    for (const offer of offersFor(context, pod)) {
+    for (const offer of pod.node !== undefined || isStarting(context, pod) ? offersFor(context, pod) : []) {
       if (refusalOf(pod, offer, world)) continue;
       world.bind(pod, launch(world, offer));
       this.launched.set(pod, offer);
       return true;
     }
-    this.declined.set(pod, stamp);
+    ticket.declined = ticket.stamp();
     return false;
   }
 }

@@ -1,8 +1,9 @@
 /** Picks among the nodes that fit, with the scheduler's default scores and weights. */
 import type { LinkedPod } from '../cluster-index';
 import { labelOf, matches, tolerates } from '../selectors';
+import { relationsOf } from './relations';
 import { allocatable } from './rules/resources';
-import { counter } from './rules/spread';
+
 import type { Host, World } from './world';
 
 /** From 0 to 100 for each host, or nothing where all would score alike. */
@@ -49,34 +50,35 @@ const preferredNodes: Score = (hosts, { placement: { preferredNodes: wishes } })
 };
 
 const preferredPods: Score = (hosts, pod, world) => {
-  const ties = world
-    .relationsOf(pod)
-    .leanings.map((tie) => ({ ...tie, held: world.domains(tie.crowd, tie.topologyKey) }));
-  if (ties.length === 0) return undefined;
-  const points = hosts.map(({ labels }) =>
-    ties.reduce(
-      (sum, { held, topologyKey, weight }) => sum + weight * (held.get(labelOf(labels, topologyKey)) ?? 0),
-      0,
-    ),
+  const { leanings } = relationsOf(world.index, pod);
+  if (leanings.length === 0) return undefined;
+  const points = leanings.reduce(
+    (sums, tie) => {
+      const held = world.podsBy(tie);
+      return hosts.map((host, i) => (sums[i] ?? 0) + tie.weight * (held.get(tie.topology.domainOf(host)) ?? 0));
+    },
+    hosts.map(() => 0),
   );
   const least = Math.min(...points);
   return shares(points.map((one) => one - least));
 };
 
 const softSpread: Score = (hosts, pod, world) => {
-  const ties = world.relationsOf(pod).softSpread;
+  const ties = relationsOf(world.index, pod).softSpread;
   if (ties.length === 0) return undefined;
-  // Only constraints that the pod sets itself rule out a node that lacks one of their keys.
-  const needed = pod.placement.spread.length > 0 ? ties : [];
-  const points = hosts.map(({ labels }) => (needed.every(({ topologyKey }) => topologyKey in labels) ? 0 : NaN));
-  const crowding = ties.reduce((sums: number[], tie) => {
-    const held = world.domains(tie.crowd, tie.topologyKey, counter(pod, tie, needed));
-    const domains = hosts.map(({ labels }) => labelOf(labels, tie.topologyKey));
-    const weight = Math.log(new Set(domains).size + 2);
-    return sums.map((sum, i) =>
-      domains[i] === undefined ? sum : sum + (held.get(domains[i]) ?? 0) * weight + tie.maxSkew - 1,
-    );
-  }, points);
+  // Only a constraint that the pod sets itself rules out a node that lacks its key.
+  const unlabelled = pod.placement.spread.length > 0 ? NaN : 0;
+  const crowding = ties.reduce(
+    (sums, tie) => {
+      const held = world.podsBy(tie);
+      const domains = hosts.map(({ labels }) => labelOf(labels, tie.topology.key));
+      const weight = Math.log(new Set(domains).size + 2);
+      const points = (domain?: string): number =>
+        domain === undefined ? unlabelled : (held.get(domain) ?? 0) * weight + tie.maxSkew - 1;
+      return sums.map((sum, i) => sum + points(domains[i]));
+    },
+    hosts.map(() => 0),
+  );
   const rounded = crowding.map(Math.round);
   const scored = rounded.filter((one) => !Number.isNaN(one));
   const [least, most] = [Math.min(...scored), Math.max(...scored)];

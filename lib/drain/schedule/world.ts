@@ -3,8 +3,9 @@ import { isActive, type ClusterIndex, type LinkedPod } from '../cluster-index';
 import type { Labels, Node, Taint } from '../kube/objects';
 import type { Capacity } from '../kube/placement';
 import { CORDON } from '../nodes';
-import { labelOf } from '../selectors';
-import { memo, relationsIn, type Crowd, type Relations } from './relations';
+import { memo } from './memo';
+import type { Crowd, Relations, Tie } from './relations';
+import type { Topology } from './topology';
 
 /** A node before any pod is on it. */
 export interface Blueprint {
@@ -20,9 +21,15 @@ export interface Host extends Blueprint {
   readonly used: Map<string, number>;
 }
 
+/** How many of something each domain holds. One that holds none is absent. */
+export type Counts = ReadonlyMap<string | undefined, number>;
+
 interface Tally {
-  readonly byHost: Map<Host, number>;
-  moves: number;
+  readonly topology: Topology;
+  readonly counts: Map<string | undefined, number>;
+  /** It counts hosts, of which only the first and last in a domain make a change. */
+  readonly ofHosts: boolean;
+  changes: number;
 }
 
 export const NOT_READY: Taint = { key: 'node.kubernetes.io/not-ready', value: '', effect: 'NoSchedule' };
@@ -31,10 +38,12 @@ function charge(used: Map<string, number>, { placement }: LinkedPod, sign: numbe
   placement.requests.forEach((amount, name) => used.set(name, (used.get(name) ?? 0) + sign * amount));
 }
 
-function count({ byHost }: Tally, host: Host, change: number): void {
-  const pods = (byHost.get(host) ?? 0) + change;
-  if (pods > 0) byHost.set(host, pods);
-  else byHost.delete(host);
+function count({ topology, counts }: Tally, host: Host, change: number): void {
+  const domain = topology.domainOf(host);
+  if (domain === undefined) return;
+  const total = (counts.get(domain) ?? 0) + change;
+  if (total > 0) counts.set(domain, total);
+  else counts.delete(domain);
 }
 
 /** A pod that is terminating is taken to be gone. */
@@ -50,22 +59,21 @@ const startingHosts = memo((index: ClusterIndex): readonly Host[] =>
 
 export class World {
   readonly hosts: Host[];
-  readonly relationsOf: (pod: LinkedPod) => Relations;
   /** A host is added here whenever it may have gained room, so a Pending pod need not try the others again. */
   readonly opened: Host[] = [];
-  /** How often a node has come, gone or had its taints changed. */
-  nodeChanges = 0;
-  private counting = true;
+  private inTrial = false;
   private readonly byName: Map<string, Host>;
   /** A DaemonSet's pod stands for its copies on new nodes too, so it has several hosts. */
   private readonly moved = new Map<LinkedPod, readonly Host[]>();
-  private readonly tallies = new Map<Crowd, Tally>();
+  private readonly hostTallies = new Map<string, Tally>();
+  private readonly podTallies = new Map<Crowd, Map<string, Tally>>();
   private readonly talliesOf = new Map<LinkedPod, Tally[]>();
 
   constructor(readonly index: ClusterIndex) {
-    this.hosts = startingHosts(index).map((host) => ({ ...host, pods: [...host.pods], used: new Map(host.used) }));
+    this.hosts = startingHosts(index).map(({ name, labels, taints, capacity, pods, used }) => {
+      return { name, labels, taints, capacity, pods: [...pods], used: new Map(used) };
+    });
     this.byName = new Map(this.hosts.map((host) => [host.name, host]));
-    this.relationsOf = relationsIn(index);
   }
 
   host(name: string | undefined): Host | undefined {
@@ -75,61 +83,67 @@ export class World {
   bind(pod: LinkedPod, host: Host): void {
     this.moved.set(pod, [...this.hostsOf(pod), host]);
     host.pods.push(pod);
-    this.record(pod, host, 1);
+    charge(host.used, pod, 1);
+    this.record(this.talliesOf.get(pod), host, 1);
   }
 
   unbind(pod: LinkedPod, host: Host): void {
-    this.moved.set(
-      pod,
-      this.hostsOf(pod).filter((one) => one !== host),
-    );
+    const others = this.hostsOf(pod).filter((one) => one !== host);
+    this.moved.set(pod, others);
     host.pods.splice(host.pods.indexOf(pod), 1);
-    this.record(pod, host, -1);
+    charge(host.used, pod, -1);
+    this.record(this.talliesOf.get(pod), host, -1);
   }
 
   add({ name, labels, taints, capacity }: Blueprint, pods: readonly LinkedPod[]): Host {
-    const host: Host = { name, labels, capacity, pods: [], used: new Map(), taints };
+    const host: Host = { name, labels, taints, capacity, pods: [], used: new Map() };
     this.hosts.push(host);
     this.byName.set(name, host);
+    this.record(this.hostTallies.values(), host, 1);
     for (const pod of pods) this.bind(pod, host);
-    if (this.counting) this.nodeChanges++;
     return host;
   }
 
   remove(host: Host): void {
     for (const pod of [...host.pods]) this.unbind(pod, host);
+    this.record(this.hostTallies.values(), host, -1);
     this.hosts.splice(this.hosts.lastIndexOf(host), 1);
     this.byName.delete(host.name);
-    if (this.counting) this.nodeChanges++;
   }
 
+  /** A topology may leave tainted hosts out, so all that is on this one is counted afresh. */
   taint(host: Host, taints: readonly Taint[]): void {
+    const tallies = [...this.hostTallies.values(), ...host.pods.flatMap((pod) => this.talliesOf.get(pod) ?? [])];
+    const after = { ...host, taints };
+    const affected = tallies.filter(({ topology }) => topology.domainOf(after) !== topology.domainOf(host));
+    this.record(affected, host, -1);
     host.taints = taints;
-    if (this.counting) this.nodeChanges++;
+    this.record(affected, host, 1);
   }
 
-  /** How many of the crowd each domain holds, on the hosts that count. One that holds none is absent. */
-  domains(crowd: Crowd, topologyKey: string, counts?: (host: Host) => boolean): Map<string | undefined, number> {
-    const domains = new Map<string | undefined, number>();
-    this.tally(crowd).byHost.forEach((pods, host) => {
-      const domain = labelOf(host.labels, topologyKey);
-      if (domain !== undefined && (counts?.(host) ?? true)) domains.set(domain, (domains.get(domain) ?? 0) + pods);
-    });
-    return domains;
+  /** These two stay true as the play goes on. */
+  podsBy({ crowd, topology }: Tie): Counts {
+    return this.podTally(crowd, topology).counts;
   }
 
-  /** Changes whenever something has happened that the pod's rules about other pods depend on. */
-  stampOf(pod: LinkedPod): number {
-    const { watched, spread } = this.relationsOf(pod);
-    return watched.reduce((sum, crowd) => sum + this.tally(crowd).moves, spread.length > 0 ? this.nodeChanges : 0);
+  hostsBy(topology: Topology): Counts {
+    return this.hostTally(topology).counts;
   }
 
-  /** Runs a trial that leaves everything as it was, so that what it did counts as no change. */
+  /** Gives a number that changes whenever something has that these rules depend on. */
+  watch({ affinity, antiAffinity, spread }: Relations): () => number {
+    const tallies = [
+      ...[...affinity, ...antiAffinity, ...spread].map(({ crowd, topology }) => this.podTally(crowd, topology)),
+      ...spread.map(({ topology }) => this.hostTally(topology)),
+    ];
+    return () => tallies.reduce((sum, { changes }) => sum + changes, 0);
+  }
+
+  /** Runs something that leaves everything as it was, so that what it did counts as no change. */
   trial<T>(work: () => T): T {
-    const outer = this.counting;
-    this.counting = false;
+    this.inTrial = true;
     const result = work();
-    this.counting = outer;
+    this.inTrial = false;
     return result;
   }
 
@@ -140,18 +154,28 @@ export class World {
     return home ? [home] : [];
   }
 
-  private record(pod: LinkedPod, host: Host, sign: number): void {
-    charge(host.used, pod, sign);
-    for (const tally of this.talliesOf.get(pod) ?? []) {
-      count(tally, host, sign);
-      if (this.counting) tally.moves++;
+  private record(tallies: Iterable<Tally> | undefined, host: Host, change: number): void {
+    for (const tally of tallies ?? []) {
+      const { size } = tally.counts;
+      count(tally, host, change);
+      if (!this.inTrial && (tally.counts.size !== size || !tally.ofHosts)) tally.changes++;
     }
   }
 
-  private tally(crowd: Crowd): Tally {
-    let tally = this.tallies.get(crowd);
+  private hostTally(topology: Topology): Tally {
+    let tally = this.hostTallies.get(topology.id);
     if (tally) return tally;
-    this.tallies.set(crowd, (tally = { byHost: new Map(), moves: 0 }));
+    this.hostTallies.set(topology.id, (tally = { topology, ofHosts: true, counts: new Map(), changes: 0 }));
+    for (const host of this.hosts) count(tally, host, 1);
+    return tally;
+  }
+
+  private podTally(crowd: Crowd, topology: Topology): Tally {
+    const known = this.podTallies.get(crowd) ?? new Map<string, Tally>();
+    let tally = known.get(topology.id);
+    if (tally) return tally;
+    tally = { topology, ofHosts: false, counts: new Map(), changes: 0 };
+    this.podTallies.set(crowd, known.set(topology.id, tally));
     for (const pod of crowd) {
       for (const host of this.hostsOf(pod)) count(tally, host, 1);
       if (!this.talliesOf.get(pod)?.push(tally)) this.talliesOf.set(pod, [tally]);

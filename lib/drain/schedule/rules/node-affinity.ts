@@ -1,7 +1,7 @@
-import type { Pod, Requirement } from '../../kube/objects';
-import { holds, matches } from '../../selectors';
-import { HOSTNAME, memo } from '../relations';
-import type { Blueprint } from '../world';
+import type { Requirement } from '../../kube/objects';
+import { holds, selects } from '../../selectors';
+import { memo } from '../memo';
+import { HOSTNAME } from '../topology';
 import { describe, LACKS, type Reason, type Rule } from './rule';
 
 /** Labels that a node gets from its instance, which no setting of its group can give it. */
@@ -31,15 +31,11 @@ const reasonOf = memo((requirement: Requirement): Reason => {
   };
 });
 
-export function selects({ nodeSelector, nodeAffinity }: Pod, { labels }: Blueprint): boolean {
-  return matches(nodeSelector, labels) && (nodeAffinity?.some((term) => matches(term, labels)) ?? true);
-}
-
 export const nodeAffinity: Rule = (pod) => {
   if (pod.nodeSelector.length === 0 && !pod.nodeAffinity) return undefined;
   const wanted = [...pod.nodeSelector, ...(pod.nodeAffinity?.[0] ?? [])];
   return (host) => {
-    if (selects(pod, host)) return undefined;
+    if (selects(pod, host.labels)) return undefined;
     const unmet = wanted.find((requirement) => !holds(requirement, host.labels));
     return unmet ? reasonOf(unmet) : NO_TERM;
   };

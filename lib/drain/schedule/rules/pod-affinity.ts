@@ -1,25 +1,22 @@
-import { labelOf } from '../../selectors';
-import { HOSTNAME } from '../relations';
+import { relationsOf } from '../relations';
+import { HOSTNAME } from '../topology';
 import { domainName, firstOf, HAS, workloadNames, type Filter, type Reason, type Rule } from './rule';
 
 export const podAffinity: Rule = (pod, world) => {
-  const ties = world
-    .relationsOf(pod)
-    .affinity.map((tie) => ({ ...tie, held: world.domains(tie.crowd, tie.topologyKey) }));
+  const ties = relationsOf(world.index, pod).affinity;
   // The first of some pods that want each other may go anywhere.
-  const first = ties.every(({ crowd, held }) => held.size === 0 && crowd.has(pod));
+  const first = ties.every((tie) => world.podsBy(tie).size === 0 && tie.crowd.has(pod));
   return firstOf(
-    ties.map(({ crowd, topologyKey, held }): Filter => {
-      const where = topologyKey === HOSTNAME ? '' : ` in the same ${domainName(topologyKey)}`;
+    ties.map((tie): Filter => {
+      const { key, domainOf } = tie.topology;
+      const held = world.podsBy(tie);
+      const where = key === HOSTNAME ? '' : ` in the same ${domainName(key)}`;
       const reason: Reason = {
         verb: HAS,
-        rest: `no ${workloadNames(crowd) || 'matching'} pod${where}, which its affinity needs`,
+        rest: `no ${workloadNames(tie.crowd) || 'matching'} pod${where}, which its affinity needs`,
         fix: 'Make its pod affinity preferred rather than required.',
       };
-      return ({ labels }) => {
-        const domain = labelOf(labels, topologyKey);
-        return held.has(domain) || (first && domain !== undefined) ? undefined : reason;
-      };
+      return (host) => ((first ? domainOf(host) !== undefined : held.has(domainOf(host))) ? undefined : reason);
     }),
   );
 };

@@ -2,7 +2,9 @@ import { unique } from '../../../model/collections';
 import { sentenceList } from '../../../text/prose';
 import type { LinkedPod } from '../../cluster-index';
 import type { Selector } from '../../kube/objects';
-import { HOSTNAME, memo, ZONE, type Crowd } from '../relations';
+import { memo } from '../memo';
+import type { Crowd } from '../relations';
+import { HOSTNAME, ZONE } from '../topology';
 import type { Host, World } from '../world';
 
 export interface Advice {

@@ -1,30 +1,19 @@
 import type { LinkedPod } from '../../cluster-index';
-import { labelOf } from '../../selectors';
-import type { SpreadTie } from '../relations';
-import type { Host, World } from '../world';
-import { selects } from './node-affinity';
+import { labelOf, untolerated } from '../../selectors';
+import { relationsOf, type SpreadTie } from '../relations';
+import type { World } from '../world';
 import { domainName, firstOf, LACKS, type Advice, type Filter, type Reason, type Rule } from './rule';
-import { untolerated } from './taints';
 
-/** Whether a node's pods count for one of the constraints. */
-export function counter(pod: LinkedPod, tie: SpreadTie, all: readonly SpreadTie[]): (host: Host) => boolean {
-  return (host) =>
-    all.every(({ topologyKey }) => labelOf(host.labels, topologyKey) !== undefined) &&
-    (!tie.honorsAffinity || selects(pod, host)) &&
-    (!tie.honorsTaints || !untolerated(pod, host));
+/** The fewest pods in any domain. */
+function lowest(tie: SpreadTie, world: World): number {
+  const held = world.podsBy(tie);
+  return held.size < Math.max(1, tie.minDomains, world.hostsBy(tie.topology).size) ? 0 : Math.min(...held.values());
 }
 
-/** The fewest pods in any domain. The first empty domain settles it, which in a large cluster comes soon. */
-function lowest(world: World, tie: SpreadTie, counts: (host: Host) => boolean, held: Map<unknown, number>): number {
-  if (held.size < tie.minDomains) return 0;
-  if (world.hosts.some((host) => !held.has(labelOf(host.labels, tie.topologyKey)) && counts(host))) return 0;
-  return Math.min(...held.values());
-}
-
-function adviceOn(pod: LinkedPod, { topologyKey, minDomains }: SpreadTie, counted: readonly Host[]): Advice {
-  const domainsOf = (hosts: readonly Host[]): number => new Set(hosts.map(({ labels }) => labels[topologyKey])).size;
-  const all = domainsOf(counted);
-  const usable = domainsOf(counted.filter((host) => !untolerated(pod, host)));
+function adviceOn(pod: LinkedPod, { topology, minDomains }: SpreadTie, world: World): Advice {
+  const all = world.hostsBy(topology).size;
+  const open = world.hosts.filter(({ taints }) => !untolerated(pod, taints));
+  const usable = new Set(open.flatMap((host) => topology.domainOf(host) ?? [])).size;
   if (all < minDomains) return { text: `Lower minDomains from ${minDomains}, since only ${all} would count.` };
   if (usable === all || usable < minDomains)
     return { text: 'Raise maxSkew, or set whenUnsatisfiable: ScheduleAnyway.' };
@@ -34,29 +23,27 @@ function adviceOn(pod: LinkedPod, { topologyKey, minDomains }: SpreadTie, counte
   };
 }
 
-export const spread: Rule = (pod, world) => {
-  const ties = world.relationsOf(pod).spread;
-  return firstOf(
-    ties.map((tie): Filter => {
-      const { crowd, topologyKey, maxSkew } = tie;
-      const counts = counter(pod, tie, ties);
-      const held = world.domains(crowd, topologyKey, counts);
-      const most = lowest(world, tie, counts, held) + maxSkew - (crowd.has(pod) ? 1 : 0);
-      const unlabelled = {
+export const spread: Rule = (pod, world) =>
+  firstOf(
+    relationsOf(world.index, pod).spread.map((tie): Filter => {
+      const { crowd, maxSkew } = tie;
+      const { key } = tie.topology;
+      const held = world.podsBy(tie);
+      const most = lowest(tie, world) + maxSkew - (crowd.has(pod) ? 1 : 0);
+      const unlabelled: Reason = {
         verb: LACKS,
-        rest: `the label ${topologyKey} that it spreads by`,
-        fix: `Label the node group or NodePool itself with ${topologyKey}, or spread by another key.`,
+        rest: `the label ${key} that it spreads by`,
+        fix: `Label the node group or NodePool itself with ${key}, or spread by another key.`,
       };
-      const reason: Reason = {
+      const skewed: Reason = {
         verb: ['would break', 'would break'],
-        rest: `its spread by ${domainName(topologyKey)} (maxSkew ${maxSkew})`,
-        fix: () => adviceOn(pod, tie, world.hosts.filter(counts)),
+        rest: `its spread by ${domainName(key)} (maxSkew ${maxSkew})`,
+        fix: () => adviceOn(pod, tie, world),
       };
       return ({ labels }) => {
-        const domain = labelOf(labels, topologyKey);
+        const domain = labelOf(labels, key);
         if (domain === undefined) return unlabelled;
-        return (held.get(domain) ?? 0) > most ? reason : undefined;
+        return (held.get(domain) ?? 0) > most ? skewed : undefined;
       };
     }),
   );
-};

@@ -1,8 +1,8 @@
-import type { Pod, Taint } from '../../kube/objects';
+import type { Taint } from '../../kube/objects';
 import { marksDrain } from '../../nodes';
-import { tolerates } from '../../selectors';
-import { memo } from '../relations';
-import { NOT_READY, type Blueprint } from '../world';
+import { untolerated } from '../../selectors';
+import { memo } from '../memo';
+import { NOT_READY } from '../world';
 import { HAS, IS, type Reason, type Rule } from './rule';
 
 const CORDONED: Reason = { verb: IS, rest: 'cordoned' };
@@ -19,12 +19,7 @@ const reasonOf = memo((taint: Taint): Reason => {
   };
 });
 
-export function untolerated(pod: Pod, { taints }: Blueprint): Taint | undefined {
-  for (const taint of taints) if (taint.effect !== 'PreferNoSchedule' && !tolerates(pod, taint)) return taint;
-  return undefined;
-}
-
 export const taints: Rule = (pod) => (host) => {
-  const taint = untolerated(pod, host);
+  const taint = untolerated(pod, host.taints);
   return taint && reasonOf(taint);
 };
