@@ -27,9 +27,9 @@ export type Counts = ReadonlyMap<string | undefined, number>;
 interface Tally {
   readonly topology: Topology;
   readonly counts: Map<string | undefined, number>;
-  /** It counts hosts, of which only the first and last in a domain make a change. */
-  readonly ofHosts: boolean;
+  /** How often a count has changed, and how often a domain has been entered or emptied. */
   changes: number;
+  turnovers: number;
 }
 
 export const NOT_READY: Taint = { key: 'node.kubernetes.io/not-ready', value: '', effect: 'NoSchedule' };
@@ -132,11 +132,14 @@ export class World {
 
   /** Gives a number that changes whenever something has that these rules depend on. */
   watch({ affinity, antiAffinity, spread }: Relations): () => number {
-    const tallies = [
-      ...[...affinity, ...antiAffinity, ...spread].map(({ crowd, topology }) => this.podTally(crowd, topology)),
+    const tallyOf = ({ crowd, topology }: Tie): Tally => this.podTally(crowd, topology);
+    const counted = spread.map(tallyOf);
+    const present = [
+      ...[...affinity, ...antiAffinity].map(tallyOf),
       ...spread.map(({ topology }) => this.hostTally(topology)),
     ];
-    return () => tallies.reduce((sum, { changes }) => sum + changes, 0);
+    return () =>
+      counted.reduce((sum, one) => sum + one.changes, 0) + present.reduce((sum, one) => sum + one.turnovers, 0);
   }
 
   /** Runs something that leaves everything as it was, so that what it did counts as no change. */
@@ -158,14 +161,16 @@ export class World {
     for (const tally of tallies ?? []) {
       const { size } = tally.counts;
       count(tally, host, change);
-      if (!this.inTrial && (tally.counts.size !== size || !tally.ofHosts)) tally.changes++;
+      if (this.inTrial) continue;
+      tally.changes++;
+      if (tally.counts.size !== size) tally.turnovers++;
     }
   }
 
   private hostTally(topology: Topology): Tally {
     let tally = this.hostTallies.get(topology.id);
     if (tally) return tally;
-    this.hostTallies.set(topology.id, (tally = { topology, ofHosts: true, counts: new Map(), changes: 0 }));
+    this.hostTallies.set(topology.id, (tally = { topology, counts: new Map(), changes: 0, turnovers: 0 }));
     for (const host of this.hosts) count(tally, host, 1);
     return tally;
   }
@@ -174,7 +179,7 @@ export class World {
     const known = this.podTallies.get(crowd) ?? new Map<string, Tally>();
     let tally = known.get(topology.id);
     if (tally) return tally;
-    tally = { topology, ofHosts: false, counts: new Map(), changes: 0 };
+    tally = { topology, counts: new Map(), changes: 0, turnovers: 0 };
     this.podTallies.set(crowd, known.set(topology.id, tally));
     for (const pod of crowd) {
       for (const host of this.hostsOf(pod)) count(tally, host, 1);
