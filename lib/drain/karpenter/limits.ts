@@ -6,8 +6,7 @@ import { kubectl, patch, type DrainContext } from '../context';
 import type { Node, NodePool } from '../kube/objects';
 import { isCordoned } from '../nodes';
 import type { Cause } from '../result';
-import { selects } from '../schedule/rules/node-affinity';
-import { untolerated } from '../schedule/rules/taints';
+import { selects, untolerated } from '../selectors';
 
 function sizeOf(node: Node, resource: string): number {
   return resource === 'nodes' ? 1 : (node.capacity?.get(resource) ?? 0);
@@ -45,8 +44,8 @@ function dispensable({ index, chosen }: DrainContext, nodes: readonly Node[]): N
         return (
           free &&
           wanted.every(([name, amount]) => amount <= (free.get(name) ?? 0)) &&
-          selects(pod, node) &&
-          !untolerated(pod, node)
+          selects(pod, node.labels) &&
+          !untolerated(pod, node.taints)
         );
       });
       if (!host) return false;
