@@ -2,6 +2,7 @@
 import {
   count,
   equalities,
+  flag,
   labels,
   labelSelector,
   list,
@@ -140,7 +141,7 @@ function portsOf(spec: Fields, running: readonly Fields[]): HostPort[] {
   const ports: HostPort[] = [];
   for (const container of running) {
     for (const { hostPort, containerPort, protocol, hostIP } of list(container.ports, record)) {
-      const port = count(hostPort) || (spec.hostNetwork === true && count(containerPort));
+      const port = count(hostPort) || (flag(spec.hostNetwork) && count(containerPort));
       const address = word(hostIP).replace(/^0\.0\.0\.0$/, '') || undefined;
       if (port) ports.push({ port, protocol: word(protocol) || 'TCP', address });
     }

@@ -22,7 +22,10 @@ interface Pool extends NodeTemplate {
 }
 
 const CLUSTER_AUTOSCALER = /(^|-)cluster-autoscaler(-chart)?$/;
+/** A managed group's labels, and those that follow from the node class. */
+const NOT_BY_CHOICE = /^eks\.amazonaws\.com\/(nodegroup|capacityType|compute-type)|^kubernetes\.io\/os$/;
 const INSTANCE_TYPE = 'node.kubernetes.io/instance-type';
+const OS = 'kubernetes.io/os';
 const MEBIBYTE = 2 ** 20;
 const NAME = 'launched node';
 
@@ -75,7 +78,7 @@ function solve(pool: Pool, fixed: Labels, wanted: Selector): Labels | undefined 
   const all = [...pool.requirements, ...wanted];
   for (const key of unique(all.map((one) => one.key))) {
     const own = all.filter((one) => one.key === key);
-    const settable = INSTANCE_LABEL.test(key) && key !== 'eks.amazonaws.com/nodegroup';
+    const settable = INSTANCE_LABEL.test(key) && !NOT_BY_CHOICE.test(key);
     if (!(key in labels) && (settable || pool.requirements.some((one) => one.key === key))) {
       const near = own.flatMap(({ values }) =>
         values.flatMap((one) => [one, `${Number(one) + 1}`, `${Number(one) - 1}`]),
@@ -83,6 +86,7 @@ function solve(pool: Pool, fixed: Labels, wanted: Selector): Labels | undefined 
       const value = [...near, 'any'].find((one) => own.every((requirement) => holds(requirement, { [key]: one })));
       if (value !== undefined) labels[key] = value;
     }
+    if (key === OS) labels[key] ??= 'linux';
     if (!own.every((requirement) => holds(requirement, labels))) return undefined;
   }
   return labels;
@@ -127,11 +131,12 @@ function* poolOffers(index: ClusterIndex, pool: Pool, pod: LinkedPod): Generator
     (all, choices) => all.flatMap((term) => choices.map((choice) => [...term, ...choice])),
     [[...pod.nodeSelector, ...sizeOf(pool, pod)]],
   );
+  const given = Object.fromEntries(Object.entries(sample?.labels ?? {}).filter(([key]) => NOT_BY_CHOICE.test(key)));
   const named = [...pool.requirements, ...terms.flat()].filter(
     ({ key, operator }) => key.endsWith('/zone') && operator === 'In',
   );
   for (const zone of unique([...zonesIn(index), ...named.flatMap(({ values }) => values)])) {
-    const fixed = { ...zoneLabels(zone, index), ...pool.labels, [NODE_POOL]: pool.name, [HOSTNAME]: NAME };
+    const fixed = { ...given, ...zoneLabels(zone, index), ...pool.labels, [NODE_POOL]: pool.name, [HOSTNAME]: NAME };
     for (const term of terms) {
       const labels = solve(pool, fixed, term);
       if (!labels) continue;

@@ -73,7 +73,7 @@ export function diagnose(context: DrainContext, pod: LinkedPod, world: World): D
   const root = home && refusalOf(pod, home, world);
   const closest = refusals.find(({ stage, reason }) => stage > 0 || (!home && reason.fix))?.reason;
   const cures = [root, closest].flatMap((reason) => (reason ? adviceOf(reason) : []));
-  const advice = [...cures.filter(({ best }) => best), ...addNode(context, takers, home), ...cures];
+  const advice = cures.some(({ sole }) => sole) ? cures : [...addNode(context, takers, home), ...cures];
   const rest = refusals.slice(MOST_REASONS).reduce((sum, { nodes }) => sum + nodes, 0);
   const counted = (nodes: number, [one, many]: Reason['verb']): string => plural(nodes, one, many);
   return {

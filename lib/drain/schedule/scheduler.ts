@@ -23,8 +23,8 @@ interface Ticket {
   readonly stamp: () => number;
   /** How long `opened` was, and the stamp, at the last attempt. */
   tried?: { opened: number; stamp: number };
-  /** The hosts that refused it only because of pods elsewhere. */
-  contested: Host[];
+  /** The hosts that refused it because of other pods, which may yet move. */
+  readonly contested: Host[];
   /** The stamp at which no autoscaler had a node for it. */
   declined?: number;
 }
@@ -114,8 +114,8 @@ export class Scheduler {
       this.cursor = (this.cursor + SAMPLE) % Math.max(1, world.hosts.length);
       return world.hosts.slice(this.cursor).concat(world.hosts.slice(0, this.cursor));
     }
-    const hosts = world.opened.slice(tried.opened).concat(tried.stamp === stamp() ? [] : contested.splice(0));
-    return (hosts.length > 1 ? unique(hosts) : hosts).filter((host) => world.host(host.name) === host);
+    const opened = unique(world.opened.slice(tried.opened));
+    return opened.concat(tried.stamp === stamp() ? [] : contested.splice(0)).filter(({ gone }) => !gone);
   }
 
   private place(ticket: Ticket): boolean {
@@ -128,9 +128,8 @@ export class Scheduler {
     for (const host of this.untried(ticket)) {
       if (node(host)) continue;
       suitable.push(host);
-      if (room(host)) continue;
       if ((peers ??= prepare('peers', pod, world))(host)) ticket.contested.push(host);
-      else if (fitting.push(host) === enough) break;
+      else if (!room(host) && fitting.push(host) === enough) break;
     }
     const choices = best(fitting, pod, world);
     const host =

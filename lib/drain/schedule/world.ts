@@ -19,6 +19,7 @@ export interface Host extends Blueprint {
   taints: readonly Taint[];
   readonly pods: LinkedPod[];
   readonly used: Map<string, number>;
+  gone?: boolean;
 }
 
 /** How many of something each domain holds. One that holds none is absent. */
@@ -109,6 +110,7 @@ export class World {
     this.record(this.hostTallies.values(), host, -1);
     this.hosts.splice(this.hosts.lastIndexOf(host), 1);
     this.byName.delete(host.name);
+    host.gone = true;
   }
 
   /** A topology may leave tainted hosts out, so all that is on this one is counted afresh. */

@@ -182,6 +182,18 @@ describe('an autoscaler', () => {
     }
   });
 
+  test("a NodePool launches Linux nodes, and none with a managed group's labels", () => {
+    const verdict = (more: object) =>
+      drain([
+        app('api', ['node-a'], { nodeSelector: more }),
+        machine('node-b', { spec: { unschedulable: true } }),
+        nodePool(),
+      ]).verdict;
+    expect(verdict({ 'kubernetes.io/os': 'linux' })).toBe('clear');
+    expect(verdict({ 'kubernetes.io/os': 'windows' })).toBe('at-risk');
+    expect(verdict({ 'eks.amazonaws.com/capacityType': 'SPOT' })).toBe('at-risk');
+  });
+
   test('does not count if it is down, at its limit or of a fixed size', () => {
     const full = nodePool([], { limits: { cpu: '8' } }, { resources: { cpu: '8' } });
     for (const autoscaler of [scaler({ ready: false }), full, nodePool([], { replicas: 1 })]) {

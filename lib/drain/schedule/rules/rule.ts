@@ -9,8 +9,8 @@ import type { Host, World } from '../world';
 
 export interface Advice {
   readonly text: string;
-  /** Better than one more node. */
-  readonly best?: boolean;
+  /** One more node would only put the trouble off. */
+  readonly sole?: boolean;
 }
 
 /** Why a node refuses a pod. */

@@ -19,7 +19,7 @@ function adviceOn(pod: LinkedPod, { topology, minDomains }: SpreadTie, world: Wo
     return { text: 'Raise maxSkew, or set whenUnsatisfiable: ScheduleAnyway.' };
   return {
     text: 'Set nodeTaintsPolicy: Honor on the constraint, so that cordoned and tainted nodes do not count in the skew.',
-    best: true,
+    sole: true,
   };
 }
 
