@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { openSync, writeFileSync } from 'node:fs';
 import { Agent, request } from 'node:https';
 import { delimiter, dirname, join } from 'node:path';
+import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
@@ -12,6 +13,11 @@ import { kubeconfigFor } from '../sandbox/kube';
 import type { KubeObject } from '../sandbox/kube-objects';
 import { loopbackCertificate } from '../sandbox/kube-tls';
 import { findOrInstall, freePort } from './programs';
+
+const ADMIN = { authorization: 'Bearer admin' };
+
+const pathTo = (apiVersion: string, kind: string, namespace?: string) =>
+  `/${apiVersion === 'v1' ? 'api' : 'apis'}/${apiVersion}${namespace ? `/namespaces/${namespace}` : ''}/${kind.toLowerCase().replace(/s$/, 'se')}s`;
 
 export async function until(what: string, holds: () => Promise<boolean>) {
   for (const deadline = Date.now() + 120_000; !(await holds()); await sleep(300)) {
@@ -41,18 +47,28 @@ export async function startControlPlane(folder: string) {
   const start = (program: string, flags: Record<string, string | number>) => {
     const args = Object.entries(flags).map(([flag, value]) => `--${flag}=${value}`);
     const log = openSync(join(folder, `${program}.log`), 'w');
-    children.push(spawn(program, args, { env, cwd: folder, stdio: ['ignore', log, log] }));
+    // On a small machine, one thread each and less garbage collection get more done.
+    const child = spawn(program, args, {
+      env: { ...env, GOGC: '400', GOMAXPROCS: '1' },
+      cwd: folder,
+      stdio: ['ignore', log, log],
+    });
+    children.push(child);
+    return child;
   };
-  const agent = new Agent({ ca: cert, keepAlive: true, maxSockets: 8 });
+  const stop = (child: ChildProcess) => child.kill('SIGKILL') && once(child, 'exit');
+  const agent = new Agent({ ca: cert, keepAlive: true, maxSockets: 16 });
   const call = (method: string, path: string, body?: object) =>
     new Promise<{ status: number; body: string }>((resolve, reject) => {
       const type = method === 'PATCH' ? 'application/merge-patch+json' : 'application/json';
-      request(server + path, { method, agent, headers: { authorization: 'Bearer admin', 'content-type': type } })
+      const content = body ? JSON.stringify(body) : '';
+      const headers = { ...ADMIN, 'content-type': type, 'content-length': Buffer.byteLength(content) };
+      request(server + path, { method, agent, headers })
         .on('response', (response) =>
           text(response).then((body) => resolve({ status: response.statusCode!, body }), reject),
         )
         .on('error', reject)
-        .end(body && JSON.stringify(body));
+        .end(content);
     });
   const send = async (method: string, path: string, body?: object) => {
     const answer = await call(method, path, body);
@@ -61,7 +77,7 @@ export async function startControlPlane(folder: string) {
   };
   const close = async () => {
     agent.destroy();
-    await Promise.all(children.map((child) => child.kill('SIGKILL') && once(child, 'exit')));
+    await Promise.all(children.map(stop));
   };
 
   const [certFile, keyFile] = [write('tls.crt', cert), write('tls.key', key)];
@@ -79,8 +95,12 @@ export async function startControlPlane(folder: string) {
     'advertise-address': '127.0.0.1',
     'secure-port': port,
     'endpoint-reconciler-type': 'none',
+    'allow-privileged': 'true',
     'authorization-mode': 'RBAC',
     'disable-admission-plugins': 'ServiceAccount,TaintNodesByCondition',
+    // Nothing reads Events, which would be a fifth of all writes.
+    'runtime-config': '/v1/events=false,events.k8s.io/v1=false',
+    'enable-priority-and-fairness': 'false',
     'service-cluster-ip-range': '10.0.0.0/24',
     'tls-cert-file': certFile,
     'tls-private-key-file': keyFile,
@@ -106,11 +126,15 @@ export async function startControlPlane(folder: string) {
     'secure-port': 0,
     'leader-elect': 'false',
     controllers: 'deployment,replicaset,statefulset,daemonset,job,disruption',
+    // With one worker, a burst of changes leads to one write of a status.
+    'concurrent-deployment-syncs': 1,
     'kube-api-qps': 500,
     'kube-api-burst': 500,
   });
 
   return {
+    pathTo,
+    call,
     send,
     close,
     kubeconfig,
@@ -121,10 +145,34 @@ export async function startControlPlane(folder: string) {
     ),
     /** Runs a command line as a user would paste it, with the real kubectl. */
     shell: async (command: string) => (await promisify(execFile)('sh', ['-c', command], { env, cwd: folder })).stdout,
-    create({ apiVersion, kind, ...rest }: KubeObject) {
-      const scope = rest.metadata.namespace ? `/namespaces/${rest.metadata.namespace}` : '';
-      const path = `/${apiVersion === 'v1' ? 'api' : 'apis'}/${apiVersion}${scope}/${kind.toLowerCase()}s`;
-      return send('POST', path, { apiVersion, kind, ...rest });
+    create: (one: KubeObject) => send('POST', pathTo(one.apiVersion, one.kind, one.metadata.namespace), one),
+    /** Reports every change to a collection, until the returned function is called. */
+    watch<T>(path: string, onChange: (type: string, object: T) => void) {
+      const watching = request(`${server}${path}?watch=1&resourceVersion=0`, { ca: cert, headers: ADMIN }, (input) =>
+        createInterface({ input })
+          .on('line', (line) => {
+            const { type, object } = JSON.parse(line);
+            onChange(type, object);
+          })
+          // Stopping is reported as an error.
+          .on('error', () => {}),
+      ).end();
+      return () => watching.on('error', () => {}).destroy();
+    },
+    /** Returns the function that stops it. */
+    startScheduler(settings: object) {
+      const config = {
+        apiVersion: 'kubescheduler.config.k8s.io/v1',
+        kind: 'KubeSchedulerConfiguration',
+        clientConnection: { kubeconfig: env.KUBECONFIG, qps: 2000, burst: 2000 },
+        leaderElection: { leaderElect: false },
+        ...settings,
+      };
+      const child = start('kube-scheduler', {
+        config: write('scheduler.json', JSON.stringify(config)),
+        'secure-port': 0,
+      });
+      return () => stop(child);
     },
     /** The API server's true answer, which spends no budget. */
     async eviction({ namespace, name }: { namespace: string; name: string }) {

@@ -1,11 +1,17 @@
-/** The drain analysis against a real API server and its real budget controller. */
+/** The drain analysis against a real API server, its controllers and its scheduler. */
 import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import fc from 'fast-check';
+import pLimit from 'p-limit';
 import type { PodResult } from '../../lib/drain/result';
 import { folderWith, runCli, startCli } from '../cli/run';
-import { hpa, node, object, pdb, type KubeObject } from '../sandbox/kube-objects';
+import { judge } from '../drain/judge';
+import { hpa, node, object, pdb, workload, type KubeObject } from '../sandbox/kube-objects';
 import { startControlPlane, until, type ControlPlane } from './control-plane';
+import { record } from './drains/record';
+import { foresee, foreseeMove } from './drains/score';
+import { startStage, type Stage } from './drains/stage';
+import { POD_SPECS } from './pod-specs';
 
 jest.setTimeout(600_000);
 const folder = folderWith();
@@ -84,7 +90,8 @@ async function settle(namespace?: string) {
     );
     const now = JSON.stringify([pods, budgets]);
     const seen = budgets.every(({ status }: { status: { conditions?: unknown } }) => status.conditions);
-    [last, quiet] = [now, now === last && seen ? quiet + 1 : 0];
+    const made = [...wanted.values()].every((states) => states.length === 0);
+    [last, quiet] = [now, now === last && seen && made ? quiet + 1 : 0];
     return quiet >= (namespace ? 2 : 8);
   });
 }
@@ -178,6 +185,26 @@ test('--watch follows a real kubectl drain to its end', async () => {
   });
 });
 
+test.each(['baseline', 'restricted'])(
+  'Pod Security %s refuses the replacements that a dry run refuses',
+  async (level) => {
+    for (const version of ['v1.21', 'v1.28', 'v1.34']) {
+      const namespace = `${level}-${version.replace('.', '-')}`;
+      const enforce = 'pod-security.kubernetes.io/enforce';
+      const labels = { [enforce]: level, [`${enforce}-version`]: version };
+      const place = await plane.create(object('v1', 'Namespace', namespace, { labels }));
+      const answers = POD_SPECS.map(async ({ change, spec }) => {
+        const path = `/api/v1/namespaces/${namespace}/pods?dryRun=All`;
+        const { status, body } = await plane.call('POST', path, object('v1', 'Pod', 'api', { spec }));
+        if (status !== 201 && !body.includes('violates PodSecurity')) throw new Error(body);
+        const said = judge([place, workload('api', { namespace, spec })]).of('api-0');
+        return said.includes('pod-security') === (status === 201) ? [{ version, change, said }] : [];
+      });
+      expect((await Promise.all(answers)).flat()).toEqual([]);
+    }
+  },
+);
+
 describe('seeded random pods', () => {
   const state = fc.constantFrom<State>(
     ...Array(9).fill('ready'),
@@ -258,5 +285,53 @@ describe('seeded random pods', () => {
     const answers = (pods: PodResult[]) =>
       pods.map((pod) => [pod.namespace, pod.name, pod.eviction, pod.causes.map(({ cause }) => cause)]);
     expect(answers(dumped.pods)).toEqual(answers(live.pods));
+  });
+});
+
+// These come last, because they leave pods behind. SEED=7 CLUSTERS=300 tries others.
+describe('seeded random drains', () => {
+  const [seed, count] = [Number(process.env.SEED ?? 1), Number(process.env.CLUSTERS ?? 40)];
+  let played: NonNullable<Awaited<ReturnType<typeof playAndJudge>>>[];
+
+  async function playAndJudge(stage: Stage, i: number) {
+    const recorded = await record(stage, `seed${seed}-${i}`, i % 2 === 1);
+    if (!recorded) return undefined;
+    const { name, args, outcome, why } = recorded.drain;
+    const { foreseen, said } = foresee(recorded.drain);
+    // No one can foresee an end that depends on order or on ties. Playing twice is slow, so only a dispute does it.
+    const counts = foreseen === outcome || (await recorded.repeats());
+    return { moves: recorded.moves, drains: counts ? [{ name, args, outcome, why, foreseen, said }] : [] };
+  }
+
+  beforeAll(
+    async () => {
+      const stage = await startStage(plane);
+      const limit = pLimit(16);
+      const all = Array.from({ length: count }, (_, i) => limit(() => playAndJudge(stage, i)));
+      played = (await Promise.all(all).finally(stage.close)).filter((one) => one !== undefined);
+    },
+    600_000 + count * 5000,
+  );
+
+  test('a replacement fits on no node exactly when the scheduler says so', () => {
+    const moves = played.flatMap(({ moves }) => moves);
+    const refused = moves.filter(({ refusal }) => refusal).length;
+    console.log(`${moves.length} replacements, ${refused} with no node`);
+    const wrong = moves
+      .map((move) => ({ in: move.scenario, pod: move.pod.metadata!.name, refusal: move.refusal, ...foreseeMove(move) }))
+      .filter(({ refusal, foreseen }) => foreseen !== (refusal ? 'stranded' : 'drained'));
+    expect(wrong).toEqual([]);
+    expect(Math.min(refused, moves.length - refused)).toBeGreaterThanOrEqual(count / 20);
+  });
+
+  test('every failure is foreseen, with at most 2 false alarms in 75 good drains', () => {
+    const drains = played.flatMap(({ drains }) => drains);
+    const good = drains.filter(({ outcome }) => outcome === 'drained');
+    const failed = drains.filter(({ outcome }) => outcome !== 'drained');
+    const alarms = good.filter(({ foreseen }) => foreseen !== 'drained');
+    console.log(`${failed.length} drains failed, ${good.length} went through, ${alarms.length} false alarms`);
+    expect(failed.filter(({ foreseen }) => foreseen !== 'stuck' && foreseen !== 'stranded')).toEqual([]);
+    expect(alarms.length > (good.length * 2) / 75 ? alarms : []).toEqual([]);
+    expect(Math.min(good.length, failed.length)).toBeGreaterThanOrEqual(count / 20);
   });
 });
