@@ -13,8 +13,8 @@ export interface Preemption {
   readonly cost: readonly number[];
 }
 
-/** The scheduler too stops looking once it has enough to choose from. */
-const MOST_CANDIDATES = 10;
+/** In a large cluster, the search stops once there are so many to choose from. */
+const MOST_CANDIDATES = 2;
 
 const lowestPriority = memo(({ cluster }: ClusterIndex) =>
   cluster.pods.reduce((lowest, { placement }) => Math.min(lowest, placement.priority), Infinity),
@@ -72,7 +72,7 @@ export function preempt(
   const candidates: Preemption[] = [];
   for (const host of hosts) {
     const candidate = world.trial(() => tryOn(host));
-    if (candidate && candidates.push(candidate) === MOST_CANDIDATES) break;
+    if (candidate && candidates.push(candidate) === MOST_CANDIDATES && world.isLarge) break;
   }
   return candidates.sort(cheaper)[0];
 }

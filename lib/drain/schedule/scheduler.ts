@@ -21,16 +21,17 @@ interface Ticket {
   readonly node: Filter;
   readonly room: Filter;
   readonly stamp: () => number;
+  /** It holds until the stamp changes. */
+  peers?: Filter;
   /** How long `opened` was, and the stamp, at the last attempt. */
   tried?: { opened: number; stamp: number };
-  /** The hosts that refused it because of other pods, which may yet move. */
+  /** The hosts that refused it only because of other pods, which may yet move. */
   readonly contested: Host[];
   /** The stamp at which no autoscaler had a node for it. */
   declined?: number;
 }
 
-/** The scheduler scores every node of a cluster up to this size, and only some of a larger one. */
-const SMALL = 100;
+/** How many of a large cluster's nodes that fit are scored. */
 const SAMPLE = 30;
 
 function ordinalOf({ name }: LinkedPod): number {
@@ -121,21 +122,23 @@ export class Scheduler {
   private place(ticket: Ticket): boolean {
     const { world } = this;
     const { pod, node, room } = ticket;
-    const enough = world.hosts.length > SMALL ? SAMPLE : SMALL;
+    const enough = world.isLarge ? SAMPLE : Infinity;
     const suitable: Host[] = [];
     const fitting: Host[] = [];
-    let peers: Filter | undefined;
+    const stamp = ticket.stamp();
+    if (ticket.tried?.stamp !== stamp) ticket.peers = undefined;
     for (const host of this.untried(ticket)) {
       if (node(host)) continue;
       suitable.push(host);
-      if ((peers ??= prepare('peers', pod, world))(host)) ticket.contested.push(host);
-      else if (!room(host) && fitting.push(host) === enough) break;
+      if (room(host)) continue;
+      if ((ticket.peers ??= prepare('peers', pod, world))(host)) ticket.contested.push(host);
+      else if (fitting.push(host) === enough) break;
     }
     const choices = best(fitting, pod, world);
     const host =
       choices.length > 0 ? choices[Math.floor(this.random() * choices.length)] : this.makeRoom(pod, suitable);
     if (host) world.bind(pod, host);
-    else ticket.tried = { opened: world.opened.length, stamp: ticket.stamp() };
+    else ticket.tried = { opened: world.opened.length, stamp };
     return host !== undefined;
   }
 

@@ -4,7 +4,7 @@ import type { Labels, Node, Taint } from '../kube/objects';
 import type { Capacity } from '../kube/placement';
 import { CORDON } from '../nodes';
 import { memo } from './memo';
-import type { Crowd, Relations, Tie } from './relations';
+import type { Crowd, Relations, SpreadTie, Tie } from './relations';
 import type { Topology } from './topology';
 
 /** A node before any pod is on it. */
@@ -28,8 +28,8 @@ export type Counts = ReadonlyMap<string | undefined, number>;
 interface Tally {
   readonly topology: Topology;
   readonly counts: Map<string | undefined, number>;
-  /** How often a count has changed, and how often a domain has been entered or emptied. */
-  changes: number;
+  /** How often a count has fallen, and how often a domain has been entered or emptied. */
+  departures: number;
   turnovers: number;
 }
 
@@ -75,6 +75,11 @@ export class World {
       return { name, labels, taints, capacity, pods: [...pods], used: new Map(used) };
     });
     this.byName = new Map(this.hosts.map((host) => [host.name, host]));
+  }
+
+  /** The scheduler weighs every node of a cluster of up to 100, and only some of a larger one. */
+  get isLarge(): boolean {
+    return this.hosts.length > 100;
   }
 
   host(name: string | undefined): Host | undefined {
@@ -132,16 +137,22 @@ export class World {
     return this.hostTally(topology).counts;
   }
 
-  /** Gives a number that changes whenever something has that these rules depend on. */
+  /** The fewest pods in any domain. */
+  lowest(tie: SpreadTie): number {
+    const held = this.podsBy(tie);
+    return held.size < Math.max(1, tie.minDomains, this.hostsBy(tie.topology).size) ? 0 : Math.min(...held.values());
+  }
+
+  /** Gives a number that changes whenever these rules may let a pod onto a host that they refused. */
   watch({ affinity, antiAffinity, spread }: Relations): () => number {
     const tallyOf = ({ crowd, topology }: Tie): Tally => this.podTally(crowd, topology);
     const counted = spread.map(tallyOf);
-    const present = [
-      ...[...affinity, ...antiAffinity].map(tallyOf),
-      ...spread.map(({ topology }) => this.hostTally(topology)),
-    ];
-    return () =>
-      counted.reduce((sum, one) => sum + one.changes, 0) + present.reduce((sum, one) => sum + one.turnovers, 0);
+    const present = [...affinity, ...antiAffinity].map(tallyOf);
+    return () => {
+      const events =
+        counted.reduce((sum, one) => sum + one.departures, 0) + present.reduce((sum, one) => sum + one.turnovers, 0);
+      return spread.reduce((stamp, tie) => (Math.imul(stamp, 65599) + this.lowest(tie)) | 0, events);
+    };
   }
 
   /** Runs something that leaves everything as it was, so that what it did counts as no change. */
@@ -164,7 +175,7 @@ export class World {
       const { size } = tally.counts;
       count(tally, host, change);
       if (this.inTrial) continue;
-      tally.changes++;
+      if (change < 0) tally.departures++;
       if (tally.counts.size !== size) tally.turnovers++;
     }
   }
@@ -172,7 +183,7 @@ export class World {
   private hostTally(topology: Topology): Tally {
     let tally = this.hostTallies.get(topology.id);
     if (tally) return tally;
-    this.hostTallies.set(topology.id, (tally = { topology, counts: new Map(), changes: 0, turnovers: 0 }));
+    this.hostTallies.set(topology.id, (tally = { topology, counts: new Map(), departures: 0, turnovers: 0 }));
     for (const host of this.hosts) count(tally, host, 1);
     return tally;
   }
@@ -181,7 +192,7 @@ export class World {
     const known = this.podTallies.get(crowd) ?? new Map<string, Tally>();
     let tally = known.get(topology.id);
     if (tally) return tally;
-    tally = { topology, counts: new Map(), changes: 0, turnovers: 0 };
+    tally = { topology, counts: new Map(), departures: 0, turnovers: 0 };
     this.podTallies.set(crowd, known.set(topology.id, tally));
     for (const pod of crowd) {
       for (const host of this.hostsOf(pod)) count(tally, host, 1);

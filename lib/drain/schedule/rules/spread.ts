@@ -4,12 +4,6 @@ import { relationsOf, type SpreadTie } from '../relations';
 import type { World } from '../world';
 import { domainName, firstOf, LACKS, type Advice, type Filter, type Reason, type Rule } from './rule';
 
-/** The fewest pods in any domain. */
-function lowest(tie: SpreadTie, world: World): number {
-  const held = world.podsBy(tie);
-  return held.size < Math.max(1, tie.minDomains, world.hostsBy(tie.topology).size) ? 0 : Math.min(...held.values());
-}
-
 function adviceOn(pod: LinkedPod, { topology, minDomains }: SpreadTie, world: World): Advice {
   const all = world.hostsBy(topology).size;
   const open = world.hosts.filter(({ taints }) => !untolerated(pod, taints));
@@ -29,7 +23,7 @@ export const spread: Rule = (pod, world) =>
       const { crowd, maxSkew } = tie;
       const { key } = tie.topology;
       const held = world.podsBy(tie);
-      const most = lowest(tie, world) + maxSkew - (crowd.has(pod) ? 1 : 0);
+      const most = world.lowest(tie) + maxSkew - (crowd.has(pod) ? 1 : 0);
       const unlabelled: Reason = {
         verb: LACKS,
         rest: `the label ${key} that it spreads by`,
