@@ -4,7 +4,7 @@ import { plural, sentenceList } from '../../text/prose';
 import type { LinkedPod } from '../cluster-index';
 import type { DrainContext } from '../context';
 import { groupModels, modelOf, refusalOf, type Model } from './groups';
-import { ZONE } from './relations';
+import { ZONE } from './topology';
 import { prepare, STAGES } from './rules';
 import type { Advice, Reason } from './rules/rule';
 import type { World } from './world';
@@ -73,7 +73,7 @@ export function diagnose(context: DrainContext, pod: LinkedPod, world: World): D
   const root = home && refusalOf(pod, home, world);
   const closest = refusals.find(({ stage, reason }) => stage > 0 || (!home && reason.fix))?.reason;
   const cures = [root, closest].flatMap((reason) => (reason ? adviceOf(reason) : []));
-  const advice = [...cures.filter(({ best }) => best), ...addNode(context, takers, home), ...cures];
+  const advice = cures.some(({ sole }) => sole) ? cures : [...addNode(context, takers, home), ...cures];
   const rest = refusals.slice(MOST_REASONS).reduce((sum, { nodes }) => sum + nodes, 0);
   const counted = (nodes: number, [one, many]: Reason['verb']): string => plural(nodes, one, many);
   return {

@@ -1,6 +1,7 @@
 /** Finds the node where removing pods of lower priority makes room, at the least cost. */
 import type { ClusterIndex, LinkedPod } from '../cluster-index';
-import { memo } from './relations';
+import { memo } from './memo';
+import { relationsOf } from './relations';
 import { prepare } from './rules';
 import { allocatable } from './rules/resources';
 import type { Host, World } from './world';
@@ -12,8 +13,8 @@ export interface Preemption {
   readonly cost: readonly number[];
 }
 
-/** The scheduler too stops looking once it has enough to choose from. */
-const MOST_CANDIDATES = 10;
+/** In a large cluster, the search stops once there are so many to choose from. */
+const MOST_CANDIDATES = 2;
 
 const lowestPriority = memo(({ cluster }: ClusterIndex) =>
   cluster.pods.reduce((lowest, { placement }) => Math.min(lowest, placement.priority), Infinity),
@@ -42,11 +43,12 @@ export function preempt(
   if (!preempts || priority <= lowestPriority(world.index)) return undefined;
   const room = prepare('room', pod, world);
   const peers = prepare('peers', pod, world);
-  const { watched } = world.relationsOf(pod);
+  const { affinity, antiAffinity, spread } = relationsOf(world.index, pod);
+  const ties = [...affinity, ...antiAffinity, ...spread];
 
   const tryOn = (host: Host): Preemption | undefined => {
     const lower = host.pods.filter((other) => other.placement.priority < priority && !other.mirror);
-    const entangled = lower.some((other) => watched.some((crowd) => crowd.has(other)));
+    const entangled = lower.some((other) => ties.some(({ crowd }) => crowd.has(other)));
     if (lower.length === 0 || (!entangled && peers(host)) || !hasRoomWithout(host, pod, lower)) return undefined;
     const fits = (): boolean => !room(host) && !(entangled && prepare('peers', pod, world)(host));
     const spared = guarded(lower.sort((a, b) => b.placement.priority - a.placement.priority));
@@ -70,7 +72,7 @@ export function preempt(
   const candidates: Preemption[] = [];
   for (const host of hosts) {
     const candidate = world.trial(() => tryOn(host));
-    if (candidate && candidates.push(candidate) === MOST_CANDIDATES) break;
+    if (candidate && candidates.push(candidate) === MOST_CANDIDATES && world.isLarge) break;
   }
   return candidates.sort(cheaper)[0];
 }

@@ -2,13 +2,15 @@ import { unique } from '../../../model/collections';
 import { sentenceList } from '../../../text/prose';
 import type { LinkedPod } from '../../cluster-index';
 import type { Selector } from '../../kube/objects';
-import { HOSTNAME, memo, ZONE, type Crowd } from '../relations';
+import { memo } from '../memo';
+import type { Crowd } from '../relations';
+import { HOSTNAME, ZONE } from '../topology';
 import type { Host, World } from '../world';
 
 export interface Advice {
   readonly text: string;
-  /** Better than one more node. */
-  readonly best?: boolean;
+  /** One more node would only put the trouble off. */
+  readonly sole?: boolean;
 }
 
 /** Why a node refuses a pod. */
