@@ -121,6 +121,7 @@ export interface Note {
     | 'assumed-nodes'
     | 'autoscaler'
     | 'preemption'
+    | 'unlikely-failure'
     | 'not-read';
   /** What it is about: a workload as `namespace/name`, a node, a webhook or a resource. */
   readonly subject: string;

@@ -15,7 +15,7 @@ export const NOT_SIMULATED: Note = {
 };
 
 const NEW_NODES: Partial<Record<DrainContext['by'], string>> = {
-  eks: `EKS is taken to add ${SURGE} nodes to each zone and then replace each old one. A new node has the old ones' size, and the labels and taints that they all share.`,
+  eks: `EKS is taken to launch ${SURGE} nodes in each zone and then replace each old one. A new node has the old ones' size, and the labels and taints that they all share.`,
   karpenter: "Karpenter is taken to launch whatever node a pod needs, within its NodePool's requirements.",
 };
 

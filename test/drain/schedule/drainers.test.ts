@@ -46,6 +46,16 @@ describe('kubectl', () => {
     expect(report.verdict).toBe('at-risk');
     expect(report.summary('big-0')).toMatch(/\d+ of 24 simulated drains failed/);
   });
+
+  test('a failure that few orders show is a note', () => {
+    const small = ['a', 'b', 'c', 'd', 'e', 'f', 'g'].map((name) => app(name, ['node-a'], asking({ cpu: '1' })));
+    const spare = [machine('node-b', { room: { cpu: '40' } }), machine('node-c')];
+    const report = drain([...spare, ...small, app('big', ['node-a'], asking({ cpu: '33.5' }))]);
+    expect(report.verdict).toBe('clear');
+    expect(report.notes.filter(({ note }) => note === 'unlikely-failure')).toMatchObject([
+      { subject: 'shop/big', summary: expect.stringMatching(/fits on no node.*[1-5] of 24 simulated drains failed/) },
+    ]);
+  });
 });
 
 describe('EKS', () => {
@@ -244,6 +254,11 @@ describe('pods out of the ordinary', () => {
       pdb('api', { maxUnavailable: 2 }),
     ]);
     expect(report.of('api-0')).toBe('allowed unknown placement-unknown');
+  });
+
+  test('one on Fargate is not, since Fargate starts a node for it', () => {
+    const spec = { schedulerName: 'fargate-scheduler', ...asking({ cpu: '3' }) };
+    expect(drain([app('api', ['node-a'], spec)]).of('api-0')).toBe('allowed clear');
   });
 });
 
