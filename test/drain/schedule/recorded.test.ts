@@ -15,7 +15,7 @@ interface Recording {
 }
 
 const recordings: Recording[] = JSON.parse(
-  gunzipSync(readFileSync(join(__dirname, '../../data/reschedules.json.gz'))).toString(),
+  gunzipSync(readFileSync(join(__dirname, '../../data/kubernetes/reschedules.json.gz'))).toString(),
 );
 
 function verdictOf({ args, dump }: Recording) {
