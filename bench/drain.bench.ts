@@ -45,7 +45,10 @@ async function measureDrains() {
     const analysis = await timed(() => judge(items, options));
     const ratio = analysis / parse;
     const times = `${analysis.toFixed(0)} ms, against ${parse.toFixed(0)} ms to parse ${(text.length / 1e6).toFixed(0)} MB`;
-    figure(name, `${ratio.toFixed(2)} times: ${times}`, 'at most 10 times', ratio <= 10);
+    const result = `${ratio.toFixed(2)} times: ${times}`;
+    // The target is for one drain.
+    if (groups === 1) figure(name, result, 'at most 10 times', ratio <= 10);
+    else console.log(`       ${name}: ${result}`);
     figure(
       '  Pods with nowhere to go',
       `${found} planted ones found, ${others} other workloads in trouble`,

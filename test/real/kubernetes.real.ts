@@ -288,9 +288,9 @@ describe('seeded random pods', () => {
   });
 });
 
-// These come last, because they leave pods behind. SEED=7 CLUSTERS=300 tries others.
+// These come last, because they leave pods behind. DRAIN_SEED=7 DRAIN_CLUSTERS=300 tries others.
 describe('seeded random drains', () => {
-  const [seed, count] = [Number(process.env.SEED ?? 1), Number(process.env.CLUSTERS ?? 40)];
+  const [seed, count] = [Number(process.env.DRAIN_SEED ?? 1), Number(process.env.DRAIN_CLUSTERS ?? 40)];
   let played: NonNullable<Awaited<ReturnType<typeof playAndJudge>>>[];
 
   async function playAndJudge(stage: Stage, i: number) {

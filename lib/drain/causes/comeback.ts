@@ -11,12 +11,20 @@ import { closedGates, gateCause, isGated, unreadServices, type Gate } from './we
 
 const ENFORCE = 'pod-security.kubernetes.io/enforce';
 
+const minorOf = (version = ''): number[] => /^v1\.(\d+)/.exec(version)?.slice(1).map(Number) ?? [];
+
+/** `latest` means the API server's version. No object states that, but the newest node is seldom behind it. */
+const latestMinor = shared(({ index }): number => {
+  const minors = unique(index.cluster.nodes.flatMap(({ kubeletVersion }) => minorOf(kubeletVersion)));
+  return minors.length > 0 ? Math.max(...minors) : Number.MAX_SAFE_INTEGER;
+});
+
 /** The `warn` and `audit` labels refuse nothing. */
-function podSecurity({ index }: DrainContext, pod: LinkedPod): Cause[] {
-  const labels = index.namespaces.get(pod.namespace)?.labels;
+function podSecurity(context: DrainContext, pod: LinkedPod): Cause[] {
+  const labels = context.index.namespaces.get(pod.namespace)?.labels;
   const level = labels?.[ENFORCE] ?? 'privileged';
   if (level === 'privileged') return [];
-  const minor = Number(/^v1\.(\d+)$/.exec(labels?.[`${ENFORCE}-version`] ?? '')?.[1] ?? Number.MAX_SAFE_INTEGER);
+  const [minor = latestMinor(context, undefined)] = minorOf(labels?.[`${ENFORCE}-version`]);
   const broken = pod.breaches.filter(
     (breach) => (level !== 'baseline' || breach.level === level) && breach.from <= minor && minor < breach.until,
   );

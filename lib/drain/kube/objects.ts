@@ -48,6 +48,7 @@ export interface Node extends KubeObject {
   readonly deleted?: number;
   readonly ready: boolean;
   readonly readyChanged?: number;
+  readonly kubeletVersion?: string;
   readonly unschedulable: boolean;
   readonly taints: readonly Taint[];
   readonly doNotDisrupt: boolean;

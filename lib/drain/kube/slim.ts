@@ -58,6 +58,7 @@ export function slimNode(object: Fields): Node {
       added: time(timeAdded),
     })),
     doNotDisrupt: flag(record(metadata.annotations)[DO_NOT_DISRUPT]),
+    kubeletVersion: text(record(record(object.status).nodeInfo).kubeletVersion),
     capacity: capacityOf(object),
   };
 }

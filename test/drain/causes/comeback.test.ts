@@ -1,5 +1,5 @@
 import { drainExitCode } from '../../../lib/cli/drain/exit';
-import { object, pdb, pod, webhook, workload } from '../../sandbox/kube-objects';
+import { node, object, pdb, pod, webhook, workload } from '../../sandbox/kube-objects';
 import { indexOf, judge, type Objects } from '../judge';
 
 const CLEAR = 'allowed clear';
@@ -28,6 +28,17 @@ describe('Pod Security', () => {
         judge([shop({ enforce, 'enforce-version': version }), workload('api', { spec: { ...container({}), ...spec } })])
           .verdict !== 'clear',
     );
+
+  test("`latest` is the standard of the newest node's version", () => {
+    const spec = { ...container({ securityContext: { procMount: 'Unmasked' } }), hostUsers: false };
+    const verdictOn = (kubeletVersion) =>
+      judge([
+        shop({ enforce: 'baseline' }),
+        node('node-b', { status: { nodeInfo: { kubeletVersion } } }),
+        workload('api', { spec }),
+      ]).verdict;
+    expect(['v1.34.3-eks-113cf36', 'v1.35.0'].map(verdictOn)).toEqual(['at-risk', 'clear']);
+  });
 
   test.each<[object, string | undefined, string?]>([
     [{}, undefined],
