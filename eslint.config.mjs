@@ -48,6 +48,15 @@ export default defineConfig(
     rules: { 'patchwatch/layout': ['error', FOLDERS] },
   },
   {
+    files: ['lib/infra/**/*.ts', 'bin/**/*.ts'],
+    rules: {
+      'no-restricted-imports': [
+        'error',
+        { name: 'aws-cdk-lib', message: "Use aws-cdk-lib/core, which loads no other service's types." },
+      ],
+    },
+  },
+  {
     files: ['lambda/**/*.ts'],
     rules: {
       'no-restricted-imports': [

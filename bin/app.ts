@@ -1,4 +1,4 @@
-import { App } from 'aws-cdk-lib';
+import { App } from 'aws-cdk-lib/core';
 import { loadSettings } from '../lib/config/load';
 import { addStacks } from '../lib/infra/app';
 import { UserError } from '../lib/model/errors';

@@ -1,4 +1,4 @@
-import { Stack, type App } from 'aws-cdk-lib';
+import { Stack, type App } from 'aws-cdk-lib/core';
 import type { Settings } from '../config/settings';
 import { forwarderRegions, HealthForwarderStack } from './health';
 import { PatchWatch } from './patchwatch';

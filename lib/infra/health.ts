@@ -1,4 +1,4 @@
-import { Annotations, BootstraplessSynthesizer, Stack, type StackProps } from 'aws-cdk-lib';
+import { Annotations, BootstraplessSynthesizer, Stack, type StackProps } from 'aws-cdk-lib/core';
 import { Rule, type EventPattern } from 'aws-cdk-lib/aws-events';
 import { PolicyStatement, Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import { RegionInfo } from 'aws-cdk-lib/region-info';

@@ -3,7 +3,7 @@
  * the newest period is empty it judges an older one. A period that can hold both a failure and its recovery therefore
  * comes back, and raises the alarm again. So each metric here either fills its gaps, or has periods too short for that.
  */
-import { Duration } from 'aws-cdk-lib';
+import { Duration } from 'aws-cdk-lib/core';
 import { MathExpression, Metric, type MetricOptions } from 'aws-cdk-lib/aws-cloudwatch';
 import type { IFunction } from 'aws-cdk-lib/aws-lambda';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';

@@ -1,4 +1,4 @@
-import { Names } from 'aws-cdk-lib';
+import { Names } from 'aws-cdk-lib/core';
 import type { IKey } from 'aws-cdk-lib/aws-kms';
 import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import { Construct } from 'constructs';

@@ -1,4 +1,4 @@
-import { Arn, ArnFormat, CfnCondition, CustomResource, Duration, Fn, Stack, Token } from 'aws-cdk-lib';
+import { Arn, ArnFormat, CfnCondition, CustomResource, Duration, Fn, Stack, Token } from 'aws-cdk-lib/core';
 import { Policy, PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import { CfnPermission, type IFunction } from 'aws-cdk-lib/aws-lambda';
 import { RegionInfo } from 'aws-cdk-lib/region-info';

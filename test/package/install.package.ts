@@ -37,14 +37,16 @@ app.synth();
 const IMPORTS =
   "import { App, aws_kms, CfnOutput, Stack } from 'aws-cdk-lib'; import { PatchWatch } from 'eks-patchwatch';";
 const REQUIRES = IMPORTS.replace(/import (.*?) from (.*?);/g, 'const $1 = require($2);');
+// Checking the types of every AWS service would take longer than all the rest.
+const TYPED_IMPORTS = `import * as aws_kms from 'aws-cdk-lib/aws-kms'; ${IMPORTS.replace('aws_kms, ', '').replace('aws-cdk-lib', '$&/core')}`;
 const TYPO = "// @ts-expect-error: the props are typed\nnew PatchWatch(stack, 'Other', { regoins: [] });";
 
 const USER_FILES = {
   'package.json': '{ "private": true }',
   'app.mjs': IMPORTS + APP,
   'app.cjs': REQUIRES + APP,
-  'app.mts': IMPORTS + APP + TYPO,
-  'app.cts': IMPORTS + APP + TYPO,
+  'app.mts': TYPED_IMPORTS + APP + TYPO,
+  'app.cts': TYPED_IMPORTS + APP + TYPO,
   'infra/main.tf': 'resource "aws_eks_cluster" "old" {\n  version = "1.24"\n}\n',
 };
 

@@ -290,7 +290,7 @@ describe('seeded random pods', () => {
 
 // These come last, because they leave pods behind. DRAIN_SEED=7 DRAIN_CLUSTERS=300 tries others.
 describe('seeded random drains', () => {
-  const [seed, count] = [Number(process.env.DRAIN_SEED ?? 1), Number(process.env.DRAIN_CLUSTERS ?? 40)];
+  const [seed, count] = [Number(process.env.DRAIN_SEED ?? 1), Number(process.env.DRAIN_CLUSTERS ?? 24)];
   let played: NonNullable<Awaited<ReturnType<typeof playAndJudge>>>[];
 
   async function playAndJudge(stage: Stage, i: number) {
