@@ -15,6 +15,7 @@ const FOLDERS = {
   config: ['./load.ts'],
   aws: ['./'],
   feeds: ['./'],
+  cve: ['./read/'],
   drain: ['./kube/'],
   scan: ['./index.ts', './fleet/'],
   pins: ['./index.ts', './aws.ts', './feeds.ts', './files.ts', './find.ts', './write.ts', './readers/'],

@@ -1,3 +1,4 @@
+import type { FlawFeed, WatchedFlaw } from '../model/flaw';
 import type { Policy } from '../model/scan';
 import type {
   AmiTopicSettings,
@@ -44,7 +45,8 @@ export interface Config {
   readonly recordBucket?: string;
   /** Patterns for the clusters that opt in to the drain preflight. */
   readonly drainClusters: readonly string[];
-  readonly feeds: Required<FeedSettings>;
+  readonly cveWatch: readonly WatchedFlaw[];
+  readonly feeds: Required<FeedSettings> & Record<FlawFeed, string> & { readonly offline: boolean };
 }
 
 function webhookLocation({ webhookParameter, webhookSecret }: WebhookSettings): WebhookLocation {
@@ -80,7 +82,16 @@ export function withDefaults(settings: Settings = {}): Config {
     snoozes: settings.snoozes ?? [],
     recordBucket: settings.recordBucket,
     drainClusters: settings.drainPreflight?.clusters ?? [],
+    cveWatch: [],
     feeds: {
+      offline: false,
+      amiChangelog: 'https://raw.githubusercontent.com/awslabs/amazon-eks-ami/main/CHANGELOG.md',
+      amiReleases: 'https://api.github.com/repos/awslabs/amazon-eks-ami/releases',
+      amazonLinux: 'https://cdn.amazonlinux.com',
+      knownExploited: 'https://www.cisa.gov/sites/default/files/feeds/known_exploited_vulnerabilities.json',
+      bottlerocketAdvisories: 'https://advisories.bottlerocket.aws/updateinfo.xml.gz',
+      bottlerocketSource: 'https://raw.githubusercontent.com/bottlerocket-os/bottlerocket',
+      ...settings.feeds,
       endOfLife: settings.feeds?.endOfLife ?? 'https://endoflife.date/api/v1/products',
       k3sChannels: settings.feeds?.k3sChannels ?? 'https://update.k3s.io/v1-release/channels',
     },

@@ -70,6 +70,8 @@ export interface Finding extends Location {
   readonly nodes?: readonly string[];
   /** The upgrade insights whose status is `ERROR`. */
   readonly insights?: readonly string[];
+  /** The urgent flaws that an update would fix, most urgent first. The report's `flaws` say more of each. */
+  readonly cves?: readonly string[];
   /** What blocks an update. */
   readonly blockers?: readonly BlockerKind[];
   /** Further lines that belong with the summary. */

@@ -1,5 +1,6 @@
 import type { Finding, Location, Note, ResourceKind, Tags, Unchecked } from './finding';
 import type { Fix } from './fix';
+import type { FeedStatus, Flaw } from './flaw';
 import type { VersionUpdate } from './fleet';
 
 export interface Policy {
@@ -52,6 +53,10 @@ export interface ScanReport {
   /** Absent from the scans that the first release saved. */
   readonly notes?: readonly Note[];
   readonly inventory: readonly InventoryItem[];
+  /** The flaws that findings name, most urgent first. Absent when there are none. */
+  readonly flaws?: readonly Flaw[];
+  /** The feeds of flaws that the scan needed. Absent when it needed none. */
+  readonly feeds?: readonly FeedStatus[];
 }
 
 /** A report as it is printed and saved. `fixParts` only helps to lay a fix out, and says nothing that `fix` does not. */

@@ -1,5 +1,6 @@
 import type { Config } from '../config/config';
 import { matchesPattern, policyFor, snoozeFor } from '../config/match';
+import type { FeedReader } from '../feeds/feed';
 import { groupBy } from '../model/collections';
 import { UserError } from '../model/errors';
 import { worstFirst, type Snoozed, type Unchecked } from '../model/finding';
@@ -22,6 +23,8 @@ export interface ScanOptions extends FleetOptions {
   /** @default - those of the configuration, or else all */
   readonly checks?: readonly string[];
   readonly now: Date;
+  /** @default - one with no cache */
+  readonly feeds?: FeedReader;
   /**
    * What the last scan returned, or `EMPTY_UPDATE_CACHE`.
    *

@@ -18,6 +18,7 @@ export function loopbackEnv(endpoint = 'http://127.0.0.1:1'): Record<string, str
     CDK_DISABLE_CLI_TELEMETRY: 'true',
     CDK_DISABLE_VERSION_CHECK: 'true',
     KUBECONFIG: devNull,
+    PATCHWATCH_OFFLINE: '1',
   };
 }
 

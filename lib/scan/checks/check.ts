@@ -27,9 +27,10 @@ export interface CheckResult {
 
 /**
  * What a check is about, for alerts and reports to go by. An `ami` finding makes its pool overdue, and a `version`
- * finding puts its cluster's fixes in order. A `launch` finding is shown above its group's update command.
+ * finding puts its cluster's fixes in order. A `launch` finding is shown above its group's update command. A `flaw`
+ * finding stands beside its pool's `ami` finding, and the same update ends both.
  */
-export type CheckKind = 'ami' | 'version' | 'update' | 'launch' | 'health' | 'addon' | 'insight' | 'access';
+export type CheckKind = 'ami' | 'flaw' | 'version' | 'update' | 'launch' | 'health' | 'addon' | 'insight' | 'access';
 
 export interface Check {
   readonly id: string;

@@ -1,0 +1,44 @@
+import type { Failure } from '../model/read';
+
+export interface Limits {
+  /** From the request to the last byte. @default 8 */
+  readonly seconds?: number;
+  /** After any unpacking that HTTP does. @default 8 */
+  readonly megabytes?: number;
+}
+
+/** Gives the bytes at a URL, or throws a `FeedError`. A 404 is of the kind `absent`. */
+export type Get = (url: string, limits?: Limits) => Promise<Buffer>;
+
+export class FeedError extends Error {
+  constructor(readonly failure: Failure) {
+    super(failure.reason);
+  }
+}
+
+/** One thing to read from the public internet. */
+export interface Feed<T> {
+  /** Where it starts, which also names its copy in the cache. */
+  readonly url: string;
+  /** Boils it down to plain JSON, which is what is cached. Any error but a `FeedError` means "not understood". */
+  readonly load: (get: Get, earlier?: T) => Promise<T>;
+  /** For how many milliseconds a copy serves without a request. @default - half an hour */
+  readonly freshFor?: (value: T) => number;
+}
+
+export interface Copy<T> {
+  readonly ok: true;
+  readonly value: T;
+  /** When it came from the feed. */
+  readonly readAt: string;
+  /** Why this copy, which is no longer fresh, stands in for the feed. */
+  readonly stale?: Failure;
+}
+
+/** The failure of every read while the feeds are switched off. */
+export const OFFLINE_CODE = 'Offline';
+
+export interface FeedReader {
+  /** Asks for each URL at most once. Only a bad proxy variable throws. */
+  readonly read: <T>(feed: Feed<T>) => Promise<Copy<T> | Failure>;
+}
