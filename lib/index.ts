@@ -1,5 +1,6 @@
 export type {
   AmiTopicSettings,
+  CveWatchSettings,
   DrainPreflightSettings,
   FeedSettings,
   Match,

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { isRecord } from '../model/collections';
-import { childShape, settingsShape } from './shape';
+import { childShape, sectionOf, settingsShape } from './shape';
 
 function words(value: unknown): unknown[] {
   return [value].flat().flatMap((item) => (typeof item === 'string' ? item.split(/[\s,]+/).filter(Boolean) : [item]));
@@ -12,10 +12,12 @@ function coerce(value: unknown, shape: z.core.$ZodType | undefined, key?: string
     const list = words(value);
     return key === 'regions' && list.length === 1 && /^all$/i.test(String(list[0])) ? 'all' : list;
   }
+  if (key === 'fixedIn' && typeof value === 'string' && value.includes(',')) return words(value);
+  if (key === 'cveWatch' && typeof value === 'string') return words(value);
   if (shape instanceof z.ZodArray) {
     return [value].flat().flatMap((item) => (item === null ? [] : [coerce(item, shape.element)]));
   }
-  if (shape instanceof z.ZodObject && isRecord(value)) {
+  if (sectionOf(shape) && isRecord(value)) {
     // In a match, dropping a key left empty would widen it.
     const entries = Object.entries(value).filter(
       ([name, child]) => child !== null || key === 'match' || !childShape(shape, name),

@@ -1,5 +1,6 @@
-import type { FlawFeed, WatchedFlaw } from '../model/flaw';
+import type { WatchedFlaw } from '../model/flaw';
 import type { Policy } from '../model/scan';
+import { watchedFlaws } from './cves';
 import type {
   AmiTopicSettings,
   FeedSettings,
@@ -46,7 +47,7 @@ export interface Config {
   /** Patterns for the clusters that opt in to the drain preflight. */
   readonly drainClusters: readonly string[];
   readonly cveWatch: readonly WatchedFlaw[];
-  readonly feeds: Required<FeedSettings> & Record<FlawFeed, string> & { readonly offline: boolean };
+  readonly feeds: Required<FeedSettings>;
 }
 
 function webhookLocation({ webhookParameter, webhookSecret }: WebhookSettings): WebhookLocation {
@@ -57,7 +58,7 @@ function webhookLocation({ webhookParameter, webhookSecret }: WebhookSettings): 
 
 /** Fills in the defaults. The settings must already be valid. */
 export function withDefaults(settings: Settings = {}): Config {
-  const { slack = {}, amiTopic = {}, policy = {} } = settings;
+  const { slack = {}, amiTopic = {}, policy = {}, feeds = {} } = settings;
   const routes = [...(slack.routes ?? []), { ...slack, name: DEFAULT_ROUTE, match: {} }];
   return {
     regions: settings.regions,
@@ -82,18 +83,18 @@ export function withDefaults(settings: Settings = {}): Config {
     snoozes: settings.snoozes ?? [],
     recordBucket: settings.recordBucket,
     drainClusters: settings.drainPreflight?.clusters ?? [],
-    cveWatch: [],
+    cveWatch: watchedFlaws(settings.cveWatch),
     feeds: {
-      offline: false,
-      amiChangelog: 'https://raw.githubusercontent.com/awslabs/amazon-eks-ami/main/CHANGELOG.md',
-      amiReleases: 'https://api.github.com/repos/awslabs/amazon-eks-ami/releases',
-      amazonLinux: 'https://cdn.amazonlinux.com',
-      knownExploited: 'https://www.cisa.gov/sites/default/files/feeds/known_exploited_vulnerabilities.json',
-      bottlerocketAdvisories: 'https://advisories.bottlerocket.aws/updateinfo.xml.gz',
-      bottlerocketSource: 'https://raw.githubusercontent.com/bottlerocket-os/bottlerocket',
-      ...settings.feeds,
-      endOfLife: settings.feeds?.endOfLife ?? 'https://endoflife.date/api/v1/products',
-      k3sChannels: settings.feeds?.k3sChannels ?? 'https://update.k3s.io/v1-release/channels',
+      offline: feeds.offline ?? false,
+      endOfLife: feeds.endOfLife ?? 'https://endoflife.date/api/v1/products',
+      k3sChannels: feeds.k3sChannels ?? 'https://update.k3s.io/v1-release/channels',
+      amiChangelog: feeds.amiChangelog ?? 'https://raw.githubusercontent.com/awslabs/amazon-eks-ami/main/CHANGELOG.md',
+      amiReleases: feeds.amiReleases ?? 'https://api.github.com/repos/awslabs/amazon-eks-ami/releases',
+      amazonLinux: feeds.amazonLinux ?? 'https://cdn.amazonlinux.com',
+      knownExploited:
+        feeds.knownExploited ?? 'https://www.cisa.gov/sites/default/files/feeds/known_exploited_vulnerabilities.json',
+      bottlerocketAdvisories: feeds.bottlerocketAdvisories ?? 'https://advisories.bottlerocket.aws/updateinfo.xml.gz',
+      bottlerocketSource: feeds.bottlerocketSource ?? 'https://raw.githubusercontent.com/bottlerocket-os/bottlerocket',
     },
   };
 }

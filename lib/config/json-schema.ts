@@ -26,6 +26,7 @@ function asWritten(schema: JsonSchema, key: string, checkIds: readonly string[])
   if (key === 'match') return ref('match');
   if (key === 'regions') return oneOrMany({ type: 'string' });
   if (key === 'checks') return oneOrMany({ enum: [...checkIds] });
+  if (key === 'cveWatch') return oneOrMany(schema.items as JsonSchema);
   if (key === 'accountName') return orEmpty(ref('scalar'));
   if (schema.type === 'array') return orEmpty({ ...rest, items: inner(schema.items as JsonSchema) });
   return schema.type === 'object' ? orEmpty(inner(rest)) : schema;

@@ -4,6 +4,7 @@
  */
 import { isRecord } from '../model/collections';
 import { DEFAULT_ROUTE, withDefaults } from './config';
+import { cveIdOf, labelsOf, oneForEachFamilyFix, releaseFix } from './cves';
 import { checkFix, checkPatternFix, type CheckIds } from './names';
 import { badValue, nameOf, WEBHOOK_FIX, WEBHOOK_URL, type Path, type Problem } from './problems';
 
@@ -95,6 +96,27 @@ function checkNames({ checks, slack, overrides, snoozes }: Mapping, ids: CheckId
   ];
 }
 
+/** A prop may give a release as a number. */
+const asText = (value: unknown): unknown => (typeof value === 'number' ? String(value) : value);
+
+function watchList(list: unknown): Problem[] {
+  const earlier = new Map<string, string>();
+  return entries(list, ['cveWatch']).flatMap(([{ id, fixedIn }, entry]) => {
+    const path = [...entry, 'fixedIn'];
+    const problems = badNames(Array.isArray(fixedIn) ? fixedIn.map(asText) : asText(fixedIn), path, releaseFix);
+    const labels = labelsOf(fixedIn);
+    const fix = oneForEachFamilyFix(labels);
+    if (fix !== undefined) return [...problems, badValue(path, fixedIn, fix)];
+    if (typeof id !== 'string' || labels.length === 0) return problems;
+    const releases = labels.join(' and ');
+    const first = earlier.get(cveIdOf(id)) ?? releases;
+    earlier.set(cveIdOf(id), first);
+    if (first === releases) return problems;
+    const keepOne = `An earlier entry says that it is fixed in ${first}. Keep one entry, whose fixedIn may list a release for each kind of image.`;
+    return [...problems, badValue([...entry, 'id'], id, keepOne)];
+  });
+}
+
 export function brokenRules(input: unknown, ids: CheckIds): Problem[] {
   const settings = mapping(input);
   const slack = mapping(settings.slack);
@@ -104,6 +126,7 @@ export function brokenRules(input: unknown, ids: CheckIds): Problem[] {
     ...oneStore(slack, ['slack']),
     ...routes(slack),
     ...snoozes(settings.snoozes),
+    ...watchList(settings.cveWatch),
   ];
 }
 

@@ -1,10 +1,10 @@
-import * as z from 'zod';
+import type * as z from 'zod';
 import { uniqueBy } from '../model/collections';
 import type { CheckIds } from './names';
 import { badValue, configError, nameOf, type Path, type Problem } from './problems';
 import { brokenRules, pastedWebhooks } from './rules';
 import type { Settings } from './settings';
-import { childShape, settingsShape } from './shape';
+import { childShape, sectionOf, settingsShape } from './shape';
 import { chooseFrom, chooseProp, nearest } from './suggest';
 
 /** What differs between a file and the construct's props. */
@@ -20,8 +20,8 @@ const FILE: Dialect = { ownKeys: [], topLevel: 'at the top level, with no indent
 /** A key that is right but for its place is told where it belongs. */
 function unknownKey(path: Path, key: string, { ownKeys, topLevel, choose }: Dialect): Problem {
   const keysAt = (section: Path): string[] => {
-    const shape = section.reduce<z.core.$ZodType | undefined>(childShape, settingsShape);
-    return shape instanceof z.ZodObject ? [...Object.keys(shape.shape), ...(section.length > 0 ? [] : ownKeys)] : [];
+    const shape = sectionOf(section.reduce<z.core.$ZodType | undefined>(childShape, settingsShape));
+    return shape ? [...Object.keys(shape.shape), ...(section.length > 0 ? [] : ownKeys)] : [];
   };
   const sections = [[...path, 'match'], [], ...keysAt([]).map((name) => [name])];
   const home = sections.find((section) => keysAt(section).includes(key));
@@ -36,7 +36,9 @@ function problemsOf(issue: z.core.$ZodIssue, dialect: Dialect, parent: Path = []
   if (issue.code === 'unrecognized_keys') return issue.keys.map((key) => unknownKey(path, key, dialect));
   if (issue.code === 'invalid_union') {
     // The option whose type the value has says more than the union can.
-    const option = issue.errors.find((inner) => inner.every(({ code, path }) => path.length > 0 || code === 'custom'));
+    const option = issue.errors.find((inner) =>
+      inner.every(({ code, path }) => path.length > 0 || code === 'custom' || code === 'unrecognized_keys'),
+    );
     if (option) return option.flatMap((inner) => problemsOf(inner, dialect, path));
   }
   return [badValue(path, issue.input, issue.message)];

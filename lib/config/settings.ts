@@ -70,12 +70,38 @@ export interface DrainPreflightSettings {
   readonly clusters: readonly string[];
 }
 
-/** Where `patchwatch pins` reads what is supported and what is newest. */
+export interface CveWatchSettings {
+  /** Such as `CVE-2026-31431`. */
+  readonly id: string;
+  /**
+   * The first release that fixes it, for the hours before the feeds know: such as `v20260505` for Amazon Linux, `1.57.0`
+   * for Bottlerocket, or a list with one of each.
+   *
+   * @default - the feeds say which release fixes it
+   */
+  readonly fixedIn?: string | number | readonly (string | number)[];
+}
+
+/** The public feeds that tell what is supported, what is newest, and which release fixes which flaw. */
 export interface FeedSettings {
+  /** Ask no feed, in the deployment or in the CLI. @default false */
+  readonly offline?: boolean;
   /** The URL under which each product's name is appended. @default 'https://endoflife.date/api/v1/products' */
   readonly endOfLife?: string;
   /** @default 'https://update.k3s.io/v1-release/channels' */
   readonly k3sChannels?: string;
+  /** @default 'https://raw.githubusercontent.com/awslabs/amazon-eks-ami/main/CHANGELOG.md' */
+  readonly amiChangelog?: string;
+  /** `/tags/vYYYYMMDD` is appended. @default 'https://api.github.com/repos/awslabs/amazon-eks-ami/releases' */
+  readonly amiReleases?: string;
+  /** The URL under which `/al2023` has the package repositories. @default 'https://cdn.amazonlinux.com' */
+  readonly amazonLinux?: string;
+  /** @default 'https://www.cisa.gov/sites/default/files/feeds/known_exploited_vulnerabilities.json' */
+  readonly knownExploited?: string;
+  /** @default 'https://advisories.bottlerocket.aws/updateinfo.xml.gz' */
+  readonly bottlerocketAdvisories?: string;
+  /** A tag and a file's path are appended. @default 'https://raw.githubusercontent.com/bottlerocket-os/bottlerocket' */
+  readonly bottlerocketSource?: string;
 }
 
 /** The keys of patchwatch.yaml, which are also the construct's props. */
@@ -110,6 +136,8 @@ export interface Settings {
   readonly recordBucket?: string;
   /** Name the workload that will stop a drain, in the alert. @default - the stack has no access to any cluster */
   readonly drainPreflight?: DrainPreflightSettings;
-  /** Used by the CLI alone. @default - the public feeds */
+  /** CVEs that are critical once a release fixes them, however they are rated. @default - only exploited and Critical ones are */
+  readonly cveWatch?: readonly (string | CveWatchSettings)[];
+  /** @default - the public feeds */
   readonly feeds?: FeedSettings;
 }

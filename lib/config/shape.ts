@@ -1,6 +1,7 @@
 /** The shape of the settings. Each error message is the fix, and follows a sentence that names the key and value. */
 import * as z from 'zod';
 import { unique } from '../model/collections';
+import { cveIdFix } from './cves';
 import * as names from './names';
 import type { Settings } from './settings';
 import { chooseFrom } from './suggest';
@@ -102,6 +103,25 @@ const snooze = section({
   reason: reason.describe('Why. Shown beside the snoozed items.'),
 });
 
+const cveId = named('CVE-2026-31431', cveIdFix);
+const RELEASE_FIX = 'Use a release, such as v20260505 or 1.57.0, or a list with one for each kind of image.';
+/** Which releases make sense is for rules.ts to say. */
+const release = z.union([z.string(), z.number()], RELEASE_FIX);
+
+const watchedFlaw = z.union(
+  [
+    cveId,
+    section({
+      id: cveId.describe('Such as CVE-2026-31431.'),
+      fixedIn: z
+        .union([...release.options, z.array(release)], RELEASE_FIX)
+        .optional()
+        .describe('The first release that fixes it, such as v20260505 or 1.57.0, or a list with one of each.'),
+    }),
+  ],
+  'Use a CVE id, or a mapping such as { id: CVE-2026-31431, fixedIn: v20260505 }.',
+);
+
 const feed = text('Use an http or https URL.', /^https?:\/\/[^\s/]\S*$/).optional();
 
 const REGIONS_FIX = 'Use a list such as [eu-west-1, us-east-1], or all.';
@@ -173,20 +193,35 @@ export const settingsShape = section({
   })
     .optional()
     .describe('Name the workload that will stop a drain, in the alert. Default: no access to any cluster.'),
+  cveWatch: list(watchedFlaw)
+    .optional()
+    .describe('CVEs that are critical once a release fixes them. Default: only exploited and Critical ones are.'),
   feeds: section({
+    offline: flag.optional().describe('Ask no feed, in the deployment or in the CLI. Default: false.'),
     endOfLife: feed.describe("The URL under which each product's name is appended."),
     k3sChannels: feed.describe('The k3s channel server.'),
+    amiChangelog: feed.describe("The EKS AMI's CHANGELOG.md."),
+    amiReleases: feed.describe("The EKS AMI's releases in GitHub's API, to which /tags/vYYYYMMDD is appended."),
+    amazonLinux: feed.describe("The URL under which /al2023 has Amazon Linux's package repositories."),
+    knownExploited: feed.describe("CISA's catalog of known exploited vulnerabilities, as JSON."),
+    bottlerocketAdvisories: feed.describe("Bottlerocket's updateinfo.xml.gz."),
+    bottlerocketSource: feed.describe("Bottlerocket's raw source, to which a tag and a file's path are appended."),
   })
     .optional()
-    .describe('Where patchwatch pins reads what is supported and what is newest. Default: the public feeds.'),
+    .describe('Where to read about releases, support dates and security flaws. Default: the public feeds.'),
 });
+
+/** The shape of a section, also where a plain value may stand in its place. */
+export function sectionOf(shape: z.core.$ZodType | undefined): z.ZodObject | undefined {
+  return (shape instanceof z.ZodUnion ? shape.options : [shape]).find((option) => option instanceof z.ZodObject);
+}
 
 /** The shape of a key's or an item's value. Nothing for an unknown key. */
 export function childShape(shape: z.core.$ZodType | undefined, key: PropertyKey): z.core.$ZodType | undefined {
   if (shape instanceof z.ZodArray) return shape.element;
   if (shape instanceof z.ZodRecord) return shape.valueType;
-  if (!(shape instanceof z.ZodObject) || !Object.hasOwn(shape.shape, key)) return undefined;
-  const child = (shape.shape as z.ZodRawShape)[String(key)];
+  const keys: z.ZodRawShape = sectionOf(shape)?.shape ?? {};
+  const child = Object.hasOwn(keys, key) ? keys[String(key)] : undefined;
   return child instanceof z.ZodOptional ? child.unwrap() : child;
 }
 

@@ -5,7 +5,7 @@ import * as z from 'zod';
 import { withDefaults, type Config } from '../config/config';
 import { badValue, configError, describe, type Path } from '../config/problems';
 import { parseSettings } from '../config/schema';
-import { childShape, settingsShape } from '../config/shape';
+import { childShape, sectionOf, settingsShape } from '../config/shape';
 import { chooseProp } from '../config/suggest';
 import { isRecord, unique } from '../model/collections';
 import { UserError } from '../model/errors';
@@ -39,9 +39,10 @@ function plainData(value: unknown, shape: z.core.$ZodType | undefined, path: Pat
   if (Array.isArray(value) && (shape instanceof z.ZodArray || shape instanceof z.ZodUnion)) {
     return value.map((item, index) => plainData(item, childShape(shape, index), [...path, index]));
   }
-  const isMapping = shape instanceof z.ZodObject || shape instanceof z.ZodRecord;
+  const section = sectionOf(shape);
+  const isMapping = section !== undefined || shape instanceof z.ZodRecord;
   if (!isMapping || !isRecord(value) || Construct.isConstruct(value)) return standInFor(value);
-  const inherited = shape instanceof z.ZodObject ? Object.keys(shape.shape).filter((key) => key in value) : [];
+  const inherited = Object.keys(section?.shape ?? {}).filter((key) => key in value);
   const entries = unique([...Object.keys(value), ...inherited]).map((key) => {
     rejectToken(key, [...path, key]);
     const child = childShape(shape, key);
