@@ -20,6 +20,11 @@ export class FeedError extends Error {
 export interface Feed<T> {
   /** Where it starts, which also names its copy in the cache. */
   readonly url: string;
+  /**
+   * Names its family, such as its key under `feeds`. Once a request of a family has timed out or met a rate limit, the
+   * run sends no more of them to that host. Families share no copies. @default - it is a family of its own
+   */
+  readonly source?: string;
   /** Boils it down to plain JSON, which is what is cached. Any error but a `FeedError` means "not understood". */
   readonly load: (get: Get, earlier?: T) => Promise<T>;
   /** For how many milliseconds a copy serves without a request. @default - half an hour */

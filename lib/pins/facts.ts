@@ -10,7 +10,7 @@ import { lineOf } from '../scan/ami/types';
 import { poolsOf, type Pool } from '../scan/pools';
 import type { Feeds } from './feeds';
 import type { Site, Use } from './found';
-import { minorOf, PLATFORMS } from './versions';
+import { compareBuilds, minorOf, PLATFORMS } from './versions';
 
 type Runs = Pick<Nodegroup, 'amiType' | 'kubernetesVersion' | 'releaseVersion'>;
 
@@ -126,14 +126,22 @@ export function addonFactsOf(use: Use, facts: Facts): Read<{ running: string; ve
   return ok({ running, versions: versions.value });
 }
 
-/** The newest k3s or GKE build of a minor. */
-export function newestBuild({ kind }: Use, minor: string, { feeds }: Facts): Read<string> {
+/** The newest k3s or GKE build of a minor. An old copy of a feed can show that a pin is behind, but not that it is current. */
+export function newestBuild({ kind, literal }: Use, minor: string, { feeds }: Facts): Read<string> {
+  const proven = (build: string, from?: string): Read<string> =>
+    from !== undefined && minorOf(literal.text) === minor && compareBuilds(literal.text, build) >= 0
+      ? failure('absent', `there may be a newer patch of ${minor}: the releases come from ${from}`)
+      : ok(build);
   if (kind === 'k3s-version') {
     if (!feeds.k3s.ok) return failure('absent', `k3s releases come from its channel server, and ${feeds.k3s.reason}`);
-    const build = feeds.k3s.value.get(minor);
-    return build ? ok(build) : failure('absent', `the k3s channel server has no release of ${minor}`);
+    const build = feeds.k3s.value.newest[minor];
+    return build
+      ? proven(build, feeds.k3s.value.from)
+      : failure('absent', `the k3s channel server has no release of ${minor}`);
   }
   const calendar = feeds.calendars.get('google-kubernetes-engine');
   const build = calendar?.minors.find(({ version }) => version === minor)?.latest;
-  return build ? ok(build) : failure('absent', `${calendar?.name ?? ''} names no GKE build of ${minor}`);
+  return build
+    ? proven(build, calendar.from)
+    : failure('absent', `${calendar?.name ?? ''} names no GKE build of ${minor}`);
 }

@@ -1,10 +1,11 @@
 import * as z from 'zod';
 import type { Config } from '../config/config';
-import { fetchJson } from '../feeds/fetch';
+import type { Copy, Feed, FeedReader } from '../feeds/feed';
 import { unique } from '../model/collections';
 import type { VersionSupport } from '../model/fleet';
-import { failure, ok, type Read } from '../model/read';
-import { wholeDays } from '../model/time';
+import { failure, ok, type Failure, type Read } from '../model/read';
+import { elapsed, isoDay, MINUTE, wholeDays } from '../model/time';
+import { formatDuration } from '../text/durations';
 import { plural } from '../text/prose';
 import { BUILT_IN, BUILT_IN_AS_OF } from './built-in-calendar';
 import { isBuild, minorOf, PLATFORMS, type Product } from './versions';
@@ -15,7 +16,15 @@ interface Minor extends VersionSupport {
   readonly latest?: string;
 }
 
-interface Calendar {
+interface Sourced {
+  /** What stands in for a feed that could not be read, with its age and the reason. */
+  readonly from?: string;
+}
+
+/** The newest k3s release of each minor. */
+type Channels = Readonly<Partial<Record<string, string>>>;
+
+interface Calendar extends Sourced {
   readonly minors: readonly Minor[];
   /** For messages. */
   readonly name: string;
@@ -23,8 +32,7 @@ interface Calendar {
 
 export interface Feeds {
   readonly calendars: ReadonlyMap<Product, Calendar>;
-  /** The newest k3s release of each minor. */
-  readonly k3s: Read<ReadonlyMap<string, string>>;
+  readonly k3s: Read<Sourced & { readonly newest: Channels }>;
   readonly notes: readonly string[];
 }
 
@@ -61,11 +69,18 @@ function buildOf(
   return isSound && minorOf(text) === minor ? text : undefined;
 }
 
-async function readMinors(base: string, product: Product): Promise<Read<Minor[]>> {
-  const read = await fetchJson(`${base.replace(/\/+$/, '')}/${product}`, productSchema);
-  if (!read.ok) return read;
-  return ok(
-    read.value.result.releases.map(({ name, releaseDate, isEol, eolFrom, eoesFrom, latest }) => ({
+function jsonFeed<Answer, T>(
+  source: string,
+  url: string,
+  schema: z.ZodType<Answer>,
+  boil: (answer: Answer) => T,
+): Feed<T> {
+  return { source, url, load: async (get) => boil(schema.parse(JSON.parse(new TextDecoder().decode(await get(url))))) };
+}
+
+function minorsFeed(base: string, product: Product): Feed<Minor[]> {
+  return jsonFeed('endOfLife', `${base.replace(/\/+$/, '')}/${product}`, productSchema, ({ result }): Minor[] =>
+    result.releases.map(({ name, releaseDate, isEol, eolFrom, eoesFrom, latest }) => ({
       version: name,
       unsupported: isEol === true && !eolFrom && !eoesFrom,
       released: releaseDate ?? undefined,
@@ -77,15 +92,15 @@ async function readMinors(base: string, product: Product): Promise<Read<Minor[]>
 }
 
 /** `stable` and `latest` are left out: either may be another minor, even an older one. */
-async function readChannels(url: string): Promise<Feeds['k3s']> {
-  const read = await fetchJson(url, channelsSchema);
-  if (!read.ok) return read;
-  const newest = read.value.data.flatMap(({ id, name, latest }): [string, string][] => {
-    const minor = /^v(1\.\d+)$/.exec(id ?? name ?? '')?.[1];
-    const build = minor && buildOf('k3s-version', minor, latest);
-    return build ? [[minor, build]] : [];
+function channelsFeed(url: string): Feed<Channels> {
+  return jsonFeed('k3sChannels', url, channelsSchema, ({ data }): Channels => {
+    const newest = data.flatMap(({ id, name, latest }): [string, string][] => {
+      const minor = /^v(1\.\d+)$/.exec(id ?? name ?? '')?.[1];
+      const build = minor && buildOf('k3s-version', minor, latest);
+      return build ? [[minor, build]] : [];
+    });
+    return Object.fromEntries(newest);
   });
-  return ok(new Map(newest));
 }
 
 function builtIn(product: Product): Calendar {
@@ -95,25 +110,43 @@ function builtIn(product: Product): Calendar {
   return { minors, name: `the built-in calendar of ${BUILT_IN_AS_OF}` };
 }
 
-/** Reads only the feeds of these products. `urls` is absent when offline. */
+function oldCopy(readAt: string, { reason }: Failure, now: Date): string {
+  const age = formatDuration(Math.max(MINUTE, Math.floor(elapsed(readAt, now) / MINUTE) * MINUTE));
+  return `a cached copy of the feed, which is ${age} old, since ${reason}`;
+}
+
+/** Where the feed fails, the newer of its cached copy and the built-in calendar stands in. */
+function calendarOf(product: Product, read: Copy<Minor[]> | Failure, now: Date): Calendar {
+  const failed = read.ok ? read.stale : read;
+  if (read.ok && (!failed || isoDay(read.readAt) >= BUILT_IN_AS_OF)) {
+    const from = failed && oldCopy(read.readAt, failed, now);
+    return { minors: read.value, name: `the ${failed ? 'cached copy of the ' : ''}release feed`, from };
+  }
+  const [calendar, age] = [builtIn(product), plural(Math.max(0, wholeDays(BUILT_IN_AS_OF, now)), 'day')];
+  return { ...calendar, from: `${calendar.name}, which is ${age} old, since ${failed?.reason ?? ''}` };
+}
+
+/** Reads only the feeds of these products. `reader` is absent under `--offline`, which leaves the cache alone too. */
 export async function readFeeds(
   products: readonly Product[],
-  urls: Config['feeds'] | undefined,
+  urls: Config['feeds'],
+  reader: FeedReader | undefined,
   now: Date,
 ): Promise<Feeds> {
-  const [k3s, ...reads] = await Promise.all([
-    urls && products.includes('kubernetes') ? readChannels(urls.k3sChannels) : Promise.resolve(OFFLINE),
-    ...products.map(async (product) => [product, urls ? await readMinors(urls.endOfLife, product) : OFFLINE] as const),
+  const read = async <T>(feed: Feed<T>): Promise<Copy<T> | Failure> => reader?.read(feed) ?? OFFLINE;
+  const [channels, ...calendars] = await Promise.all([
+    products.includes('kubernetes') ? read(channelsFeed(urls.k3sChannels)) : Promise.resolve(OFFLINE),
+    ...products.map(
+      async (product) => [product, calendarOf(product, await read(minorsFeed(urls.endOfLife, product)), now)] as const,
+    ),
   ]);
-  const age = plural(Math.max(0, wholeDays(BUILT_IN_AS_OF, now)), 'day');
-  const notes = reads.flatMap(([product, read]) => {
-    if (read.ok) return [];
-    const which = urls ? ` for ${product}` : '';
-    return `Support dates${which} come from ${builtIn(product).name}, which is ${age} old, since ${read.reason}.`;
-  });
-  const calendars = reads.map(
-    ([product, read]) =>
-      [product, read.ok ? { minors: read.value, name: 'the release feed' } : builtIn(product)] as const,
-  );
+  const k3sFrom = channels.ok && channels.stale ? oldCopy(channels.readAt, channels.stale, now) : undefined;
+  const notes = [
+    ...calendars.flatMap(([product, { from }]) =>
+      from ? `Support dates${reader ? ` for ${product}` : ''} come from ${from}.` : [],
+    ),
+    ...(k3sFrom ? [`k3s releases come from ${k3sFrom}.`] : []),
+  ];
+  const k3s = channels.ok ? ok({ newest: channels.value, from: k3sFrom }) : channels;
   return { calendars: new Map(calendars), k3s, notes: unique(notes) };
 }

@@ -1,5 +1,6 @@
 import type { Config } from '../config/config';
 import { snoozeFor } from '../config/match';
+import type { FeedReader } from '../feeds/feed';
 import { groupBy, unique, uniqueBy } from '../model/collections';
 import type { Snoozed } from '../model/finding';
 import { valueOf } from '../model/read';
@@ -24,6 +25,8 @@ export interface PinsOptions {
   readonly exclude?: readonly string[];
   readonly config: Config;
   readonly now: Date;
+  readonly feeds: FeedReader;
+  /** Asks neither the feeds nor AWS. */
   readonly offline?: boolean;
   readonly write?: boolean;
   readonly minor?: boolean;
@@ -44,7 +47,7 @@ async function gatherFacts(uses: readonly Use[], options: PinsOptions, earlier?:
   const { config, now, offline } = options;
   const products = unique(uses.map(({ kind }) => PLATFORMS[kind]?.product ?? 'amazon-eks'));
   options.onProgress?.('Reading the release feeds…');
-  const feeds = earlier ?? (await readFeeds(products, offline ? undefined : config.feeds, now));
+  const feeds = earlier ?? (await readFeeds(products, config.feeds, offline ? undefined : options.feeds, now));
   const facts = { config, now, feeds, aliasMinor: aliasMinorOf(uses, feeds, now) };
   const onAws = uses.filter(({ kind }) => !(kind in PLATFORMS));
   if (offline || onAws.length === 0) return facts;

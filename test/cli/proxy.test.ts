@@ -113,7 +113,11 @@ test('pins reads its feeds through the proxy', async () => {
     'patchwatch.yaml': JSON.stringify({ feeds: feeds.urls }),
     'main.tf': 'resource "aws_eks_cluster" "a" {\n  version = "1.35"\n}\n',
   });
-  const { stdout, stderr } = await runCli(['pins'], { cwd, now: SAMPLE_DATE, env: { HTTP_PROXY: proxy.url } });
+  const { stdout, stderr } = await runCli(['pins'], {
+    cwd,
+    now: SAMPLE_DATE,
+    env: { HTTP_PROXY: proxy.url, PATCHWATCH_OFFLINE: '' },
+  });
   expect(stdout + stderr).not.toMatch(/built-in|Warning/);
   expect(proxy.requests).toEqual([`${feeds.urls.endOfLife}/amazon-eks`]);
 });

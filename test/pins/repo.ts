@@ -1,10 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { withDefaults } from '../../lib/config/config';
+import { openFeeds } from '../../lib/feeds/reader';
 import { checkPins } from '../../lib/pins';
 import { folderWith } from '../cli/run';
 import { accountServices, SAMPLE_DATE, sampleAccount } from '../sandbox/account';
-import { stayOnLoopback } from '../sandbox/env';
+import { stayOnLoopback, withFeedsOn } from '../sandbox/env';
 import { serve } from '../sandbox/server';
 import { serveFeeds } from './feeds';
 
@@ -34,6 +35,7 @@ export async function pins(files, { settings = {}, ...options }: Record<string, 
     cwd,
     paths: ['.'],
     config,
+    feeds: withFeedsOn(openFeeds),
     now: SAMPLE_DATE,
     region: async () => 'eu-west-1',
     ...options,

@@ -2,7 +2,8 @@ import { devNull } from 'node:os';
 
 /**
  * This process's environment with every route to real AWS closed: dummy keys, no profile, no instance metadata, no
- * telemetry, no proxy, and a loopback endpoint. The default port is one on which nothing listens.
+ * telemetry, no proxy, and a loopback endpoint. The default port is one on which nothing listens. The feeds are off, and
+ * their cache is where nothing can be written, so a test that wants one gives a temporary folder of its own.
  */
 export function loopbackEnv(endpoint = 'http://127.0.0.1:1'): Record<string, string> {
   const inherited = Object.entries(process.env).filter(([name]) => !/^(AWS_|CDK_|KUBECONFIG$)|_proxy$/i.test(name));
@@ -19,7 +20,22 @@ export function loopbackEnv(endpoint = 'http://127.0.0.1:1'): Record<string, str
     CDK_DISABLE_VERSION_CHECK: 'true',
     KUBECONFIG: devNull,
     PATCHWATCH_OFFLINE: '1',
+    XDG_CACHE_HOME: devNull,
   };
+}
+
+/** For a process all of whose feeds point at loopback. */
+export const FEEDS_ON = { PATCHWATCH_OFFLINE: '' };
+
+/** Opens a reader that does ask, for feeds on loopback. Every other reader of this process stays offline. */
+export function withFeedsOn<T>(open: () => T, env: Record<string, string> = {}): T {
+  const before = { ...process.env };
+  Object.assign(process.env, FEEDS_ON, env);
+  try {
+    return open();
+  } finally {
+    Object.assign(process.env, before);
+  }
 }
 
 /** Gives this process that environment. */

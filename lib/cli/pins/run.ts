@@ -11,6 +11,7 @@ import type { PinsReport } from '../../pins/result';
 import { renderJson } from '../../text/json';
 import type { Screen } from '../../text/terminal';
 import { exitCodeFor, type FailOn } from '../exit';
+import { openCliFeeds } from '../feeds';
 import { refuseBad } from '../refuse';
 import { print, printNotice, screenOf, showProgress } from '../terminal';
 
@@ -49,6 +50,7 @@ export async function runPins(paths: readonly string[], flags: PinsFlags): Promi
     cwd: process.cwd(),
     paths: paths.length > 0 ? paths : ['.'],
     now: new Date(),
+    feeds: openCliFeeds(config),
     region: () => prepareAws(flags, config),
     onProgress: showProgress,
   });

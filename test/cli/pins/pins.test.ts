@@ -2,13 +2,23 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { cluster, nodeGroup, outside, plans } from '../../pins/repo';
 import { SAMPLE_DATE } from '../../sandbox/account';
+import { FEEDS_ON } from '../../sandbox/env';
 import { folderWith, runCli } from '../run';
 
-async function pins(files, flags = '', options = {}) {
+async function pins(files, flags = '', { env = {}, ...options } = {}) {
   const cwd = folderWith(files);
   const config = join(folderWith({ 'c.yaml': JSON.stringify({ feeds: outside.feeds.urls }) }), 'c.yaml');
   const args = ['pins', '--config', config, ...flags.split(' ').filter(Boolean)];
-  return { cwd, ...(await runCli(args, { cwd, endpoint: outside.aws.url, now: SAMPLE_DATE, ...options })) };
+  return {
+    cwd,
+    ...(await runCli(args, {
+      cwd,
+      endpoint: outside.aws.url,
+      now: SAMPLE_DATE,
+      env: { ...FEEDS_ON, ...env },
+      ...options,
+    })),
+  };
 }
 const BEHIND = { 'main.tf': cluster('"1.35"') + nodeGroup('release_version = "1.35.5-20260610"') };
 

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { parse } from 'yaml';
 import { outside, plans } from '../../pins/repo';
-import { loopbackEnv } from '../../sandbox/env';
+import { FEEDS_ON, loopbackEnv } from '../../sandbox/env';
 import { CLI, folderWith } from '../run';
 
 const { steps } = parse(readFileSync(join(__dirname, '../../../examples/pins-workflow.yaml'), 'utf8')).jobs.bump;
@@ -28,6 +28,7 @@ test('the scripts open one pull request, then update it without pushing the same
   symlinkSync(dirname(dirname(CLI)), join(temp, 'patchwatch/dist'));
   const env = {
     ...loopbackEnv(),
+    ...FEEDS_ON,
     PATH: `${temp}/bin:${process.env.PATH}`,
     GIT_CONFIG_GLOBAL: '/dev/null',
     RUNNER_TEMP: temp,
