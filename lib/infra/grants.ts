@@ -5,6 +5,7 @@ import type { IFunction } from 'aws-cdk-lib/aws-lambda';
 import type { IConstruct } from 'constructs';
 import type { Config, WebhookLocation } from '../config/config';
 import { unique } from '../model/collections';
+import { FEEDS_PREFIX } from '../model/deployment';
 import { KEY_USE, type Storage } from './storage';
 
 interface ReadGrant {
@@ -114,6 +115,13 @@ export function grantRecord(fn: IFunction, { record }: Storage): void {
   const objects = [record.arnForObjects('*')];
   allow(fn, ['s3:PutObject'], objects);
   explainWildcards(roleOf(fn), objects, 'Each saved scan has a key of its own.');
+}
+
+/** The copies of the feeds, which share the record's bucket and nothing else with it. */
+export function grantFeedCache(fn: IFunction, { record }: Storage): void {
+  const objects = [record.arnForObjects(`${FEEDS_PREFIX}*`)];
+  allow(fn, ['s3:GetObject', 's3:PutObject'], objects);
+  explainWildcards(roleOf(fn), objects, "Each feed's copy has a key of its own.");
 }
 
 export function grantDeadLetter(fn: IFunction, { deadLetters }: Storage): void {

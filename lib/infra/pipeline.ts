@@ -1,4 +1,4 @@
-import { Duration } from 'aws-cdk-lib/core';
+import { Duration, Stack } from 'aws-cdk-lib/core';
 import { Rule, Schedule } from 'aws-cdk-lib/aws-events';
 import { LambdaFunction } from 'aws-cdk-lib/aws-events-targets';
 import type * as lambda from 'aws-cdk-lib/aws-lambda';
@@ -9,6 +9,7 @@ import { ENV, NOTIFIER_TIMEOUT_SECONDS } from '../model/deployment';
 import { bundledFunction } from './functions';
 import {
   grantDeadLetter,
+  grantFeedCache,
   grantPublish,
   grantReads,
   grantRecord,
@@ -47,13 +48,19 @@ export interface Pipeline {
 export function addPipeline(scope: Construct, { config, storage, deployment, setup }: PipelineProps): Pipeline {
   const { table, alertsTopic, deliveries, deadLetters, failedEvents } = storage;
   const publisherEnv = { [ENV.table]: table.tableName, [ENV.alertsTopic]: alertsTopic.topicArn };
+  const readerEnv = {
+    ...publisherEnv,
+    [ENV.deployment]: deployment,
+    [ENV.recordBucket]: storage.record.bucketName,
+    [ENV.account]: Stack.of(scope).account,
+  };
 
   const amiRelease = bundledFunction(scope, 'AmiRelease', {
     bundle: 'ami-release',
     description: 'PatchWatch: announces AMI releases, sends what is pending and emits the gauges',
     config,
     timeout: Duration.minutes(5),
-    environment: { ...publisherEnv, [ENV.deployment]: deployment },
+    environment: readerEnv,
   });
   grantReads(amiRelease, [PUBLIC_PARAMETERS], config);
   const tickRule = new Rule(scope, 'Tick', {
@@ -69,15 +76,11 @@ export function addPipeline(scope: Construct, { config, storage, deployment, set
     config,
     timeout: Duration.minutes(15),
     memorySize: 1024,
-    environment: {
-      ...publisherEnv,
-      [ENV.deployment]: deployment,
-      [ENV.amiTopic]: amiTopicStatus,
-      [ENV.recordBucket]: storage.record.bucketName,
-    },
+    environment: { ...readerEnv, [ENV.amiTopic]: amiTopicStatus },
   });
   grantReads(comparator, SCAN_READS, config);
   grantRecord(comparator, storage);
+  for (const reader of [amiRelease, comparator]) grantFeedCache(reader, storage);
   addDrainPreflight(scope, comparator, config);
   const scanRule = new Rule(scope, 'ScanSchedule', {
     description: 'PatchWatch: the scheduled scan',

@@ -10,6 +10,8 @@ export const ENV = {
   queueUrl: 'PATCHWATCH_QUEUE_URL',
   deadLetterUrl: 'PATCHWATCH_DEAD_LETTER_URL',
   recordBucket: 'PATCHWATCH_RECORD_BUCKET',
+  /** The stack's account, which must own that bucket. */
+  account: 'PATCHWATCH_ACCOUNT',
   /** Set only where some cluster opts in. */
   drainPreflight: 'PATCHWATCH_DRAIN_PREFLIGHT',
   /** The value of the metrics' only dimension. */
@@ -17,6 +19,9 @@ export const ENV = {
   /** An `AmiTopicStatus`. */
   amiTopic: 'PATCHWATCH_AMI_TOPIC',
 } as const;
+
+/** Where the record's bucket holds the copies of the feeds. */
+export const FEEDS_PREFIX = 'feeds/';
 
 export type AmiTopicStatus = 'subscribed' | 'unavailable' | 'off';
 

@@ -19,6 +19,7 @@ const { grants, props, ofType } = synthApp({
 const on = (resource, service, ...actions) => actions.map((action) => `${service}:${action} on ${resource}`);
 const logs = (name) => on(`<${name}Logs>`, 'logs', 'CreateLogStream', 'PutLogEvents');
 const STATE = on('<State>', 'dynamodb', 'GetItem', 'PutItem', 'DeleteItem');
+const FEED_CACHE = ['s3:GetObject on <Record>/feeds/*', 's3:PutObject on <Record>/feeds/*'];
 const PUBLISH = [...on('<Alerts>', 'sns', 'Publish'), ...on('<Key>', 'kms', 'Decrypt', 'GenerateDataKey*')];
 const PARAMETERS = on('arn:aws:ssm:us-east-1::parameter/aws/service/*', 'ssm', 'GetParameters');
 const SCAN_ACTIONS = SCAN_READS.flatMap((read) => read.actions);
@@ -26,7 +27,7 @@ const SCAN_ACTIONS = SCAN_READS.flatMap((read) => read.actions);
 test.each(
   Object.entries({
     Setup: [],
-    AmiRelease: [...STATE, ...PUBLISH, ...PARAMETERS],
+    AmiRelease: [...FEED_CACHE, ...STATE, ...PUBLISH, ...PARAMETERS],
     Health: [...STATE, ...PUBLISH, ...on('<FailedEvents>', 'sqs', 'SendMessage')],
     SlackNotifier: [
       ...STATE,
@@ -48,7 +49,9 @@ test.each(
 test('the comparator only reads the fleet, and only in the watched regions', () => {
   const granted = grants('ComparatorRoleDefaultPolicy');
   const reads = granted.filter((grant) => SCAN_ACTIONS.includes(grant.split(' ')[0]));
-  expect(granted).toEqual([...logs('Comparator'), ...STATE, ...PUBLISH, 's3:PutObject on <Record>/*', ...reads].sort());
+  expect(granted).toEqual(
+    [...logs('Comparator'), ...STATE, ...PUBLISH, ...FEED_CACHE, 's3:PutObject on <Record>/*', ...reads].sort(),
+  );
   expect(reads).toContain(`eks:DescribeNodegroup on arn:aws:eks:us-east-1:${ACCOUNT}:nodegroup/*`);
   for (const read of reads) expect(read).toMatch(/^\w+:(List|Describe|Get)\w+ on (\*|arn:aws:\w+:us-east-1:.*)$/);
 });

@@ -68,11 +68,13 @@ test('the record is private, encrypted and kept 400 days, and outlives a destroy
   ]);
 });
 
-test('a deployment that is pointed at an old record makes no bucket, and may only write to that one', () => {
+test('a deployment that is pointed at an old record makes no bucket, and cannot read the scans in that one', () => {
   const pointed = synthApp({ recordBucket: 'old-record' });
   expect([...pointed.ofType('AWS::S3::Bucket'), ...pointed.ofType('AWS::S3::BucketPolicy')]).toEqual([]);
   expect(pointed.grants('ComparatorRoleDefaultPolicy').filter((grant) => grant.startsWith('s3:'))).toEqual([
+    's3:GetObject on arn:aws:s3:::old-record/feeds/*',
     's3:PutObject on arn:aws:s3:::old-record/*',
+    's3:PutObject on arn:aws:s3:::old-record/feeds/*',
   ]);
   expect(() => synthApp({ recordBucket: 's3://old-record' })).toThrow(/recordBucket.*name alone/);
 });

@@ -1,4 +1,5 @@
 import type { Settings } from '../../lib/config/settings';
+import type { FlawFeed } from '../../lib/model/flaw';
 import { SAMPLE_DATE, sampleAccount, type Account } from './account';
 import { Sandbox, type EditTemplate } from './sandbox';
 
@@ -10,6 +11,8 @@ export interface DeployOptions {
   account?: Account;
   now?: Date | string;
   region?: string;
+  /** From `serveFlawFeeds()`. Without it the functions are offline. */
+  feeds?: { urls: Record<FlawFeed, string> };
   /** Changes each synthesised template before it is deployed. */
   editTemplate?: EditTemplate;
   /** Runs once the webhooks are stored and before the deploy: the place for faults that the first scan must meet. */
@@ -24,6 +27,7 @@ export async function deploy(options: DeployOptions = {}) {
   const sandbox = new Sandbox(account, region, now);
   await sandbox.start();
   open.add(sandbox);
+  if (options.feeds) sandbox.useFeeds(options.feeds.urls);
   sandbox.configure(settings, []);
   await options.prepare?.(sandbox);
   await sandbox.redeploy(settings, options.editTemplate);

@@ -1,5 +1,6 @@
 import { withDefaults } from '../../lib/config/config';
-import type { Settings } from '../../lib/config/settings';
+import type { FeedSettings, Settings } from '../../lib/config/settings';
+import type { FlawFeed } from '../../lib/model/flaw';
 import { MINUTE } from '../../lib/model/time';
 import { accountServices, type Account } from './account';
 import { Alarms } from './cloud/alarms';
@@ -50,6 +51,7 @@ export class Sandbox {
   /** Whose schedules fire as soon as they are created. The tick's is left out by default, to keep a deploy quick. */
   fireAtCreation: Bundle[] = ['comparator'];
   server!: Server;
+  private feeds?: FeedSettings;
   private config = withDefaults();
   private interruptions = new Set<Interruption>();
 
@@ -153,7 +155,14 @@ export class Sandbox {
     else this.account.region(this.cloud.region).putSecureString(name, value);
   }
 
-  async redeploy(settings: Settings, editTemplate?: EditTemplate) {
+  /** Lets the functions ask the feeds, and points every later deploy at these. Call it before any function has run. */
+  useFeeds(urls: Record<FlawFeed, string>) {
+    this.feeds = urls;
+    this.cloud.feedsOn = true;
+  }
+
+  async redeploy(given: Settings, editTemplate?: EditTemplate) {
+    const settings = this.feeds ? { ...given, feeds: { ...this.feeds, ...given.feeds } } : given;
     this.configure(settings);
     const assembly = synthesise(settings, { account: this.cloud.account, region: this.cloud.region });
     for (const { template, name } of assembly.stacks) editTemplate?.(template, name);

@@ -1,5 +1,8 @@
 import type { Config } from '../../config/config';
+import type { FeedReader } from '../../feeds/feed';
+import { openFeeds } from '../../feeds/reader';
 import { deployedConfig, environment, log } from '../environment';
+import { bucketCache } from '../store/feed-cache';
 import { openStore, type Store } from '../store/outbox';
 import { openTable, type Table } from '../store/table';
 import { alertsTopic } from '../store/topic';
@@ -9,6 +12,8 @@ export interface Runtime {
   readonly config: Config;
   readonly table: Table;
   readonly store: Store;
+  /** A reader remembers its answers and its failures, so each invocation opens its own. */
+  readonly feeds: (signal?: AbortSignal) => FeedReader;
 }
 
 export function deployedRuntime(): Runtime {
@@ -18,5 +23,8 @@ export function deployedRuntime(): Runtime {
     await publish(alert);
     log.info('Published', { alertId: alert.id, route: alert.route, title: alert.title });
   });
-  return { config: deployedConfig(), table, store };
+  const config = deployedConfig();
+  const feeds: Runtime['feeds'] = (signal) =>
+    openFeeds({ cache: bucketCache(), offline: config.feeds.offline, signal });
+  return { config, table, store, feeds };
 }

@@ -41,23 +41,28 @@ async function writeCache(table: Table, before: StoredCache, cache: UpdateCache)
 }
 
 /** Scans for as long as the invocation allows. What is left by then is unchecked. */
-export async function scanInTime({ config, table }: Runtime, context: Context): Promise<Scan> {
+export async function scanInTime({ config, table, feeds }: Runtime, context: Context): Promise<Scan> {
   const { account, region } = invokedIn(context);
   const cached = await readCache(table);
   const remaining = context.getRemainingTimeInMillis();
+  const signal = AbortSignal.timeout(Math.ceil(Math.max(remaining - RESERVE, remaining / 2)));
   const result = await scan({
     config,
     account,
     regions: config.regions ?? [region],
     now: new Date(),
     updateCache: cached?.cache,
-    signal: AbortSignal.timeout(Math.ceil(Math.max(remaining - RESERVE, remaining / 2))),
+    feeds: feeds(signal),
+    signal,
   });
   if (cached && result.updateCache) await writeCache(table, cached, result.updateCache);
   const { findings, unchecked, inventory } = result.report;
   log.info('Scanned', { resources: inventory.length, findings: findings.length, unchecked: unchecked.length });
   for (const { region, cluster, resource, check, reason } of unchecked.slice(0, MOST_GAPS_LOGGED)) {
     log.warn('Unchecked', { region, cluster, resource, check, reason });
+  }
+  for (const { feed, failure, readAt } of result.report.feeds ?? []) {
+    if (failure !== undefined) log.warn('Could not read a feed', { feed, reason: failure, copyOf: readAt });
   }
   return result;
 }

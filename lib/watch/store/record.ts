@@ -1,7 +1,6 @@
 import { Metrics, MetricUnit } from '@aws-lambda-powertools/metrics';
-import { PutObjectCommand, S3Client } from '@aws-sdk/client-s3';
+import { PutObjectCommand } from '@aws-sdk/client-s3';
 import type { Context } from 'aws-lambda';
-import { openClient } from '../../aws/client';
 import { METRIC_NAMESPACE, UNSAVED_METRIC } from '../../model/deployment';
 import { messageOf } from '../../model/errors';
 import { partitionOf } from '../../model/partition';
@@ -10,12 +9,10 @@ import { SECOND } from '../../model/time';
 import { renderHtml } from '../../scan/report/html';
 import { environment, log, invokedIn } from '../environment';
 import { encodeScan, keysOf, type SavedScan } from './record-format';
+import { s3 } from './s3';
 
 /** For each object, retries included. The alert waits for the page, within the time that a scan keeps back. */
 const SAVE_WITHIN = 15 * SECOND;
-
-/** A redeploy may be pointed at a bucket in another region. */
-const s3 = openClient(S3Client, { followRegionRedirects: true, expectContinueHeader: false });
 
 interface Recording {
   /** The page in the AWS console. Absent if it could not be saved. */

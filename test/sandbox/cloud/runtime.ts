@@ -79,6 +79,7 @@ export class Runtime {
       env: {
         ...fn.props.Environment?.Variables,
         ...Object.fromEntries(aws),
+        PATCHWATCH_OFFLINE: this.cloud.feedsOn ? '' : '1',
         AWS_REGION: fn.region,
         AWS_ACCESS_KEY_ID: caller,
         AWS_LAMBDA_FUNCTION_NAME: fn.ref,

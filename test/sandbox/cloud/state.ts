@@ -20,6 +20,8 @@ export const list = (value: Json): Json[] => (value === undefined ? [] : [value]
 
 /** What the sandbox's services share: the time, and the resources that exist. */
 export class Cloud {
+  /** Set once every feed points at loopback. Until then the functions run with PATCHWATCH_OFFLINE=1. */
+  feedsOn = false;
   /** Shared with the handlers' threads. */
   readonly clock = new Float64Array(new SharedArrayBuffer(8));
   resources: Resource[] = [];
