@@ -1,12 +1,11 @@
 /** The nodes that something in the cluster would launch for a Pending pod. */
-import { unique } from '../../model/collections';
+import { memo, unique } from '../../model/collections';
 import { isActive, isAutoMode, NODE_POOL, type ClusterIndex, type LinkedPod } from '../cluster-index';
 import type { DrainContext } from '../context';
 import type { Labels, Node, NodePool, Selector } from '../kube/objects';
 import type { Capacity, NodeTemplate } from '../kube/placement';
 import { holds } from '../selectors';
 import { daemonsLike, groupOf, INSTANCE_LABEL, modelsOf, nodesByGroup, sharedBy, type Model } from './groups';
-import { memo } from './memo';
 import { HOSTNAME, ZONE } from './topology';
 import { boundVolumes, termsOf } from './rules/volumes';
 

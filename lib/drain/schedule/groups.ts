@@ -1,11 +1,10 @@
 /** What a new node of an existing group would be like. */
-import { groupBy, uniqueBy } from '../../model/collections';
+import { groupBy, memo, uniqueBy } from '../../model/collections';
 import { isDaemon } from '../causes/pods';
 import { isActive, type ClusterIndex, type LinkedPod } from '../cluster-index';
 import type { Labels, Node, Taint } from '../kube/objects';
 import { groupsOf, marksDrain } from '../nodes';
 import { matches } from '../selectors';
-import { memo } from './memo';
 import { HOSTNAME, ZONE } from './topology';
 import { prepare } from './rules';
 import type { Reason } from './rules/rule';

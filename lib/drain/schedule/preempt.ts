@@ -1,6 +1,6 @@
 /** Finds the node where removing pods of lower priority makes room, at the least cost. */
+import { memo } from '../../model/collections';
 import type { ClusterIndex, LinkedPod } from '../cluster-index';
-import { memo } from './memo';
 import { relationsOf } from './relations';
 import { prepare } from './rules';
 import { allocatable } from './rules/resources';

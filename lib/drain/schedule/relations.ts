@@ -1,9 +1,8 @@
 /** Which pods each pod's rules are about. Labels never change in a drain, so this is worked out once for a cluster. */
-import { groupBy } from '../../model/collections';
+import { groupBy, memo } from '../../model/collections';
 import { isFinished, type ClusterIndex, type LinkedPod } from '../cluster-index';
 import type { PodSet, PodTerm, Spread } from '../kube/placement';
 import { indexLabels, matches } from '../selectors';
-import { memo } from './memo';
 import { byLabel, HOSTNAME, spreadTopology, ZONE, type Topology } from './topology';
 
 /** Terms that select alike share one, so a play counts it once. */

@@ -1,9 +1,9 @@
 /** The nodes and where each pod is, as one play of a drain changes them. Every count is kept up as pods move. */
+import { memo } from '../../model/collections';
 import { isActive, type ClusterIndex, type LinkedPod } from '../cluster-index';
 import type { Labels, Node, Taint } from '../kube/objects';
 import type { Capacity } from '../kube/placement';
 import { CORDON } from '../nodes';
-import { memo } from './memo';
 import type { Crowd, Relations, SpreadTie, Tie } from './relations';
 import type { Topology } from './topology';
 

@@ -1,6 +1,6 @@
+import { memo } from '../../../model/collections';
 import type { Requirement } from '../../kube/objects';
 import { holds, selects } from '../../selectors';
-import { memo } from '../memo';
 import { HOSTNAME } from '../topology';
 import { describe, LACKS, type Reason, type Rule } from './rule';
 

@@ -1,8 +1,7 @@
-import { unique } from '../../../model/collections';
+import { memo, unique } from '../../../model/collections';
 import { sentenceList } from '../../../text/prose';
 import type { LinkedPod } from '../../cluster-index';
 import type { Selector } from '../../kube/objects';
-import { memo } from '../memo';
 import type { Crowd } from '../relations';
 import { HOSTNAME, ZONE } from '../topology';
 import type { Host, World } from '../world';

@@ -1,7 +1,7 @@
+import { memo } from '../../../model/collections';
 import type { Taint } from '../../kube/objects';
 import { marksDrain } from '../../nodes';
 import { untolerated } from '../../selectors';
-import { memo } from '../memo';
 import { NOT_READY } from '../world';
 import { HAS, IS, type Reason, type Rule } from './rule';
 
