@@ -3,7 +3,7 @@ export default {
   testMatch: ['**/*.test.ts'],
   transform: { '\\.[cm]?[jt]s$': ['@swc/jest', { jsc: { target: 'es2022', parser: { syntax: 'typescript' } } }] },
   transformIgnorePatterns: [
-    '/node_modules/(?!(@exodus/bytes|@kubernetes/client-node|openid-client|oauth4webapi|jose|htmlparser2|dom\\w+|entities)/)',
+    '/node_modules/(?!(@exodus/bytes|@kubernetes/client-node|openid-client|oauth4webapi|jose|htmlparser2|dom[\\w-]+|entities)/)',
     '(?<!node_modules/.*)/dist/',
   ],
   globalSetup: '<rootDir>/test/global-setup.ts',

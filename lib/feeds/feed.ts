@@ -28,7 +28,7 @@ export interface Feed<T> {
   /** Boils it down to plain JSON, which is what is cached. Any error but a `FeedError` means "not understood". */
   readonly load: (get: Get, earlier?: T) => Promise<T>;
   /** For how many milliseconds a copy serves without a request. @default - half an hour */
-  readonly freshFor?: (value: T) => number;
+  readonly freshFor?: (value: T) => number | undefined;
 }
 
 export interface Copy<T> {
