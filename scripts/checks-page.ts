@@ -72,6 +72,9 @@ Notes appear in every format but CSV.
 | \`fargate-unread\` | Listing Fargate profiles is denied, as it is in a region without Fargate |
 | \`updates-unread\` | The deployed scan has had no time for the updates of a group that is not overdue |
 | \`launch-unknown\` | \`update-blocked\` could not judge a group's quota, or one of its subnets is missing |
+| \`flaws-unchecked\` | A [feed of flaws](cve.md) could not be read, or all are switched off |
+| \`flaws-unknown\` | The feeds cannot speak for some pools, such as those on Windows, or for a flaw in \`cveWatch\` |
+| \`flaw-unfixed\` | Some pools have an urgent flaw that no image fixes yet |
 | \`missing-grant\`, \`read-failed\` | A read that only adds to a verdict was denied or failed. The note names the action, and what is lost without it |`;
 
 const ORDER = `## The order of fixes
@@ -82,7 +85,7 @@ lowest first, and then scan again. When an upgrade is due, \`patchwatch scan\` p
 | \`step\` | Does | Checks |
 |---|---|---|
 | ${STEP.repair} | Mends what would make an update fail | \`nodegroup-health\`, \`addon-health\`, \`nodegroup-update-failed\`, \`update-blocked\` |
-| ${STEP.patchNodes} | Patches nodes within their minor | \`ami-behind\`, \`ami-age\`, \`auto-mode-age\`, \`ami-end-of-life\` for Amazon Linux 2 |
+| ${STEP.patchNodes} | Patches nodes within their minor | \`ami-vulnerable\`, \`ami-behind\`, \`ami-age\`, \`auto-mode-age\`, \`ami-end-of-life\` for Amazon Linux 2 |
 | ${STEP.upgradeNodes} | Moves nodes to the control plane's version | \`version-skew\`, \`ami-end-of-life\` |
 | ${STEP.prepare} | Mends what the next version would break | \`insight\`, \`addon-behind\` when the add-on cannot wait |
 | ${STEP.controlPlane} | Moves the control plane by one minor | \`version-support\` |

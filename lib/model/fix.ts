@@ -29,6 +29,8 @@ export type Prerequisite =
 export type FixAction =
   /** Patches a managed group within its Kubernetes version. */
   | { readonly action: 'update-release'; readonly to: string; readonly kubernetesVersion: string }
+  /** Moves a pool to a release that is not the recommended one, and whose image id is not known. */
+  | { readonly action: 'move-to-release'; readonly to: string; readonly ownImage: boolean }
   /** Sets an image id in a launch template or an EC2NodeClass. */
   | { readonly action: 'set-image'; readonly to: string; readonly imageParameter: string }
   /** The same with Canonical's current image, whose id SSM may not have given. */

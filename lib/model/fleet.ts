@@ -14,6 +14,7 @@ export type Need =
   | 'fargate'
   | 'templates'
   | 'launch'
+  | 'flaws'
   | 'updates';
 
 /** Something that was listed, and its description if that could be read. */

@@ -1,22 +1,26 @@
 import type { Config } from '../config/config';
 import { matchesPattern, policyFor, snoozeFor } from '../config/match';
 import type { FeedReader } from '../feeds/feed';
+import { openFeeds } from '../feeds/reader';
 import { groupBy } from '../model/collections';
 import { UserError } from '../model/errors';
 import { worstFirst, type Snoozed, type Unchecked } from '../model/finding';
 import type { Fleet, RegionFleet } from '../model/fleet';
 import { EMPTY_UPDATE_CACHE, type Scan, type UpdateCache } from '../model/scan';
 import { CHECK_IDS, CHECKS } from './checks';
+import { amiVulnerable, flawsNamed } from './checks/ami-vulnerable';
 import type { Check, CheckContext } from './checks/check';
 import { triageHistory } from './checks/nodegroup-update-failed';
 import { dueGroupsOf } from './checks/update-blocked';
 import { listedOf, unreadOf, watchedImagesOf } from './coverage';
 import { findingOf } from './findings';
 import { readFleet, type FleetOptions } from './fleet';
+import { readFleetFlaws } from './fleet/flaws';
 import { openUpdateReader } from './fleet/updates';
 import { gapSnooze } from './gap-snooze';
 import { inventoryOf } from './inventory';
 import { notesOf } from './notes';
+import { poolsOf } from './pools';
 
 export interface ScanOptions extends FleetOptions {
   readonly config: Config;
@@ -63,19 +67,26 @@ function mergeChecks(items: readonly Unchecked[]): Unchecked[] {
 export async function scan(options: ScanOptions): Promise<Scan> {
   const { config, now, cluster, updateCache } = options;
   const checks = chooseChecks(options.checks ?? config.checks ?? CHECK_IDS);
-  const context: CheckContext = {
+  const setting: CheckContext = {
     now,
     checks: checks.map(({ id }) => id),
     policyFor: (item) => policyFor(config, item),
   };
   const needs = new Set(checks.flatMap((check) => check.needs));
   const history = needs.has('updates')
-    ? openUpdateReader((known) => triageHistory(known, context), now, updateCache)
+    ? openUpdateReader((known) => triageHistory(known, setting), now, updateCache)
     : undefined;
-  const due = needs.has('launch') ? (known: Fleet) => dueGroupsOf(known, context) : undefined;
+  const due = needs.has('launch') ? (known: Fleet) => dueGroupsOf(known, setting) : undefined;
   const fleet = await readFleet(options, { needs, history, due });
   const globs = cluster === undefined ? undefined : [cluster].flat();
   for (const glob of globs ?? []) requireMatch(fleet, glob);
+
+  const reader = options.feeds ?? openFeeds({ offline: config.feeds.offline, signal: options.signal });
+  if (needs.has('flaws')) options.onProgress?.('Reading the feeds of flaws…');
+  const data = needs.has('flaws') ? await readFleetFlaws(fleet, reader, config.feeds) : undefined;
+  const flaws = data && { data, watch: config.cveWatch };
+  const context = { ...setting, flaws };
+  const named = flaws && checks.includes(amiVulnerable) ? flawsNamed(poolsOf(fleet), flaws) : [];
 
   const results = checks.map((check) => check.run(fleet, context));
   const marked = <T>(item: T, snoozed: Snoozed | undefined): T => (snoozed ? { ...item, snoozed } : item);
@@ -97,6 +108,8 @@ export async function scan(options: ScanOptions): Promise<Scan> {
       unchecked: mergeChecks(unchecked.map((gap) => marked(gap, gapSnooze(config, gap, context.checks, now)))),
       notes: notesOf(fleet, context, unchecked),
       inventory: inventoryOf(fleet, context),
+      flaws: named.length > 0 ? named : undefined,
+      feeds: data?.feeds.length ? data.feeds : undefined,
     },
     judged: results.flatMap((result) => result.judged),
     listed: listedOf(fleet, cluster === undefined),

@@ -7,12 +7,14 @@ import { isoDay } from '../model/time';
 import { plural, sentenceList, someOf } from '../text/prose';
 import { amiAge } from './checks/ami-age';
 import { amiBehind } from './checks/ami-behind';
+import { amiVulnerable } from './checks/ami-vulnerable';
 import type { CheckContext } from './checks/check';
 import { insight, unknownInsights } from './checks/insight';
 import { historyOf, nodegroupUpdateFailed } from './checks/nodegroup-update-failed';
 import { dueGroupsOf, updateBlocked, verdictsOf } from './checks/update-blocked';
 import { clustersOf, type ClusterSubject } from './clusters';
 import { hasNoFargate } from './coverage';
+import { feedNote, poolFlawNotes } from './flaws/notes';
 import { poolsOf, type Pool } from './pools';
 import type { CustomImage } from './running-image';
 
@@ -161,6 +163,19 @@ function poolNotes(pool: Pool, checks: readonly string[]): Saying {
   ];
 }
 
+/** The feeds belong to no region, so their note goes to the first. */
+function flawNotes(fleet: Fleet, { checks, flaws }: CheckContext): Note[] {
+  const { account, regions } = fleet;
+  const isChosen = checks.includes(amiVulnerable.id);
+  if (!flaws || (flaws.data.offline && !isChosen)) return [];
+  return regions.flatMap((region, index) => {
+    const pools = isChosen ? poolsOf(fleet).filter((pool) => pool.region === region) : [];
+    const said = [index === 0 ? feedNote(flaws.data) : undefined, ...poolFlawNotes(pools, flaws)];
+    const check = isChosen ? amiVulnerable.id : amiBehind.id;
+    return said.flatMap((note) => (note ? { account, region: region.region, check, ...note } : []));
+  });
+}
+
 export function notesOf(fleet: Fleet, context: CheckContext, unchecked: readonly Unchecked[]): Note[] {
   const { account, regions } = fleet;
   const { checks } = context;
@@ -169,6 +184,7 @@ export function notesOf(fleet: Fleet, context: CheckContext, unchecked: readonly
     said.flatMap((note) => (note ? { ...place, ...note } : []));
   const gaps = groupBy(unchecked, ({ region }) => region);
   const notes = [
+    ...flawNotes(fleet, context),
     ...regions.flatMap((region) => {
       const told = new Set(gaps.get(region.region)?.map(({ reason }) => reason));
       const dueHere = due.filter((pool) => pool.region === region);

@@ -13,7 +13,7 @@ export interface Family {
   readonly parse: (releaseVersion: string) => Release | undefined;
   /** The same, for what follows the line's prefix in an image's name. */
   readonly parseSuffix: (suffix: string, kubernetesVersion: string) => Release | undefined;
-  readonly notesUrl: (release: Release) => string;
+  readonly notesUrl: (release: Pick<Release, 'label'>) => string;
   /** Its name in a Karpenter alias that can pin a release. */
   readonly alias?: string;
 }

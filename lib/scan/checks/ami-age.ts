@@ -7,10 +7,11 @@ import { ubuntuParameter } from '../ami/ubuntu';
 import { STEP } from '../fixes/steps';
 import { daysByAge, isCurrentUbuntu, severityAfter, UBUNTU_ABANDONED_DAYS } from '../image-status';
 import type { Pool } from '../pools';
+import { launchesAlready, replaceNodes } from '../release-moves';
 import type { CustomImage, UbuntuImage } from '../running-image';
 import { amiBehind, judgeBehind } from './ami-behind';
 import type { Check, CheckContext, Judgement } from './check';
-import { judgePools, launchesAlready, replaceNodes } from './judge-pools';
+import { judgePools } from './judge-pools';
 
 function fixOf(pool: Pool, runs: CustomImage | UbuntuImage): FixAction {
   if (runs.builder === 'custom') return { action: 'rebuild-image' };

@@ -1,22 +1,19 @@
-import type { FixAction } from '../../model/fix';
+import { countFixes } from '../../cve/verdict';
+import { describeFixes } from '../../cve/words';
 import { isLasting, valueOf } from '../../model/read';
 import type { Policy } from '../../model/scan';
 import { minorsBetween } from '../../model/versions';
 import { plural } from '../../text/prose';
 import type { Lag } from '../ami/lag';
 import { STEP } from '../fixes/steps';
-import {
-  compareWithRecommended,
-  endOfLifeOf,
-  recommendedFor,
-  severityAfter,
-  type ReleaseComparison,
-} from '../image-status';
+import { coveredImageOf } from '../flaws/covered';
+import { compareWithRecommended, endOfLifeOf, recommendedFor, severityAfter } from '../image-status';
 import type { Pool } from '../pools';
+import { moveToRecommended } from '../release-moves';
 import type { AwsImage } from '../running-image';
 import { amiEndOfLife } from './ami-end-of-life';
 import type { Check, CheckContext, Judgement } from './check';
-import { judgePools, launchesAlready, replaceNodes } from './judge-pools';
+import { judgePools } from './judge-pools';
 
 function summaryOf({ daysBehind, releasesBehind }: Lag): string {
   if (daysBehind === undefined) return 'behind for an unknown time';
@@ -28,16 +25,19 @@ function whyNoHistory({ history }: AwsImage): string {
   return history.ok || history.kind === 'absent' ? 'the image history is hidden or too short' : history.reason;
 }
 
-function notesOf(
-  pool: Pool,
-  image: AwsImage,
-  { estimated }: Lag,
-  checks: CheckContext['checks'],
-): string[] | undefined {
+function fixesNote(pool: Pool, { flaws }: CheckContext): string | undefined {
+  const { line, label, target } = valueOf(coveredImageOf(pool)) ?? {};
+  const count = flaws && line && label && target && countFixes(flaws.data, line, label, target);
+  return count ? `The update ${describeFixes(count)}.` : undefined;
+}
+
+function notesOf(pool: Pool, image: AwsImage, { estimated }: Lag, context: CheckContext): string[] | undefined {
   const { kubernetesVersion } = image.line;
   const skewed =
-    checks.includes('version-skew') && minorsBetween(kubernetesVersion, pool.controlPlane ?? kubernetesVersion) > 0;
+    context.checks.includes('version-skew') &&
+    minorsBetween(kubernetesVersion, pool.controlPlane ?? kubernetesVersion) > 0;
   const notes = [
+    fixesNote(pool, context),
     estimated && `Counted from the running release, since ${whyNoHistory(image)}.`,
     pool.onImage.length === 0 && image.image && !image.base && `The launch template sets ${image.image.name}.`,
     skewed &&
@@ -50,20 +50,8 @@ function notesOf(
   return notes.length > 0 ? notes : undefined;
 }
 
-/** Moves a pool to the recommended release, and changes nothing else. */
-function fixOf(pool: Pool, { line, image, base }: AwsImage, { target, recommended: to }: ReleaseComparison): FixAction {
-  const { imageParameter, kubernetesVersion } = line;
-  if (base) return { action: 'rebuild-image', base: { id: to, imageParameter } };
-  if (launchesAlready(pool, to, imageParameter)) return replaceNodes(pool);
-  const { alias } = line.family;
-  // An alias cannot pin Windows, and would swap a FIPS image for a plain one.
-  if (pool.kind === 'karpenter' && alias && !line.amiType.endsWith('_FIPS')) {
-    return { action: 'set-alias', to: `${alias}@v${target.label}` };
-  }
-  return image ? { action: 'set-image', to, imageParameter } : { action: 'update-release', to, kubernetesVersion };
-}
-
-export function judgeBehind(pool: Pool, policy: Policy, { now, checks }: CheckContext): Judgement {
+export function judgeBehind(pool: Pool, policy: Policy, context: CheckContext): Judgement {
+  const { now, checks } = context;
   if (!pool.runs.ok) return { unchecked: pool.runs.reason };
   const image = pool.runs.value;
   if (image.builder !== 'aws') return {};
@@ -84,11 +72,11 @@ export function judgeBehind(pool: Pool, policy: Policy, { now, checks }: CheckCo
     finding: {
       severity: severityAfter(lag.daysBehind, policy),
       summary: `${image.base ? 'its base image is ' : ''}${summaryOf(lag)}`,
-      fix: fixOf(pool, image, comparison.value),
+      fix: moveToRecommended(pool, image, comparison.value),
       current: pool.current,
       recommended: recommendedFor(pool, comparison.value),
       ...lag,
-      notes: notesOf(pool, image, lag, checks),
+      notes: notesOf(pool, image, lag, context),
       links: [{ label: 'release notes', url: image.line.family.notesUrl(target) }],
     },
   };
@@ -97,7 +85,7 @@ export function judgeBehind(pool: Pool, policy: Policy, { now, checks }: CheckCo
 export const amiBehind: Check = {
   id: 'ami-behind',
   kind: 'ami',
-  needs: ['nodegroups', 'instances', 'releases'],
+  needs: ['nodegroups', 'instances', 'releases', 'flaws'],
   step: STEP.patchNodes,
   docs: {
     finds: 'A pool on an older release than the one that AWS recommends',
@@ -116,6 +104,9 @@ can be read:
 | Is denied, hidden by Allowed AMIs, or too short | Counts from the running release, is marked \`estimated\`, and may be too high | Yes |
 | Is throttled, fails or times out | Is the same estimate, and the pool is also unchecked | No |
 | Is missing for Bottlerocket, whose releases have no date in their name | Is absent, and the pool is also unchecked | No |
+
+Where [the feeds of flaws](cve.md) cover both releases, a note says what the update fixes, such as "41 CVEs, 1 known
+exploited". That counts only the packages whose versions AWS publishes, so the true number is higher.
 
 The fix keeps the group's Kubernetes version and its launch template. If the template sets an AWS image, \`current\` and
 \`recommended\` are image ids, and the fix makes a new version of the template. With \`fixStyle: iac\`, the fix is the value

@@ -5,12 +5,15 @@ import type { Fix, FixAction, LaunchSettings } from '../../model/fix';
 import type { Fleet, Need } from '../../model/fleet';
 import type { Policy } from '../../model/scan';
 import { atLeast, compareSeverity } from '../../model/severity';
+import type { Flaws } from '../flaws/exposure';
 
 export interface CheckContext {
   readonly now: Date;
   /** The ids of the checks that run in this scan. */
   readonly checks: readonly string[];
   readonly policyFor: (item: Matchable) => Policy;
+  /** What the public feeds say of the fleet's releases. Absent until the fleet has been read, or if no check asks. */
+  readonly flaws?: Flaws;
 }
 
 /** A finding whose fix is still data. */

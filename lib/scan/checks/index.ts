@@ -4,6 +4,7 @@ import { amiAge } from './ami-age';
 import { amiAhead } from './ami-ahead';
 import { amiBehind } from './ami-behind';
 import { amiEndOfLife } from './ami-end-of-life';
+import { amiVulnerable } from './ami-vulnerable';
 import { autoModeAge } from './auto-mode-age';
 import type { Check } from './check';
 import { insight } from './insight';
@@ -15,6 +16,7 @@ import { versionSkew } from './version-skew';
 import { versionSupport } from './version-support';
 
 export const CHECKS: readonly Check[] = [
+  amiVulnerable,
   amiBehind,
   amiAhead,
   amiEndOfLife,

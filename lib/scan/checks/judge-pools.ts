@@ -1,28 +1,13 @@
 /** What every check of a pool's image says alike: which nodes it means, and what their image was built from. */
-import type { FixAction } from '../../model/fix';
 import type { Fleet } from '../../model/fleet';
 import { valueOf } from '../../model/read';
 import type { Policy } from '../../model/scan';
 import { plural } from '../../text/prose';
 import { poolsOf, type Pool } from '../pools';
+import { replaceNodes } from '../release-moves';
 import { judgeEach, type Check, type CheckContext, type CheckResult, type Judgement } from './check';
 
 export type PoolJudge = (pool: Pool, policy: Policy, context: CheckContext) => Judgement;
-
-export function replaceNodes({ onImage, group }: Pool): FixAction {
-  return {
-    action: 'replace-nodes',
-    instances: onImage.map(({ id }) => id),
-    warm: onImage.every(({ stopped }) => stopped),
-    updating: group.status === 'UPDATING',
-  };
-}
-
-/** Whether the pool's launch template sets an image, by its id or by the SSM parameter that holds it. */
-export function launchesAlready({ templateImage, launch }: Pool, id: string | undefined, parameter: string): boolean {
-  // The parameter may be given by its ARN.
-  return (id !== undefined && templateImage === id) || launch?.resolves?.endsWith(parameter) === true;
-}
 
 function shareNote({ kind, instances, onImage, launches }: Pool, name: string): string | false {
   const running = onImage.filter(({ stopped }) => !stopped).length;
@@ -53,7 +38,7 @@ export function judgePools(check: Check, fleet: Fleet, context: CheckContext, ju
     if (!finding) return judgement;
     const notes = [...(finding.notes ?? []), ...imageNotes(pool)];
     // Whatever mends the pool's new nodes replaces the left-over ones too. If those are fine, only these must go.
-    const isLeftOver = pool.launches && finding.fix.action !== 'read-release-notes';
+    const isLeftOver = pool.launches && check.kind === 'ami' && finding.fix.action !== 'read-release-notes';
     const fix = isLeftOver ? (judge(pool.launches, policy, context).finding?.fix ?? replaceNodes(pool)) : finding.fix;
     return { ...judgement, finding: { ...finding, fix, base: pool.base, notes: notes.length > 0 ? notes : undefined } };
   });

@@ -46,6 +46,13 @@ export const POOL_WORDING = {
     return { command: updateVersionCommand(target, kubernetesVersion, to) };
   },
 
+  'move-to-release': ({ target, to, ownImage }) => {
+    const move = ownImage
+      ? `Rebuild your image on AWS's image of release ${to}, and launch that`
+      : `Launch AWS's image of release ${to}`;
+    return withOwner(target, `${move}. ${reachNodes(target)}`);
+  },
+
   'set-alias': ({ target, to }) => changeNodeClass(target, `set the alias to ${to}`),
 
   'set-image': ({ target, to, imageParameter }, style) => {
