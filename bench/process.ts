@@ -26,8 +26,8 @@ export async function runNode(args: string[], env: Record<string, string>) {
 }
 
 /** The built `patchwatch scan`, against the double at `endpoint`. */
-export async function runScan(endpoint: string, args: string[]) {
-  const run = await runNode([CLI, 'scan', '--format', 'json', ...args], loopbackEnv(endpoint));
+export async function runScan(endpoint: string, args: string[], env = {}) {
+  const run = await runNode([CLI, 'scan', '--format', 'json', ...args], { ...loopbackEnv(endpoint), ...env });
   if (run.code === 2) throw new Error('patchwatch scan failed');
   return { ...run, report: JSON.parse(run.stdout) as ScanReport };
 }
