@@ -117,10 +117,11 @@ export function findingId(location: Location, check: string): string {
   return `${locationId(location)}/${check}`;
 }
 
-/** Sorts the most severe first, then the longest overdue, then by id. */
+/** Sorts the most severe first, then urgent flaws, then the longest overdue, then by id. */
 export function worstFirst(a: Finding, b: Finding): number {
   return (
     compareSeverity(b.severity, a.severity) ||
+    Number(b.cves !== undefined) - Number(a.cves !== undefined) ||
     (b.daysBehind ?? 0) - (a.daysBehind ?? 0) ||
     Number(a.id > b.id) - Number(a.id < b.id)
   );

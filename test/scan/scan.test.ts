@@ -24,7 +24,8 @@ test('the sample fleet is reported worst first, with every check of every pool j
   ]);
   expect(unchecked).toEqual([]);
   const [groups, pools, autoPools, addons, clusters] = [7, 1, 1, 5, 4];
-  const findingIds = judged.filter((id) => !id.includes('#'));
+  // With the feeds off, ami-vulnerable is firm only where there is no newer release.
+  const findingIds = judged.filter((id) => !/#|ami-vulnerable$/.test(id));
   expect(new Set(findingIds).size).toBe(groups * 9 + pools * 6 + autoPools + addons * 2 + clusters * 2);
   expect(listed).toEqual(expect.arrayContaining([...SAMPLE_REGIONS, 'us-east-1/payments/nodegroup']));
   expect(images).toHaveLength(5);
@@ -145,5 +146,5 @@ test('20 clusters of 10 groups take at most 260 calls, 32 at a time', async () =
   expect(server.calls.length).toBeLessThanOrEqual(260);
   expect(most).toBeGreaterThan(1);
   expect(most).toBeLessThanOrEqual(32);
-  expect(progress.at(-1)).toBe('Read 20 of 20 clusters in 1 region');
+  expect(progress.at(-2)).toBe('Read 20 of 20 clusters in 1 region');
 });

@@ -16,8 +16,8 @@ import { versionSkew } from './version-skew';
 import { versionSupport } from './version-support';
 
 export const CHECKS: readonly Check[] = [
-  amiVulnerable,
   amiBehind,
+  amiVulnerable,
   amiAhead,
   amiEndOfLife,
   amiAge,

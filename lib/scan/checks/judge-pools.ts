@@ -38,7 +38,8 @@ export function judgePools(check: Check, fleet: Fleet, context: CheckContext, ju
     if (!finding) return judgement;
     const notes = [...(finding.notes ?? []), ...imageNotes(pool)];
     // Whatever mends the pool's new nodes replaces the left-over ones too. If those are fine, only these must go.
-    const isLeftOver = pool.launches && check.kind === 'ami' && finding.fix.action !== 'read-release-notes';
+    // A flaw's fix has allowed for that itself, since new nodes without a finding may still have the flaw.
+    const isLeftOver = pool.launches && check.kind !== 'flaw' && finding.fix.action !== 'read-release-notes';
     const fix = isLeftOver ? (judge(pool.launches, policy, context).finding?.fix ?? replaceNodes(pool)) : finding.fix;
     return { ...judgement, finding: { ...finding, fix, base: pool.base, notes: notes.length > 0 ? notes : undefined } };
   });
