@@ -2,7 +2,7 @@
 import { withDefaults } from '../config/config';
 import { snoozeFor } from '../config/match';
 import { isResolution, type AlertFinding, type Resolution } from '../model/alert';
-import { groupBy } from '../model/collections';
+import { groupBy, unique } from '../model/collections';
 import { locationId, type Finding, type Location, type Snoozed } from '../model/finding';
 import { worstSeverity, type Severity } from '../model/severity';
 import { DAY, elapsed } from '../model/time';
@@ -25,6 +25,8 @@ export interface Episode extends Location {
   readonly summary: string;
   readonly current?: string;
   readonly daysBehind?: number;
+  /** Every flaw that its finding named at some time, those of its last scan first. */
+  readonly cves?: readonly string[];
   readonly resolvedTo?: string;
   /** The `resource` of the pool that replaced its pool. */
   readonly replacedBy?: string;
@@ -45,7 +47,7 @@ export interface Episode extends Location {
 
 type Clock = Pick<Episode, 'firstSeenAt' | 'countedFrom' | 'announcedAt' | 'predatesRecord'>;
 
-interface Running extends Clock, Pick<Episode, 'worstSeverity' | 'snoozed' | 'absentSince'> {
+interface Running extends Clock, Pick<Episode, 'worstSeverity' | 'snoozed' | 'absentSince' | 'cves'> {
   readonly finding: Finding;
   readonly isSnoozed: boolean;
 }
@@ -133,6 +135,7 @@ export class EpisodeLog {
       finding,
       absentSince: absentSince && (before?.absentSince ?? saved.report.generatedAt),
       worstSeverity: worstSeverity([before?.worstSeverity ?? 'info', finding.severity]),
+      cves: finding.cves && unique([...finding.cves, ...(before?.cves ?? [])]),
       snoozed: snoozed ?? before?.snoozed,
       isSnoozed: snoozed !== undefined,
     };

@@ -1,5 +1,6 @@
 import type { AmiTopicStatus } from './deployment';
 import type { Finding, Unchecked } from './finding';
+import type { FixCount, Flaw, FlawFeed } from './flaw';
 import type { Coverage, RecommendedRelease } from './scan';
 import type { Severity } from './severity';
 
@@ -36,6 +37,12 @@ export function isOutstanding(change: Change): boolean {
   return !isResolution(change) && change !== 'snoozed';
 }
 
+export const FLAW_CHECK = 'ami-vulnerable';
+
+export function isFlawFinding({ check }: { readonly check?: string }): boolean {
+  return check === FLAW_CHECK;
+}
+
 /** What the drain preflight found for a pool. */
 export interface DrainOutlook {
   readonly verdict: 'blocked' | 'at-risk' | 'unknown' | 'slow' | 'clear';
@@ -56,6 +63,12 @@ export interface AlertFinding extends Finding {
   readonly daysGone?: number;
   /** On a removed finding: the `resource` of the pool that took its pool's place. `resolvedTo` is what that one runs. */
   readonly replacedBy?: string;
+  /** On an escalated finding: those of its `cves` that are the news. Absent if the route has heard of none of them. */
+  readonly newCves?: readonly string[];
+  /** On a flaw's finding: the summary of its pool's lag, if the pool is overdue. On a lag that has ended, the reverse. */
+  readonly alongside?: string;
+  /** On a pool's lag: the same alert tells of the pool's flaws, so a reader need not be shown this too. */
+  readonly covered?: boolean;
   /** Tags were left out, and perhaps texts were cut, to fit the message. An unchecked item can have this mark too. */
   readonly shortened?: boolean;
 }
@@ -73,6 +86,31 @@ export interface Total {
   readonly check: string;
   readonly severity: Severity;
   readonly count: number;
+  /** How many of those are `covered`. Absent when none is. */
+  readonly covered?: number;
+}
+
+/** Flaws that touch just the same pools. */
+export interface Exposure {
+  /** The most urgent few of `flawCount`, each with its first few packages. */
+  readonly flaws: readonly [Flaw, ...Flaw[]];
+  readonly flawCount: number;
+  /** The ids of a few of the `count` findings. The alert's `items` hold these. */
+  readonly findings: readonly string[];
+  readonly count: number;
+  readonly noun: 'node group' | 'node pool';
+  /** These flaws are news on a finding that was already open. */
+  readonly further?: boolean;
+}
+
+/** What the feeds of flaws left undone. */
+export interface Advisories {
+  /** They are switched off. */
+  readonly off?: boolean;
+  /** `since` is when the feed was last read, or else when a scan first failed to read it. */
+  readonly stale?: readonly { readonly feed: FlawFeed; readonly since: string; readonly failure: string }[];
+  /** Urgent flaws that pools have and that no release fixes yet: the first few of `count`. */
+  readonly unfixed?: { readonly cves: readonly string[]; readonly count: number };
 }
 
 /** Unchecked items with one reason. `open` is not a change, and appears in digests only. */
@@ -115,6 +153,12 @@ export interface ScanAlert extends AlertBase {
   /** Worst first. */
   readonly items: readonly AlertItem[];
   readonly totals: readonly Total[];
+  /** The open findings about flaws once more, by flaw. News comes first, then the most urgent. */
+  readonly exposures?: readonly Exposure[];
+  /** How many flaws those are about, listed or not. */
+  readonly flawCount?: number;
+  /** In a digest. */
+  readonly advisories?: Advisories;
   readonly coverage: Coverage & {
     readonly items: readonly CoverageItem[];
     readonly ended?: readonly EndedGaps[];
@@ -175,7 +219,15 @@ export interface ReleaseAlert extends AlertBase {
   readonly release: string;
   readonly notesUrl?: string;
   /** The watched images for which SSM already recommends it. */
-  readonly images: readonly Pick<RecommendedRelease, 'region' | 'amiType' | 'kubernetesVersion' | 'releaseVersion'>[];
+  readonly images: readonly ReleasedImage[];
+}
+
+export interface ReleasedImage extends Pick<
+  RecommendedRelease,
+  'region' | 'amiType' | 'kubernetesVersion' | 'releaseVersion'
+> {
+  /** What the release fixes since the one that SSM recommended before. Absent when that is not known. */
+  readonly fixes?: FixCount;
 }
 
 export interface TestAlert extends AlertBase {

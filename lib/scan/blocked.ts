@@ -1,4 +1,5 @@
 /** Ties a blocked update to the findings whose fix is that update, so that their reader meets the blocker first. */
+import { isFlawFinding } from '../model/alert';
 import { locationId, type Finding } from '../model/finding';
 import { checkOf, isAmiFinding } from './checks';
 import { versionSkew } from './checks/version-skew';
@@ -12,5 +13,7 @@ export function blockersAmong(findings: readonly Finding[]): (finding: Finding) 
   const open = findings.filter((finding) => isBlocker(finding) && !finding.snoozed);
   const byGroup = new Map(open.map((blocker) => [locationId(blocker), blocker]));
   return (finding) =>
-    isAmiFinding(finding) || finding.check === versionSkew.id ? byGroup.get(locationId(finding)) : undefined;
+    isAmiFinding(finding) || isFlawFinding(finding) || finding.check === versionSkew.id
+      ? byGroup.get(locationId(finding))
+      : undefined;
 }

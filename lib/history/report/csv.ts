@@ -9,7 +9,7 @@ const SHARED = ['account', 'accountName', 'type', 'region', 'cluster', 'resource
 const HISTORY = [
   ...SHARED,
   ...(['status', 'from', 'announcedAt', 'to', 'days', 'countedFrom', 'predatesRecord', 'daysBehind'] as const),
-  ...(['current', 'resolvedTo', 'summary', 'snoozedUntil', 'reason'] as const),
+  ...(['current', 'resolvedTo', 'summary', 'snoozedUntil', 'reason', 'cves'] as const),
 ];
 const SNAPSHOT = [
   ...SHARED,
@@ -42,9 +42,10 @@ function sheet(
 }
 
 export function historyCsv(history: History, header: boolean): string {
-  const rows = history.episodes.map(({ snoozed, ...episode }): Row => ({
+  const rows = history.episodes.map(({ snoozed, cves, ...episode }): Row => ({
     ...episode,
     type: 'episode',
+    cves: cves?.join(' '),
     from: episode.firstSeenAt,
     to: episode.endedAt,
     snoozedUntil: snoozed?.until,

@@ -1,8 +1,9 @@
-import { groupBy } from '../../model/collections';
+import { FLAW_CHECK, isFlawFinding } from '../../model/alert';
+import { groupBy, unique } from '../../model/collections';
 import { locationId } from '../../model/finding';
 import { isoDay, wholeDays } from '../../model/time';
 import { accountOf, placeOf } from '../../text/findings';
-import { plural } from '../../text/prose';
+import { plural, someOf } from '../../text/prose';
 import { alignColumns, page, paint, paragraph, type Screen, type Tone } from '../../text/terminal';
 import type { Episode } from '../episodes';
 import type { RecordReport, History } from '../history';
@@ -123,6 +124,16 @@ function figureLines(screen: Screen, figures: TimeToPatch): string[] {
   return lines.flatMap(([text, tone]) => (text ? paragraph(screen, text, { tone }) : []));
 }
 
+/** Days to patch are about lag alone, or a pool that is both overdue and exposed would count twice. */
+function flawLines(screen: Screen, { episodes }: History): string[] {
+  const all = episodes.filter(isFlawFinding);
+  if (all.length === 0) return [];
+  const open = all.filter(({ endedAt }) => endedAt === undefined).length;
+  const ids = someOf(unique(all.flatMap(({ cves = [] }) => cves)), 3);
+  const text = `Not in those figures: ${plural(all.length, 'episode')} of ${FLAW_CHECK}, ${open} still open (${ids}).`;
+  return paragraph(screen, text, { tone: open > 0 ? 'critical' : undefined });
+}
+
 function closing(screen: Screen, { unchecked }: RecordReport): string[] {
   if (unchecked.length === 0) return paragraph(screen, 'Every day has a complete scan.');
   return paragraph(screen, 'The record is incomplete: see UNCHECKED above.', { tone: 'warning' });
@@ -137,7 +148,11 @@ export function historyTable(history: History, screen: Screen): string {
     history.episodes.length === 0 && history.scans.count > 0 ? paragraph(screen, 'No finding reached warning.') : [],
     ruleLines(screen, history),
     gapLines(screen, history),
-    [...(isBlank ? [] : figureLines(screen, history.timeToPatch)), ...closing(screen, history)],
+    [
+      ...(isBlank ? [] : figureLines(screen, history.timeToPatch)),
+      ...flawLines(screen, history),
+      ...closing(screen, history),
+    ],
   ]);
 }
 

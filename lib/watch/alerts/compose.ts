@@ -7,12 +7,16 @@ import { worstSeverity, type Severity } from '../../model/severity';
 import { blockersAmong } from '../../scan/blocked';
 import { turnsOf } from '../../scan/report/phrases';
 import { partsOfFix } from '../../text/findings';
+import { advisoriesOf, type StaleFeeds } from './advisories';
 import { envelope, type AlertContext } from './decision';
 import { leftOutOf, noticeAbout, noticesLeft } from './digest';
 import { withDrain, type Outlooks } from './drains';
+import { exposuresOf, listExposures } from './exposures';
 import type { OpenFinding } from './findings';
+import type { Flaws } from './flaw-news';
 import type { RoutedGap } from './gaps';
-import { coverageItems, findingItems, noticeItems, totalsOf } from './items';
+import { byUrgency, coverageItems, findingItems, noticeItems, totalsOf } from './items';
+import { pairUp } from './overlap';
 import { reachOf } from './reach';
 import { stuckNote, type KnownResources } from './resources';
 import type { Sight } from './sight';
@@ -39,6 +43,8 @@ interface Setting extends ScanAlertContext {
   readonly resources: KnownResources;
   readonly sequence: number;
   readonly open: readonly OpenFinding[];
+  readonly flaws: Flaws;
+  readonly staleFeeds: StaleFeeds;
 }
 
 function severityOf({ findings, gaps }: Contents): Severity {
@@ -85,19 +91,31 @@ export function compose(contents: Contents, setting: Setting): ScanAlert {
   const { sight, config } = setting;
   const { report } = sight;
   const allNotices = setting.noticesFor(route);
-  const findings = annotate(contents.findings, allNotices, setting);
+  const findings = annotate(pairUp(contents.findings, setting.open), allNotices, setting);
   const notices = noticesLeft(allNotices, findings);
   const reach = digest && reachOf(route, [...findings, ...notices], sight, config);
   const coverage = coverageOf(report);
+  const items = findingItems(findings);
+  const exposures = exposuresOf(findings.toSorted(byUrgency), setting.flaws, digest !== undefined);
+  const advisories = digest && advisoriesOf(route, report, setting.staleFeeds, config);
+  const background = { ...coverage, judged: sight.judged.size, notices: notices.length, reach, exposures, advisories };
   return {
     ...envelope(setting, route, ['scan', setting.sequence, report.generatedAt]),
     source: 'comparator',
     severity: severityOf(contents),
-    title: scanTitle(contents, { ...coverage, judged: sight.judged.size, notices: notices.length, reach }),
+    title: scanTitle({ ...contents, findings }, background),
     kind: digest ? 'digest' : 'changes',
     regions: report.regions,
-    items: findingItems(findings),
+    items,
     totals: totalsOf(findings),
+    ...(exposures.length > 0 && {
+      exposures: listExposures(
+        exposures,
+        items.flatMap((item) => item.findings),
+      ),
+      flawCount: exposures.reduce((sum, { flaws }) => sum + flaws.length, 0),
+    }),
+    advisories,
     coverage: { ...coverage, unchecked: report.unchecked.length, ...coverageItems(gaps) },
     notices: digest && noticeItems(notices),
     noticeCount: digest && notices.length,

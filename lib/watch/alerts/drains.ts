@@ -1,4 +1,4 @@
-import { isOutstanding, type AlertFinding, type DrainOutlook } from '../../model/alert';
+import { isFlawFinding, isOutstanding, type AlertFinding, type DrainOutlook } from '../../model/alert';
 import { locationId } from '../../model/finding';
 import { atLeast } from '../../model/severity';
 import { checkOf, isAmiFinding } from '../../scan/checks';
@@ -11,7 +11,7 @@ export type Outlooks = ReadonlyMap<string, DrainOutlook>;
 export function needsDrain(finding: AlertFinding): boolean {
   const { change, severity } = finding;
   const open = isOutstanding(change) && atLeast(severity, 'warning');
-  return open && (isAmiFinding(finding) || checkOf(finding)?.kind === 'update');
+  return open && (isAmiFinding(finding) || isFlawFinding(finding) || checkOf(finding)?.kind === 'update');
 }
 
 /** Adds the command that checks the drain, and what the preflight found, if it ran. */

@@ -1,5 +1,5 @@
 import { routeFor, snoozeFor } from '../../config/match';
-import type { AlertFinding, Resolution } from '../../model/alert';
+import { isFlawFinding, type AlertFinding, type Resolution } from '../../model/alert';
 import { groupBy, unique } from '../../model/collections';
 import type { Finding } from '../../model/finding';
 import { causeId, SHORTAGES } from '../../model/launch';
@@ -7,6 +7,7 @@ import { listingId, type InventoryItem, type ScanEvidence } from '../../model/sc
 import { atLeast, compareSeverity } from '../../model/severity';
 import { DAY, elapsed, HOUR, wholeDays } from '../../model/time';
 import { isAmiFinding } from '../../scan/checks';
+import { freshFlaws, withTold, type Flaws, type ToldFlaws } from './flaw-news';
 import { isSettling, trackResources, type KnownResources } from './resources';
 import { liveRoute, type Routing } from './routes';
 import { IDLE_FOR, placeKey, presenceOf, sightOf, type Sight } from './sight';
@@ -30,6 +31,9 @@ export interface OpenFinding {
   readonly absentSince?: string;
   /** Its cluster's instances were listed when it was last judged, so it may rest on them. */
   readonly sawInstances?: boolean;
+  readonly toldFlaws?: ToldFlaws;
+  /** Its last news was held back, because its pool's flaw was open on the same route. */
+  readonly withheld?: boolean;
 }
 
 export interface RoutedFinding {
@@ -60,6 +64,9 @@ interface Evidence extends TrackingContext, Sight {
   readonly resources: KnownResources;
   /** The AMI findings at `warning` or worse, by `placeKey`. */
   readonly overdue: ReadonlyMap<string, readonly Finding[]>;
+  /** The same for the findings about flaws. */
+  readonly exposed: ReadonlyMap<string, readonly Finding[]>;
+  readonly flaws: Flaws;
 }
 
 function resolve(before: OpenFinding, change: Resolution, evidence: Evidence, replacement?: InventoryItem): Step {
@@ -94,37 +101,51 @@ function seesInstances({ region, cluster }: Finding, { listed }: Evidence): bool
 }
 
 function onPresent(before: OpenFinding | undefined, finding: Finding, evidence: Evidence): Step {
-  const seen = { finding, sawInstances: seesInstances(finding, evidence) };
-  const route = routeFor(evidence.config, finding);
+  const { flaws, config } = evidence;
+  const seen = { finding, sawInstances: seesInstances(finding, evidence), toldFlaws: before?.toldFlaws };
+  const route = routeFor(config, finding);
+  const fresh = freshFlaws(finding, seen.toldFlaws, flaws);
+  const escalation = (routes: readonly string[]): RoutedFinding[] => {
+    const hasHeard = routes.some((name) => liveRoute(evidence, name, [finding]) === route);
+    const newCves = hasHeard && fresh.length > 0 ? fresh : undefined;
+    return [{ route, finding: { ...finding, change: 'escalated', newCves } }];
+  };
   if (before?.announced) {
     const { at, routes } = before.announced;
-    if (compareSeverity(finding.severity, before.finding.severity) <= 0) {
+    if (compareSeverity(finding.severity, before.finding.severity) <= 0 && fresh.length === 0) {
       return { open: { ...seen, announced: before.announced } };
     }
     return {
-      open: { ...seen, announced: { at, routes: unique([...routes, route]) } },
-      news: [{ route, finding: { ...finding, change: 'escalated' } }],
+      open: {
+        ...seen,
+        announced: { at, routes: unique([...routes, route]) },
+        toldFlaws: withTold(seen.toldFlaws, fresh, flaws),
+      },
+      news: escalation(routes),
     };
   }
-  if (needsSecondScan(before, finding, evidence)) return { open: { finding, inDigest: before?.inDigest } };
-  return {
-    open: { ...seen, announced: { at: evidence.now.toISOString(), routes: [route] } },
-    news: before?.inDigest ? [] : [{ route, finding: { ...finding, change: 'opened' } }],
-  };
+  const { inDigest } = before ?? {};
+  const toldFlaws = withTold(inDigest ? seen.toldFlaws : undefined, finding.cves, flaws);
+  if (needsSecondScan(before, finding, evidence)) {
+    return { open: { finding, inDigest, toldFlaws: inDigest ? seen.toldFlaws : toldFlaws } };
+  }
+  const open = { ...seen, announced: { at: evidence.now.toISOString(), routes: [route] }, toldFlaws };
+  if (inDigest) return { open, news: fresh.length > 0 ? escalation([route]) : [] };
+  return { open, news: [{ route, finding: { ...finding, change: 'opened' } }] };
 }
 
 function onImageGone(before: OpenFinding, pool: InventoryItem, evidence: Evidence): Step {
   const { finding } = before;
   const unchanged = { open: { ...before, absentSince: undefined } };
   // Another AMI finding speaks for the pool, once it is firm.
-  const others = evidence.overdue.get(placeKey(finding));
+  const others = isFlawFinding(finding) ? undefined : evidence.overdue.get(placeKey(finding));
   if (others) return others.some(({ id }) => evidence.judged.has(id)) ? {} : unchanged;
   // What a group declares says nothing of the old instances that made it overdue.
   if (before.sawInstances && !seesInstances(finding, evidence)) return unchanged;
   // An Auto Mode node stops being overdue only by being replaced.
   const moved = pool.kind === 'auto-mode' || (pool.current !== undefined && pool.current !== finding.current);
   if (moved) return resolve(before, 'patched', evidence);
-  return isImageJudged(pool, evidence) ? resolve(before, 'cleared', evidence) : unchanged;
+  return isFlawFinding(finding) || isImageJudged(pool, evidence) ? resolve(before, 'cleared', evidence) : unchanged;
 }
 
 /** An insight that EKS can no longer evaluate has not been fixed. The first release did not store which ones had failed. */
@@ -149,7 +170,8 @@ function onGone(before: OpenFinding, resource: InventoryItem, evidence: Evidence
   if (announced && mayReturn(finding, evidence) && !(before.clearing && evidence.independent)) {
     return { open: { finding, announced, clearing: true } };
   }
-  return isAmiFinding(finding) ? onImageGone(before, resource, evidence) : resolve(before, 'fixed', evidence);
+  const isOfImage = isAmiFinding(finding) || isFlawFinding(finding);
+  return isOfImage ? onImageGone(before, resource, evidence) : resolve(before, 'fixed', evidence);
 }
 
 function onUnseen(before: OpenFinding, evidence: Evidence): Step {
@@ -206,6 +228,8 @@ export function trackFindings(
     known: before.resources,
     resources: trackResources(before.resources, sight, context.now),
     overdue: groupBy(serious.filter(isAmiFinding), placeKey),
+    exposed: groupBy(serious.filter(isFlawFinding), placeKey),
+    flaws: new Map(scan.report.flaws?.map((flaw) => [flaw.id, flaw])),
   };
   const present = new Map(serious.map((finding) => [finding.id, finding]));
   const firm = serious.filter((finding) => isFirm(finding, evidence));

@@ -1,4 +1,5 @@
 import {
+  isFlawFinding,
   isOutstanding,
   isResolution,
   type AlertFinding,
@@ -15,6 +16,8 @@ import { bytesOf, shortFinding, shortGap, shortNotice } from './shorten';
 
 /** Bytes of JSON for each part of an alert. Together they stay under SNS's 256 KB. */
 const BUDGET = { open: 120_000, resolved: 40_000, eachGapChange: 6000, notices: 20_000 };
+/** Flaws take at most this much of the room for what is open, so that other findings are listed too. */
+const FLAW_BUDGET = 60_000;
 /** What holds an item in its alert, beside the item itself. */
 const WRAPPING = 60;
 /** So that one widespread cause leaves room for the others. */
@@ -50,10 +53,11 @@ function fit<T>(
   });
 }
 
-function byUrgency(a: AlertFinding, b: AlertFinding): number {
+export function byUrgency(a: AlertFinding, b: AlertFinding): number {
   return (
     Number(a.change === 'snoozed') - Number(b.change === 'snoozed') ||
     compareSeverity(b.severity, a.severity) ||
+    Number(isFlawFinding(b)) - Number(isFlawFinding(a)) ||
     Number(a.change === 'open') - Number(b.change === 'open') ||
     // Of the findings about one deadline, the one that names it leads.
     Number(a.deadline === undefined) - Number(b.deadline === undefined) ||
@@ -62,18 +66,32 @@ function byUrgency(a: AlertFinding, b: AlertFinding): number {
 }
 
 function causeOf(finding: AlertFinding): string {
-  const { change, cause, id, replacedBy } = finding;
+  const { change, cause, id, replacedBy, cves, newCves, snoozed, alongside } = finding;
   if (replacedBy) return `replaced/${locationId(finding)}`;
-  return `${isOutstanding(change) ? 'open' : change}/${cause ?? id}`;
+  // A pool that is left overdue gets a line of its own, which says so.
+  const isApart = isResolution(change) && alongside !== undefined;
+  const flaws = cves && !isApart ? JSON.stringify([cves, newCves, snoozed]) : undefined;
+  return `${isOutstanding(change) ? 'open' : change}/${flaws ?? cause ?? id}`;
 }
 
 /** One item a cause, worst first, then the resolved ones. */
 export function findingItems(findings: readonly AlertFinding[]): AlertItem[] {
   const sorted = findings.toSorted(byUrgency);
+  const itemsOf = (chosen: readonly AlertFinding[], bytes: number): AlertItem[] => {
+    const causes = bytes > 0 ? [...groupBy(chosen, causeOf).values()] : [];
+    return fit(causes, bytes, shortFinding).map(({ members, count }) => ({ findings: members, count }));
+  };
+  // What is covered gets only the room that the rest leaves.
   const part = (resolved: boolean, bytes: number): AlertItem[] => {
     const chosen = sorted.filter(({ change }) => isResolution(change) === resolved);
-    const causes = [...groupBy(chosen, causeOf).values()];
-    return fit(causes, bytes, shortFinding).map(({ members, count }) => ({ findings: members, count }));
+    const turns = groupBy(chosen, (finding) => {
+      if (finding.covered) return 'covered';
+      return isFlawFinding(finding) && isOutstanding(finding.change) ? 'flaws' : 'others';
+    });
+    const items = itemsOf(turns.get('flaws') ?? [], FLAW_BUDGET);
+    for (const turn of ['others', 'covered'] as const)
+      items.push(...itemsOf(turns.get(turn) ?? [], bytes - bytesOf(items)));
+    return items.sort((a, b) => byUrgency(a.findings[0], b.findings[0]));
   };
   return [...part(false, BUDGET.open), ...part(true, BUDGET.resolved)];
 }
@@ -85,7 +103,8 @@ export function totalsOf(findings: readonly AlertFinding[]): Total[] {
   );
   return [...kinds.values()].map((kind) => {
     const [{ change, check, severity }] = kind;
-    return { change, check, severity, count: kind.length };
+    const covered = kind.filter((finding) => finding.covered).length;
+    return { change, check, severity, count: kind.length, covered: covered > 0 ? covered : undefined };
   });
 }
 

@@ -1,16 +1,21 @@
 import { routeFor } from '../../config/match';
+import { isFlawFinding } from '../../model/alert';
 import { unique } from '../../model/collections';
 import type { Gauges } from '../../model/deployment';
 import { locationId, type Tags, type Unchecked } from '../../model/finding';
+import type { Flaw } from '../../model/flaw';
 import { listingId, type Scan, type WatchedImage } from '../../model/scan';
 import { DAY, elapsed, MINUTE } from '../../model/time';
 import { isAmiFinding } from '../../scan/checks';
 import { gapSnooze } from '../../scan/gap-snooze';
+import { trackFeeds, type StaleFeeds } from './advisories';
 import { compose, type Contents, type ScanAlertContext } from './compose';
 import type { AlertContext, Decision } from './decision';
 import { ongoingFindings, ongoingGaps } from './digest';
 import { trackFindings, type OpenFinding } from './findings';
+import { rememberFlaws } from './flaw-news';
 import { trackGaps, type Gap, type TrackedGaps } from './gaps';
+import { withholdLag } from './overlap';
 import { byPlace, type KnownResource, type KnownResources } from './resources';
 import { lastDigests, rememberChannels, type Channels } from './routes';
 import { placeKey, sightOf } from './sight';
@@ -30,6 +35,9 @@ export interface ScanState extends TrackedGaps {
   readonly open: readonly OpenFinding[];
   readonly resources?: readonly KnownResource[];
   readonly channels?: Channels;
+  /** For a digest to describe the open findings' flaws while a feed is down. */
+  readonly flaws?: readonly Flaw[];
+  readonly staleFeeds?: StaleFeeds;
   /** When each route last had a digest. */
   readonly digests: Readonly<Record<string, string>>;
   /** For the other functions, which do not read EKS. */
@@ -69,7 +77,7 @@ function gaugesOf(open: readonly OpenFinding[], gaps: readonly Gap[], { report }
     .filter(({ announced, absentSince }) => announced && !absentSince)
     .map(({ finding }) => finding)
     .filter(isAmiFinding);
-  const lagging = [...pools, ...report.findings.filter(({ snoozed }) => !snoozed)];
+  const lagging = [...pools, ...report.findings.filter((finding) => !finding.snoozed && !isFlawFinding(finding))];
   return {
     UncheckedScans: gaps.reduce((most, { scans }) => Math.max(most, scans), 0),
     CriticalPools: unique(pools.filter(({ severity }) => severity === 'critical').map(locationId)).length,
@@ -91,7 +99,14 @@ export function decideScan(before: ScanState | undefined, scan: Scan, context: S
   const sight = sightOf(scan);
   const clusterTags = rememberTags(before?.clusterTags ?? {}, scan);
   const known = before?.resources && byPlace(before.resources);
-  const { resources, ...findings } = trackFindings({ open: before?.open ?? [], resources: known }, scan, tracking);
+  const { resources, ...tracked } = trackFindings({ open: before?.open ?? [], resources: known }, scan, tracking);
+  const findings = withholdLag(before?.open ?? [], tracked, tracking);
+  const flaws = rememberFlaws(
+    findings.open.map(({ finding }) => finding),
+    before?.flaws,
+    report.flaws,
+  );
+  const staleFeeds = trackFeeds(before?.staleFeeds, report);
   const unchecked = gapsOf(scan, clusterTags, resources, context);
   const coverage = trackGaps(before ?? { gaps: [] }, unchecked, sight, tracking);
 
@@ -114,7 +129,8 @@ export function decideScan(before: ScanState | undefined, scan: Scan, context: S
     const route = routeFor(config, item.finding);
     if (!digested.has(route)) return item;
     if (!item.announced) return { ...item, inDigest: true };
-    return { ...item, announced: { ...item.announced, routes: unique([...item.announced.routes, route]) } };
+    const routes = unique([...item.announced.routes, route]);
+    return { ...item, announced: { ...item.announced, routes }, withheld: undefined };
   });
   const gaps = coverage.gaps.map((gap) =>
     gap.announcedTo === undefined && digested.has(routeFor(config, gap.unchecked)) ? { ...gap, inDigest: true } : gap,
@@ -131,6 +147,8 @@ export function decideScan(before: ScanState | undefined, scan: Scan, context: S
       checks: report.checks,
       resources: [...resources.values()],
       channels: rememberChannels(tracking),
+      flaws: [...flaws.values()],
+      staleFeeds,
       digests: Object.fromEntries(
         messages.map(({ route, digest }) => [route, (digest ? undefined : digests.get(route)) ?? now.toISOString()]),
       ),
@@ -140,6 +158,6 @@ export function decideScan(before: ScanState | undefined, scan: Scan, context: S
     },
     alerts: messages
       .filter((message) => message.digest ?? message.findings.length + message.gaps.length > 0)
-      .map((message) => compose(message, { ...context, sight, resources, sequence, open })),
+      .map((message) => compose(message, { ...context, sight, resources, sequence, open, flaws, staleFeeds })),
   };
 }

@@ -1,4 +1,5 @@
 /** What takes the place of what: one AMI finding of another, and a new pool of a deleted one. */
+import { FLAW_CHECK, isFlawFinding } from '../../model/alert';
 import { groupBy, unique } from '../../model/collections';
 import { findingId, splitResource, worstFirst, type Finding } from '../../model/finding';
 import type { InventoryItem } from '../../model/scan';
@@ -63,13 +64,23 @@ interface Evidence extends Sight {
   /** What was known before this scan. */
   readonly known: KnownResources | undefined;
   readonly overdue: ReadonlyMap<string, unknown>;
+  readonly exposed: ReadonlyMap<string, unknown>;
 }
 
-/** The pool that replaced a finding's: a newer one in its cluster, which has nodes and is seen not to be overdue. */
+/** Whether a pool is seen not to have the finding's kind of trouble: a flaw, or else an old image. */
+function isRidOf(finding: Finding, pool: InventoryItem, evidence: Evidence): boolean {
+  if (!isFlawFinding(finding)) {
+    return lagChecks(evidence).length > 0 && isImageJudged(pool, evidence) && !evidence.overdue.has(placeKey(pool));
+  }
+  const isJudged = pool.kind === 'auto-mode' || evidence.judged.has(findingId(pool, FLAW_CHECK));
+  return isJudged && !evidence.exposed.has(placeKey(pool));
+}
+
+/** The pool that replaced a finding's: a newer one in its cluster, which has nodes and is rid of its trouble. */
 export function replacementOf(finding: Finding, goneAt: string, evidence: Evidence): InventoryItem | undefined {
   const { region, cluster, resource, current } = finding;
   const { kind } = splitResource(resource);
-  if (kind === 'cluster' || kind === 'addon' || lagChecks(evidence).length === 0) return undefined;
+  if (kind === 'cluster' || kind === 'addon') return undefined;
   const oldSince = evidence.known?.get(placeKey(finding))?.since ?? '';
   const pools = [...evidence.inventory.values()].filter((pool) => {
     if (pool.region !== region || pool.cluster !== cluster || pool.nodes === 0) return false;
@@ -77,7 +88,7 @@ export function replacementOf(finding: Finding, goneAt: string, evidence: Eviden
     const { since = '', busySince } = evidence.resources.get(placeKey(pool)) ?? {};
     const lead = elapsed(since, goneAt);
     const isNew = since > oldSince && lead <= HANDOVER.before && -lead <= HANDOVER.after;
-    return isNew && !busySince && isImageJudged(pool, evidence) && !evidence.overdue.has(placeKey(pool));
+    return isNew && !busySince && isRidOf(finding, pool, evidence);
   });
   return pools.find((pool) => pool.kind === kind) ?? pools[0];
 }

@@ -1,12 +1,22 @@
-import { isOutstanding, RESOLUTIONS, type AlertFinding, type Resolution, type RouteReach } from '../../model/alert';
+import {
+  isFlawFinding,
+  isOutstanding,
+  RESOLUTIONS,
+  type Advisories,
+  type AlertFinding,
+  type Resolution,
+  type RouteReach,
+} from '../../model/alert';
 import { unique } from '../../model/collections';
-import { locationId, splitResource } from '../../model/finding';
+import { locationId } from '../../model/finding';
 import { atLeast } from '../../model/severity';
 import { isBlocker } from '../../scan/blocked';
 import { isAmiFinding } from '../../scan/checks';
 import { plural } from '../../text/prose';
 import type { Contents } from './compose';
+import { poolNoun, type WholeExposure } from './exposures';
 import type { RoutedGap } from './gaps';
+import { urgencyOf } from './urgency';
 
 const RESOLVED: Record<Resolution | 'replaced', string> = {
   patched: 'patched',
@@ -23,19 +33,33 @@ interface Background {
   readonly judged: number;
   readonly notices: number;
   readonly reach?: RouteReach;
+  readonly exposures: readonly WholeExposure[];
+  readonly advisories?: Advisories;
+}
+
+/** Names the most urgent flaw, and counts for it only the pools that have it. */
+function emergency([first, ...others]: readonly WholeExposure[]): string[] {
+  if (!first) return [];
+  const [flaw, ...alike] = first.flaws;
+  const pools = plural(first.findings.length, poolNoun(first.findings));
+  const further = alike.length > 0 ? ` and ${plural(alike.length, 'more flaw')}` : '';
+  const rest = unique([first, ...others].flatMap(({ findings }) => findings)).length - first.findings.length;
+  return [
+    `${pools} exposed to ${flaw.id} (${urgencyOf(flaw)})${further}`,
+    ...(rest > 0 ? [`${rest} more exposed to other flaws`] : []),
+  ];
 }
 
 function problems(findings: readonly AlertFinding[]): string[] {
   const serious = findings.filter(({ change, severity }) => isOutstanding(change) && atLeast(severity, 'warning'));
   const pools = serious.filter(isAmiFinding);
-  const noun = pools.every(({ resource }) => splitResource(resource).kind === 'nodegroup') ? 'node group' : 'node pool';
   const blocked = serious.filter(isBlocker).length;
-  const rest = serious.filter((finding) => !isAmiFinding(finding) && !isBlocker(finding));
+  const rest = serious.filter((finding) => !isAmiFinding(finding) && !isFlawFinding(finding) && !isBlocker(finding));
   const others = unique(rest.map(({ cause, id }) => cause ?? id)).length;
   return [
-    ...(pools.length > 0 ? [`${plural(unique(pools.map(locationId)).length, noun)} overdue`] : []),
+    ...(pools.length > 0 ? [`${plural(unique(pools.map(locationId)).length, poolNoun(pools))} overdue`] : []),
     ...(blocked > 0 ? [`${plural(blocked, 'update')} blocked`] : []),
-    ...(others > 0 ? [plural(others, pools.length + blocked > 0 ? 'other problem' : 'problem')] : []),
+    ...(others > 0 ? [plural(others, serious.length > rest.length ? 'other problem' : 'problem')] : []),
   ];
 }
 
@@ -46,7 +70,8 @@ function resolutions(findings: readonly AlertFinding[]): string[] {
     const count = unique(
       ended.map((finding) => (finding.change === 'removed' ? locationId(finding) : finding.id)),
     ).length;
-    return count > 0 ? [`${count} ${RESOLVED[how]}`] : [];
+    const words = how === 'cleared' && ended.some(isFlawFinding) ? 'no longer urgent' : RESOLVED[how];
+    return count > 0 ? [`${count} ${words}`] : [];
   });
 }
 
@@ -64,13 +89,15 @@ function coverageNews(gaps: readonly RoutedGap[]): string[] {
 }
 
 /** What a digest says when it has no problem to name. It says that all is well only when that is known. */
-function calm({ findings, gaps }: Contents, { clusters, judged, notices, reach }: Background): string {
+function calm({ findings, gaps }: Contents, { clusters, judged, notices, reach, advisories }: Background): string {
   const snoozed = countOf([...findings, ...gaps], 'snoozed');
   if (countOf(gaps, 'lost', 'open') > 0) {
     return clusters === 0 ? 'nothing could be checked' : 'not everything could be checked';
   }
   if (judged === 0 && countOf(gaps, 'snoozed') > 0) return `nothing checked, ${snoozed} snoozed`;
   if (clusters === 0) return 'no clusters found';
+  if (advisories?.unfixed) return `${plural(advisories.unfixed.count, 'urgent flaw')} with no fixed image yet`;
+  if (advisories?.stale) return 'flaws could not be checked';
   if (notices > 0) return plural(notices, 'open AWS Health notice');
   if (reach) return reach.reached ? 'an earlier route takes what is open' : 'nothing reached this route';
   return snoozed > 0 ? `all is well but for ${snoozed} snoozed` : 'all is well';
@@ -78,8 +105,9 @@ function calm({ findings, gaps }: Contents, { clusters, judged, notices, reach }
 
 /** It is made from the whole of the contents, so that what is cut from a message cannot change it. */
 export function scanTitle(contents: Contents, background: Background): string {
-  const { digest, findings, gaps } = contents;
-  const open = problems(findings);
+  const { digest, gaps } = contents;
+  const findings = contents.findings.filter(({ covered }) => !covered);
+  const open = [...emergency(background.exposures), ...problems(findings)];
   const parts = [
     ...(digest && open.length === 0 ? [calm(contents, background)] : open),
     ...resolutions(findings),

@@ -1,4 +1,5 @@
 import {
+  isFlawFinding,
   isResolution,
   type AlertFinding,
   type AlertItem,
@@ -28,8 +29,10 @@ function where({ findings, count }: AlertItem, most: number, emphasis = ''): str
 const OUTCOME: Record<Resolution, (finding: AlertFinding) => string> = {
   patched: (finding) => `patched after ${timeOpen(finding)}`,
   fixed: () => 'fixed',
-  cleared: () =>
-    'no longer overdue, though not patched: the recommended release, the policy or what we know of its image changed',
+  cleared: (finding) =>
+    isFlawFinding(finding)
+      ? 'no longer urgent, though not patched: the advisories, the recommended release or your watch list changed'
+      : 'no longer overdue, though not patched: the recommended release, the policy or what we know of its image changed',
   removed: (finding) => {
     const { replacedBy, daysGone = 0 } = finding;
     if (replacedBy) return `replaced by ${placeName({ resource: replacedBy })} after ${timeOpen(finding)}`;
@@ -45,13 +48,17 @@ function timeOpen({ daysBehind, daysOpen = 0 }: AlertFinding): string {
 
 function resolvedLine(item: AlertItem, change: Resolution): string {
   const [lead] = item.findings;
-  const { resolvedTo, replacedBy, summary } = lead;
+  const { resolvedTo, replacedBy, summary, alongside } = lead;
+  const isFlaw = isFlawFinding(lead);
   const icon = change === 'patched' || change === 'fixed' || replacedBy ? '✅' : '⚪';
   return dotted(
     `${icon} ${where(item, 4)}`,
-    OUTCOME[change](lead),
+    // Pools that share a flaw need not be equally far behind.
+    change === 'patched' && item.count > 1 ? 'patched' : OUTCOME[change](lead),
     resolvedTo !== undefined && (item.count === 1 || replacedBy !== undefined) && `now ${literal(resolvedTo, 80)}`,
     change === 'fixed' && `was: ${literal(summary, 120)}`,
+    isFlaw && `was ${literal(summary, 120)}`,
+    alongside && `still ${isFlaw ? 'overdue: ' : ''}${literal(alongside, 120)}`,
   );
 }
 
@@ -67,7 +74,7 @@ export function briefLine(item: AlertItem): string {
   );
 }
 
-function fixLines(lead: AlertFinding, shared: boolean): string[] {
+export function fixLines(lead: AlertFinding, shared: boolean): string[] {
   const { advice, command } = partsOfFix(lead);
   return [
     ...(shared ? [`For ${placeName(lead)}, and likewise for the others:`] : []),
@@ -84,7 +91,7 @@ const DRAIN_ICON: Record<DrainOutlook['verdict'], string> = {
   clear: '✔',
 };
 
-function drainLines(finding: AlertFinding): string[] {
+export function drainLines(finding: AlertFinding): string[] {
   const { drain } = finding;
   if (!drain) return [];
   const { verdict, summary = '', command } = drain;
@@ -94,7 +101,7 @@ function drainLines(finding: AlertFinding): string[] {
   return verdict === 'clear' || isTheFix ? outlook : [...outlook, `${label}: ${inlineCode(command)}`];
 }
 
-function blockerLines({ findings, count }: AlertItem): string[] {
+export function blockerLines({ findings, count }: AlertItem): string[] {
   const blocked = findings.flatMap((finding) => (finding.blocker ? { ...finding.blocker, finding } : []));
   if (count > 1) {
     const lines = blocked.map(({ finding, summary }) => `⛔ ${placeName(finding)}: ${literal(summary, 200)}`);
@@ -108,10 +115,17 @@ function blockerLines({ findings, count }: AlertItem): string[] {
   ]);
 }
 
+export function versionsLine({ current, recommended, links = [] }: AlertFinding): string {
+  return dotted(
+    current !== undefined && recommended !== undefined && `${literal(current, 80)} → ${literal(recommended, 80)}`,
+    ...links.slice(0, 3).map(link),
+  );
+}
+
 /** An item in full: what, where, how late, and what to run. */
 export function detailedLines(item: AlertItem, firstOfItsPool: boolean): string {
   const [lead, ...others] = item.findings;
-  const { current, recommended, links = [], notes = [] } = lead;
+  const { notes = [] } = lead;
   const otherChecks = unique(others.filter(({ check }) => check !== lead.check).map(({ summary }) => summary));
   const shared = others.some((other) => other.check === lead.check && other.fix !== lead.fix);
   const lines = [
@@ -120,12 +134,9 @@ export function detailedLines(item: AlertItem, firstOfItsPool: boolean): string 
       literal(lead.summary),
       lead.change === 'escalated' && `now ${lead.severity}`,
     ),
-    dotted(
-      current !== undefined && recommended !== undefined && `${literal(current, 80)} → ${literal(recommended, 80)}`,
-      ...links.slice(0, 3).map(link),
-    ),
+    versionsLine(lead),
     ...otherChecks.slice(0, 2).map((summary) => `Also: ${literal(summary, 250)}`),
-    ...notes.slice(0, 4).map((note) => prose(note, 300)),
+    ...notes.slice(0, 6).map((note) => prose(note, 300)),
     ...blockerLines(item),
     ...(firstOfItsPool ? drainLines(lead) : []),
   ].filter(Boolean);

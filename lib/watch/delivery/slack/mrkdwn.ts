@@ -67,6 +67,10 @@ export function dotted(...parts: readonly (string | false | undefined)[]): strin
   return parts.filter(Boolean).join(' · ');
 }
 
+export function sizeOf(lines: readonly string[]): number {
+  return lines.reduce((sum, line) => sum + line.length + 1, 0);
+}
+
 /** Shortens finished mrkdwn, and leaves no half of a link or of an entity behind. */
 export function cut(text: string, most: number): string {
   return text.length <= most ? text : truncate(text, most).replace(/(<[^>]*|&\w*)…$/, '…');

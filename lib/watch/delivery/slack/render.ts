@@ -36,8 +36,9 @@ export function renderAlert(alert: Alert): SlackMessage {
   switch (alert.kind) {
     case 'changes':
     case 'digest': {
-      const { coverage, notices, reach } = alert;
-      const calm = coverage.checked === 0 || notices?.length || (reach ?? coverage.ended) ? ICON.info : '✅';
+      const { coverage, notices, reach, advisories } = alert;
+      const caveat = reach ?? coverage.ended ?? advisories?.stale ?? advisories?.unfixed;
+      const calm = coverage.checked === 0 || notices?.length || caveat ? ICON.info : '✅';
       return titled(alert.severity === 'info' ? calm : ICON[alert.severity], scanBlocks(alert));
     }
     case 'health':

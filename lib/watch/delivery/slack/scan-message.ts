@@ -15,14 +15,23 @@ import { locationId } from '../../../model/finding';
 import { plural, sentenceList, someOf } from '../../../text/prose';
 import { foldBlockers } from './blockers';
 import { briefLine, detailedLines, placeName } from './finding-lines';
+import { advisoryLines, flawSections, isExposure } from './flaw-lines';
 import { noticeLine } from './health-message';
-import { context, cut, dotted, link, literal, section, SECTION_LIMIT } from './mrkdwn';
+import { context, cut, dotted, link, literal, section, SECTION_LIMIT, sizeOf } from './mrkdwn';
 
 /**
  * Characters for each part. Slack documents limits for each block only, but is reported to refuse a message whose
  * blocks hold much more than 13,000 characters in all.
  */
-const BUDGET = { detailed: 5000, open: 7000, resolved: 1800, coverage: 1200, notices: 700, aside: 400 };
+const BUDGET = {
+  detailed: 5000,
+  besideFlaws: 1200,
+  open: 7000,
+  resolved: 1800,
+  coverage: 1200,
+  notices: 700,
+  aside: 400,
+};
 const MOST_DETAILED = 8;
 
 const TOPIC: Record<AmiTopicStatus, string> = {
@@ -46,8 +55,6 @@ const LEFT_OUT: Record<LeftOut['code'], string> = {
   'deleted-cluster': 'nodes that outlived their cluster',
   'hybrid-nodes': 'hybrid nodes',
 };
-
-const sizeOf = (lines: readonly string[]): number => lines.reduce((sum, line) => sum + line.length + 1, 0);
 
 /** The lines of the leading items that fit in so many characters. The first is cut to fit if need be. */
 function within<T>(characters: number, items: readonly T[], render: (item: T) => string): string[] {
@@ -99,7 +106,10 @@ function leftOutLine(leftOut: readonly LeftOut[]): string {
 }
 
 /** Counts what the message leaves out, by kind. */
-function restLine({ totals }: ScanAlert, shown: readonly { count: number }[]): string | undefined {
+function restLine(alert: ScanAlert, shown: readonly { count: number }[]): string | undefined {
+  const totals = alert.totals
+    .map((total) => ({ ...total, count: total.count - (total.covered ?? 0) }))
+    .filter((total) => total.count > 0 && !isExposure(total));
   const rest = totals.reduce((sum, { count }) => sum + count, 0) - shown.reduce((sum, { count }) => sum + count, 0);
   if (rest <= 0) return undefined;
   const kinds = groupBy(totals, ({ change, severity, check }) =>
@@ -121,19 +131,33 @@ function needsAction({ findings: [{ change, severity }] }: AlertItem): boolean {
   return change !== 'snoozed' && severity !== 'info';
 }
 
-/** The worst items in full, then as many as fit on a line each, then a count of the rest. */
+/** The flaws, then the worst items in full, then as many as fit on a line each, then a count of the rest. */
 export function scanBlocks(alert: ScanAlert): KnownBlock[] {
   const { coverage, notices = [], noticeCount = notices.length, reach, leftOut, reportUrl } = alert;
-  const folded = foldBlockers(alert.items.filter(({ findings }) => !isResolution(findings[0].change)));
-  const open = folded.map(({ item }) => item);
-  const resolved = alert.items.filter(({ findings }) => isResolution(findings[0].change));
+  const { sections, inFull } = flawSections(alert);
+  const items = alert.items.filter(({ findings: [lead] }) => !lead.covered && !isExposure(lead));
+  // A pool that is shown under its flaw takes in its blocker, as an item does.
+  const withFlaws = foldBlockers([
+    ...inFull.map((finding): AlertItem => ({ findings: [finding], count: 0 })),
+    ...items.filter(({ findings }) => !isResolution(findings[0].change)),
+  ]);
+  const open = withFlaws.slice(inFull.length).map(({ item }) => item);
+  const resolved = items.filter(({ findings }) => isResolution(findings[0].change));
 
   const worst = open.filter(needsAction).slice(0, MOST_DETAILED);
   const poolOf = ({ findings }: AlertItem): string => locationId(findings[0]);
-  const detailed = within(BUDGET.detailed, worst, (item) =>
-    detailedLines(item, worst.find((other) => other.findings[0].drain && poolOf(other) === poolOf(item)) === item),
+  const drains = [...inFull, ...worst.map(({ findings }) => findings[0])].filter(({ drain }) => drain);
+  const inDetail = (item: AlertItem): string =>
+    detailedLines(item, drains.find((other) => locationId(other) === poolOf(item)) === item.findings[0]);
+  const taken = sizeOf(sections.flat());
+  // Half of a command must not be shown, so the first item is in full only if it fits.
+  const room = Math.max(BUDGET.detailed - taken, BUDGET.besideFlaws);
+  const detailed = worst[0] && inDetail(worst[0]).length <= room ? within(room, worst, inDetail) : [];
+  const brief = within(
+    Math.max(BUDGET.open - taken - sizeOf(detailed), BUDGET.aside),
+    open.slice(detailed.length),
+    briefLine,
   );
-  const brief = within(BUDGET.open - sizeOf(detailed), open.slice(detailed.length), briefLine);
   const ended = within(BUDGET.resolved, resolved, briefLine);
   const gapItems = [...coverage.items, ...(coverage.ended ?? [])];
   const gaps = within(BUDGET.coverage, gapItems, gapLine);
@@ -142,18 +166,20 @@ export function scanBlocks(alert: ScanAlert): KnownBlock[] {
   const recalled = within(BUDGET.notices, notices, noticeLine);
 
   const rest = restLine(alert, [
-    ...folded.slice(0, detailed.length + brief.length),
+    ...withFlaws.slice(0, inFull.length + detailed.length + brief.length),
     ...resolved.slice(0, ended.length),
   ]);
   const report = reportUrl && link({ label: 'full report', url: reportUrl });
   const more = (count: number, noun: string): string[] => (count > 0 ? [`…and ${plural(count, `more ${noun}`)}.`] : []);
   return [
+    ...sections.flatMap(packed),
     ...detailed.map((text) => section(text)),
     ...packed(brief),
     ...packed(ended),
     ...packed(rest ? [`${rest} See ${report ? `the ${report}, or ` : 'them with '}\`patchwatch scan\`.`] : []),
     ...packed([...recalled, ...more(noticeCount - recalled.length, 'AWS Health notice')]),
     ...packed([...gaps, ...more(moreGaps, 'gap')]),
+    ...packed(alert.advisories ? advisoryLines(alert.advisories) : []),
     ...packed(asides.flatMap((line) => (line ? cut(line, BUDGET.aside) : []))),
     ...packed(alert.amiTopic ? [TOPIC[alert.amiTopic]] : []),
     context(

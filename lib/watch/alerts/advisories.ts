@@ -1,0 +1,50 @@
+/** What a digest must say about flaws that no finding stands for. */
+import type { Config } from '../../config/config';
+import { routeFor } from '../../config/match';
+import { FLAW_CHECK, type Advisories } from '../../model/alert';
+import { unique } from '../../model/collections';
+import type { ResourceKind } from '../../model/finding';
+import { FLAW_NOTE, type FlawFeed } from '../../model/flaw';
+import type { ScanReport } from '../../model/scan';
+import { truncate } from '../../text/prose';
+
+const POOLS: readonly ResourceKind[] = ['nodegroup', 'karpenter', 'self-managed'];
+const MOST_UNFIXED = 10;
+
+/** For each feed that the last scan could not read: when it was last read, or else when it first failed. */
+export type StaleFeeds = Readonly<Partial<Record<FlawFeed, string>>>;
+
+export function trackFeeds(before: StaleFeeds | undefined, { feeds = [], generatedAt }: ScanReport): StaleFeeds {
+  const failed = feeds.filter(({ failure }) => failure !== undefined);
+  return Object.fromEntries(failed.map(({ feed, readAt }) => [feed, readAt ?? before?.[feed] ?? generatedAt]));
+}
+
+/** Nothing when there is nothing to admit, or when no flaw could reach the route. */
+export function advisoriesOf(
+  route: string,
+  { inventory, feeds, notes = [], generatedAt }: ScanReport,
+  since: StaleFeeds,
+  config: Config,
+): Advisories | undefined {
+  const pools = inventory.filter(
+    (item) => POOLS.includes(item.kind) && routeFor(config, { ...item, check: FLAW_CHECK }) === route,
+  );
+  if (pools.length === 0) return undefined;
+  const ours = notes.filter(
+    ({ region, cluster, resource }) =>
+      cluster === undefined ||
+      pools.some(
+        (pool) => pool.region === region && pool.cluster === cluster && pool.resource === (resource ?? pool.resource),
+      ),
+  );
+  if (!feeds && ours.some(({ code }) => code === FLAW_NOTE.unchecked)) return { off: true };
+  const stale = (feeds ?? []).flatMap(({ feed, failure }) =>
+    failure === undefined ? [] : { feed, since: since[feed] ?? generatedAt, failure: truncate(failure, 200) },
+  );
+  const unfixed = unique(ours.flatMap(({ code, names = [] }) => (code === FLAW_NOTE.unfixed ? names : [])));
+  if (stale.length + unfixed.length === 0) return undefined;
+  return {
+    stale: stale.length > 0 ? stale : undefined,
+    unfixed: unfixed.length > 0 ? { cves: unfixed.slice(0, MOST_UNFIXED), count: unfixed.length } : undefined,
+  };
+}
