@@ -4,6 +4,7 @@ import { SAMPLE_REGIONS } from '../sandbox/account';
 import { attachKube } from '../sandbox/clusters';
 import { stayOnLoopback } from '../sandbox/env';
 import { eveOfRelease, RELEASE_DAY } from '../sandbox/eve';
+import { serveFlawFeeds, type FlawServer } from '../sandbox/flaw-feeds';
 import { node, pdb, pdbStatus, workload } from '../sandbox/kube-objects';
 import { draw, style } from './terminal';
 
@@ -14,10 +15,15 @@ const PROD = [
   pdb('api', { minAvailable: 1 }, { status: pdbStatus(1, 1, 1) }),
 ];
 
-async function demo(json: boolean) {
+/** Made up, as is every advisory here. */
+const FLAW = 'CVE-2026-99001';
+const ROUTINE = Array.from({ length: 11 }, (_, i) => `CVE-2026-${99002 + i}`);
+const NEWEST = '1.35.6-20260714';
+
+async function demo(json: boolean, feeds: FlawServer) {
   const say = (text: string) => json || console.log(text);
   say(
-    'The deployed bundles, on a sample fleet and the real EKS AMI history. AWS, Kubernetes and Slack are local stand-ins.',
+    'The deployed bundles, on a sample fleet and the real EKS AMI history. AWS, Kubernetes and Slack are local stand-ins, and the advisories are made up.',
   );
 
   const { account, now } = eveOfRelease();
@@ -28,7 +34,11 @@ async function demo(json: boolean) {
     drainPreflight: { clusters: ['prod'] },
   };
   const prepare = (sandbox) => attachKube(sandbox, 'eu-west-1', 'prod', { objects: PROD });
-  const sandbox = await deploy({ settings, account, now, prepare });
+  feeds.kernelFlaw([FLAW, ...ROUTINE], NEWEST.slice(-8)).bottlerocketFlaw('CVE-2026-99100', '1.50.0');
+  feeds.exploit('CVE-2021-99000', '2021-11-03');
+  const sandbox = await deploy({ settings, account, now, prepare, feeds });
+  const update = (cluster: string, group: string) =>
+    (account.region('eu-west-1').clusters.get(cluster)!.nodegroups.get(group)!.releaseVersion = NEWEST);
 
   const until = (time: string) => sandbox.advance(elapsed(sandbox.now, time));
 
@@ -59,9 +69,20 @@ async function demo(json: boolean) {
   await until(`${RELEASE_DAY}T05:00:00Z`);
   await show('A scheduled scan finds nothing that the channel has not been told.', 0);
 
-  account.region('eu-west-1').clusters.get('prod')!.nodegroups.get('web')!.releaseVersion = '1.35.6-20260714';
+  update('prod', 'web');
+  update('staging', 'web');
+  update('staging', 'batch');
   await until(`${RELEASE_DAY}T11:00:00Z`);
   await show('prod / web has been updated, and the next scan sees it.');
+
+  await until('2026-07-18T09:00:00Z');
+  feeds.exploit(FLAW, '2026-07-18');
+  await until('2026-07-18T11:00:00Z');
+  await show('CISA lists a kernel flaw as exploited. prod / system is only four days behind its fix.');
+
+  update('prod', 'system');
+  await until('2026-07-18T17:00:00Z');
+  await show('prod / system has been patched.');
 }
 
 const options = process.argv.slice(2);
@@ -70,4 +91,6 @@ if (options.some((option) => option !== '--json')) {
   process.exit(2);
 }
 stayOnLoopback();
-void demo(options.includes('--json')).finally(closeSandboxes);
+void serveFlawFeeds().then((feeds) =>
+  demo(options.includes('--json'), feeds).finally(() => Promise.all([closeSandboxes(), feeds.close()])),
+);

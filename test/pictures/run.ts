@@ -52,7 +52,7 @@ async function main() {
     const clip = { x: 0, y: 0, width: 1100, height: y + height };
     await report.page.screenshot({ path: pathOf('report.png'), fullPage: true, clip });
 
-    const channel = await browser.open(channelPage([...payloads.slice(0, 2), payloads.at(-1)]), {
+    const channel = await browser.open(channelPage([...payloads.slice(0, 2), payloads[3]]), {
       viewport: { width: 760, height: 100 },
     });
     await channel.page.screenshot({ path: pathOf('slack.png'), fullPage: true });

@@ -30,14 +30,9 @@ export function advisoriesOf(
     (item) => POOLS.includes(item.kind) && routeFor(config, { ...item, check: FLAW_CHECK }) === route,
   );
   if (pools.length === 0) return undefined;
-  const ours = notes.filter(
-    ({ region, cluster, resource }) =>
-      cluster === undefined ||
-      pools.some(
-        (pool) => pool.region === region && pool.cluster === cluster && pool.resource === (resource ?? pool.resource),
-      ),
-  );
-  if (!feeds && ours.some(({ code }) => code === FLAW_NOTE.unchecked)) return { off: true };
+  const isBlind = notes.some(({ code }) => code === FLAW_NOTE.unchecked);
+  if (isBlind && (!feeds || config.feeds.offline)) return { off: true };
+  const ours = notes.filter(({ region }) => pools.some((pool) => pool.region === region));
   const stale = (feeds ?? []).flatMap(({ feed, failure }) =>
     failure === undefined ? [] : { feed, since: since[feed] ?? generatedAt, failure: truncate(failure, 200) },
   );

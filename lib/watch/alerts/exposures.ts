@@ -1,12 +1,14 @@
 /** Turns findings, which are about pools, into exposures, which are about flaws. */
+import { URGENCY_WORDS } from '../../cve/words';
 import { isOutstanding, type AlertFinding, type Exposure } from '../../model/alert';
 import { groupBy } from '../../model/collections';
 import { splitResource } from '../../model/finding';
 import type { Flaw } from '../../model/flaw';
 import { truncate } from '../../text/prose';
 import type { Flaws } from './flaw-news';
+import { bytesOf } from './shorten';
 
-const MOST = { exposures: 12, flaws: 6, packages: 3, findings: 10 };
+const MOST = { exposures: 12, bytes: 15_000, flaws: 6, packages: 3, findings: 10 };
 
 /** An exposure before it is cut to fit. */
 export interface WholeExposure {
@@ -17,6 +19,10 @@ export interface WholeExposure {
 
 export function poolNoun(findings: readonly AlertFinding[]): Exposure['noun'] {
   return findings.every(({ resource }) => splitResource(resource).kind === 'nodegroup') ? 'node group' : 'node pool';
+}
+
+export function urgencyOf({ reasons }: Flaw): string {
+  return reasons.map((reason) => URGENCY_WORDS[reason]).join(', ') || 'urgent';
 }
 
 function mostUrgentFirst(a: Flaw, b: Flaw): number {
@@ -54,15 +60,18 @@ function shortFlaw(flaw: Flaw): Flaw {
 /** The first few, each pointing at some of its findings among those that the alert lists. */
 export function listExposures(exposures: readonly WholeExposure[], listed: readonly AlertFinding[]): Exposure[] {
   const isListed = new Set(listed.map(({ id }) => id));
-  return exposures.slice(0, MOST.exposures).map(({ flaws: [first, ...others], findings, further }) => ({
-    flaws: [shortFlaw(first), ...others.slice(0, MOST.flaws - 1).map(shortFlaw)],
-    flawCount: others.length + 1,
-    findings: findings
-      .map(({ id }) => id)
-      .filter((id) => isListed.has(id))
-      .slice(0, MOST.findings),
-    count: findings.length,
-    noun: poolNoun(findings),
-    further: further || undefined,
-  }));
+  const short = exposures
+    .slice(0, MOST.exposures)
+    .map(({ flaws: [first, ...others], findings, further }): Exposure => ({
+      flaws: [shortFlaw(first), ...others.slice(0, MOST.flaws - 1).map(shortFlaw)],
+      flawCount: others.length + 1,
+      findings: findings
+        .map(({ id }) => id)
+        .filter((id) => isListed.has(id))
+        .slice(0, MOST.findings),
+      count: findings.length,
+      noun: poolNoun(findings),
+      further: further || undefined,
+    }));
+  return short.filter((_, index) => index === 0 || bytesOf(short.slice(0, index + 1)) <= MOST.bytes);
 }

@@ -1,6 +1,7 @@
 /** One update ends a pool's lag and its flaws, so a route that hears of the flaws does not hear of the pool again. */
 import { routeFor } from '../../config/match';
 import { isFlawFinding, isOutstanding, isResolution, type AlertFinding } from '../../model/alert';
+import { unique } from '../../model/collections';
 import { locationId, type Finding } from '../../model/finding';
 import { amiBehind } from '../../scan/checks/ami-behind';
 import type { OpenFinding, RoutedFinding } from './findings';
@@ -49,7 +50,7 @@ export function withholdLag(before: readonly OpenFinding[], { open, news }: Trac
     const isNews = !change && (heard.length === 0 || finding.severity === 'critical');
     if (!isNews) return { ...item, withheld: undefined };
     released.push({ route, finding: { ...finding, change: heard.length === 0 ? 'opened' : 'escalated' } });
-    return { ...item, announced: { ...announced, routes: [...new Set([...heard, route])] }, withheld: undefined };
+    return { ...item, announced: { ...announced, routes: unique([...heard, route]) }, withheld: undefined };
   });
   return { open: next, news: [...news.filter((item) => !held.has(item)), ...released] };
 }

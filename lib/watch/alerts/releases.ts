@@ -1,6 +1,7 @@
 import { DEFAULT_ROUTE } from '../../config/config';
 import type { ReleaseAlert } from '../../model/alert';
-import { groupBy, unique } from '../../model/collections';
+import { groupBy, unique, uniqueBy } from '../../model/collections';
+import type { FixCount } from '../../model/flaw';
 import type { RecommendedRelease } from '../../model/scan';
 import { envelope, type Decision, type AlertContext } from './decision';
 
@@ -15,12 +16,35 @@ export interface ReleaseState {
   readonly known: readonly string[];
 }
 
+/** An image line's step from one release to the next, by their labels. */
+export interface Move extends Pick<RecommendedRelease, 'amiType' | 'kubernetesVersion'> {
+  readonly from: string;
+  readonly to: string;
+}
+
+export interface ReleaseContext extends AlertContext {
+  /** By `moveKey`. */
+  readonly fixes?: ReadonlyMap<string, FixCount | undefined>;
+}
+
+export const moveKey = ({ amiType, kubernetesVersion, from, to }: Move): string =>
+  [amiType, kubernetesVersion, from, to].join('/');
 const imageKey = ({ region, amiType, kubernetesVersion }: RecommendedRelease): string =>
   `${region}/${amiType}/${kubernetesVersion}`;
 const releaseKey = ({ family, release }: RecommendedRelease): string => `${family}/${release}`;
 const isNewer = (a: string, b: string): boolean => a.localeCompare(b, 'en', { numeric: true }) > 0;
 
-function announce(images: readonly [RecommendedRelease, ...RecommendedRelease[]], context: AlertContext): ReleaseAlert {
+function moveOf(image: RecommendedRelease, newest: ReleaseState['newest']): Move | undefined {
+  const { amiType, kubernetesVersion, release: to } = image;
+  const from = newest[imageKey(image)] ?? to;
+  return isNewer(to, from) ? { amiType, kubernetesVersion, from, to } : undefined;
+}
+
+function announce(
+  images: readonly [RecommendedRelease, ...RecommendedRelease[]],
+  newest: ReleaseState['newest'],
+  context: ReleaseContext,
+): ReleaseAlert {
   const [{ family, release, notesUrl }] = images;
   return {
     ...envelope(context, DEFAULT_ROUTE, ['release', family, release]),
@@ -31,24 +55,25 @@ function announce(images: readonly [RecommendedRelease, ...RecommendedRelease[]]
     family,
     release,
     notesUrl,
-    images: images.slice(0, MOST_IMAGES_LISTED).map(({ region, amiType, kubernetesVersion, releaseVersion }) => ({
-      region,
-      amiType,
-      kubernetesVersion,
-      releaseVersion,
-    })),
+    images: images.slice(0, MOST_IMAGES_LISTED).map((image) => {
+      const { region, amiType, kubernetesVersion, releaseVersion } = image;
+      const move = moveOf(image, newest);
+      return { region, amiType, kubernetesVersion, releaseVersion, fixes: move && context.fixes?.get(moveKey(move)) };
+    }),
   };
 }
 
-/** Announces a family's release when a watched image first moves up to it. An image's first look is never news. */
+/**
+ * Announces a family's release when a watched image first moves up to it. An image's first look is never news. `moves`
+ * are the steps that the alerts are about.
+ */
 export function decideReleases(
   before: ReleaseState | undefined,
   releases: readonly RecommendedRelease[],
-  context: AlertContext,
-): Decision<ReleaseState> {
+  context: ReleaseContext,
+): Decision<ReleaseState> & { readonly moves: readonly Move[] } {
   const { newest = {}, known = [] } = before ?? {};
-  const movedUp = (image: RecommendedRelease): boolean =>
-    isNewer(image.release, newest[imageKey(image)] ?? image.release);
+  const movedUp = (image: RecommendedRelease): boolean => moveOf(image, newest) !== undefined;
   const isNewFamily = ({ family }: RecommendedRelease): boolean => !known.some((key) => key.startsWith(`${family}/`));
 
   const unknown = [...groupBy(releases, releaseKey)]
@@ -64,6 +89,10 @@ export function decideReleases(
         -REMEMBERED_RELEASES,
       ),
     },
-    alerts: news.map((images) => announce(images, context)),
+    alerts: news.map((images) => announce(images, newest, context)),
+    moves: uniqueBy(
+      news.flat().flatMap((image) => moveOf(image, newest) ?? []),
+      moveKey,
+    ),
   };
 }

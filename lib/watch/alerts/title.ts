@@ -14,9 +14,8 @@ import { isBlocker } from '../../scan/blocked';
 import { isAmiFinding } from '../../scan/checks';
 import { plural } from '../../text/prose';
 import type { Contents } from './compose';
-import { poolNoun, type WholeExposure } from './exposures';
+import { poolNoun, urgencyOf, type WholeExposure } from './exposures';
 import type { RoutedGap } from './gaps';
-import { urgencyOf } from './urgency';
 
 const RESOLVED: Record<Resolution | 'replaced', string> = {
   patched: 'patched',

@@ -10,6 +10,7 @@ const CHECKS = [
   'ami-behind',
   'ami-end-of-life',
   'ami-age',
+  'ami-vulnerable',
   'nodegroup-health',
   'version-support',
   'insight',
@@ -28,7 +29,12 @@ export const cluster = (name, fields = {}) => group('', {}, { cluster: name, res
 export const gap = (fields = {}) => ({ account: ACCOUNT, region: 'eu-west-1', reason: 'Access denied', ...fields });
 
 /** What a scan of those resources would give. Whatever a gap covers is neither judged nor listed. */
-export function scanOf(resources, { unchecked = [], notes = undefined }, config, now) {
+export function scanOf(
+  resources,
+  { unchecked = [], notes = undefined, flaws = undefined, feeds = undefined, unjudged = [] },
+  config,
+  now,
+) {
   const regions = config.regions ?? ['eu-west-1'];
   const checks = config.checks ?? CHECKS;
   const covers = (value, own) =>
@@ -71,9 +77,15 @@ export function scanOf(resources, { unchecked = [], notes = undefined }, config,
       findings: findings.sort(worstFirst),
       unchecked: unchecked.map(snoozed),
       notes,
+      flaws,
+      feeds,
       inventory: [...clusters, ...seen.filter(({ resource }) => resource !== 'cluster')],
     },
-    judged: seen.flatMap((r) => checks.filter((check) => !hidden({ ...r, check })).map((check) => findingId(r, check))),
+    judged: seen.flatMap((r) =>
+      checks
+        .filter((check) => !hidden({ ...r, check }) && (check in r.findings || !unjudged.includes(check)))
+        .map((check) => findingId(r, check)),
+    ),
     listed: [
       ...regions.filter((region) => !hidden({ region })),
       ...clusters.flatMap(({ region, cluster }) =>

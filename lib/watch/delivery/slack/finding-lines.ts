@@ -64,11 +64,13 @@ function resolvedLine(item: AlertItem, change: Resolution): string {
 
 /** An item on one line. */
 export function briefLine(item: AlertItem): string {
-  const [{ change, severity, summary, snoozed, blocker }] = item.findings;
+  const [{ change, severity, summary, snoozed, blocker, notes = [] }] = item.findings;
+  const gain = item.count === 1 && !snoozed && notes.find((note) => note.startsWith('The update fixes '));
   if (isResolution(change)) return resolvedLine(item, change);
   return dotted(
     `${snoozed ? '💤' : ICON[severity]} ${where(item, 4)}`,
     literal(summary, 160),
+    gain && literal(gain.replace(/^The update |\.$/g, ''), 60),
     blocker && item.count === 1 && `⛔ ${literal(blocker.summary, 160)}`,
     snoozed && `snoozed until ${literal(snoozed.until)}: ${literal(snoozed.reason, 120)}`,
   );

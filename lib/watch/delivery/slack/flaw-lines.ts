@@ -11,18 +11,18 @@ import { groupBy, unique } from '../../../model/collections';
 import { locationId } from '../../../model/finding';
 import { FLAW_FEEDS, type Flaw } from '../../../model/flaw';
 import { plural, sentenceList, someOf } from '../../../text/prose';
-import { urgencyOf } from '../../alerts/urgency';
+import { urgencyOf } from '../../alerts/exposures';
 import { blockerLines, drainLines, fixLines, placeName, versionsLine } from './finding-lines';
 import { cut, dotted, ICON, inlineCode, literal, prose, SECTION_LIMIT, sizeOf } from './mrkdwn';
 
 /** Characters for the pools that are shown in full, and for the lines that name flaws and further pools. */
-const BUDGET = { pools: 3200, flaws: 1800 };
+const BUDGET = { pools: 4000, flaws: 1500 };
 const MOST_POOLS = { inAll: 8, anExposure: 5 };
 
-/** A line for each reason, such as `CVE-2026-31431 (known exploited since 2026-05-01) · kernel`. */
+/** One line for the flaws that are urgent for the same reason. The last line counts the pools. */
 function headLines({ flaws, flawCount, count, noun, further }: Exposure): string[] {
   const why = (flaw: Flaw): string =>
-    [urgencyOf(flaw), flaw.exploitedSince && `since ${literal(flaw.exploitedSince, 10)}`].filter(Boolean).join(' ');
+    dotted(urgencyOf(flaw), flaw.exploitedSince && `listed by CISA on ${literal(flaw.exploitedSince, 10)}`);
   const alike = [...groupBy(flaws, why)];
   return alike.map(([reason, same], index) => {
     const ids = same.map(({ id }) => `*${literal(id, 30)}*`);
@@ -50,7 +50,7 @@ function poolLines(finding: AlertFinding, notes: readonly string[], withLinks: b
   const whole = [
     place,
     versionsLine(withLinks ? finding : { ...finding, links: [] }),
-    ...notes.slice(0, 4).map((note) => prose(note, 300)),
+    ...notes.slice(0, 6).map((note) => prose(note, 300)),
     ...blockerLines({ findings: [finding], count: 1 }),
     ...drainLines(finding),
     ...fixLines(finding, false),
@@ -92,7 +92,7 @@ export function flawSections({ exposures = [], flawCount = 0, items }: ScanAlert
     const candidates = fresh.slice(0, Math.min(MOST_POOLS.anExposure, MOST_POOLS.inAll - inFull.length));
     const [first = [], ...others] = candidates.map(notesOf);
     const isCommon = (note: string): boolean => others.length > 0 && others.every((notes) => notes.includes(note));
-    const common = first.filter(isCommon).slice(0, 2);
+    const common = first.filter(isCommon).slice(0, 3);
     const head = headLines(exposure).join('\n');
     if (sections.length > 0 && head.length > left.flaws) break;
 

@@ -1,8 +1,9 @@
 import type { KnownBlock } from '@slack/types';
+import { describeFixes } from '../../../cve/words';
 import type { Alert, ReleaseAlert } from '../../../model/alert';
-import { unique } from '../../../model/collections';
+import { groupBy, unique } from '../../../model/collections';
 import { TEST_ALARM_REASON } from '../../../model/deployment';
-import { someOf } from '../../../text/prose';
+import { sentenceList, someOf } from '../../../text/prose';
 import { healthBlocks } from './health-message';
 import { context, dotted, ICON, link, literal, message, quote, section, type SlackMessage } from './mrkdwn';
 import { scanBlocks } from './scan-message';
@@ -17,15 +18,33 @@ export interface AlarmChange {
   readonly StateChangeTime?: string;
 }
 
+const MOST_COUNTS = 3;
+
 function accountLabel(account: string, name: string | undefined): string {
   return name === undefined ? account : `${name} (${account})`;
+}
+
+/** Images have different packages, so a count is given for all of them only when it holds for each. */
+function fixesLine(images: ReleaseAlert['images']): string | undefined {
+  const counted = images.flatMap(({ fixes, ...image }) => (fixes ? { ...image, fixes } : []));
+  counted.sort((a, b) => (b.fixes.exploited ?? 0) - (a.fixes.exploited ?? 0) || b.fixes.cves - a.fixes.cves);
+  const alike = [...groupBy(counted, ({ fixes }) => describeFixes(fixes))];
+  const parts = alike.slice(0, MOST_COUNTS).map(([words, same]) => {
+    const lines = unique(same.map(({ amiType, kubernetesVersion }) => literal(`${amiType} ${kubernetesVersion}`, 80)));
+    return same.length === images.length ? words : `${words} on ${sentenceList(lines, 2)}`;
+  });
+  if (parts.length === 0) return undefined;
+  return `This release ${parts.join('; ')}.${alike.length > MOST_COUNTS ? ' Other images have other counts.' : ''}`;
 }
 
 function releaseBlocks({ images, notesUrl }: ReleaseAlert): KnownBlock[] {
   const list = (key: 'releaseVersion' | 'amiType' | 'region'): string =>
     someOf(unique(images.map((image) => literal(image[key], 80))).sort(), 6);
   return [
-    section(dotted(list('releaseVersion'), notesUrl && link({ label: 'release notes', url: notesUrl }))),
+    section(
+      dotted(list('releaseVersion'), notesUrl && link({ label: 'release notes', url: notesUrl })),
+      fixesLine(images),
+    ),
     context(dotted(list('amiType'), list('region'), 'Nodes keep their image until you update them.')),
   ];
 }

@@ -158,7 +158,9 @@ export function scanBlocks(alert: ScanAlert): KnownBlock[] {
     open.slice(detailed.length),
     briefLine,
   );
-  const ended = within(BUDGET.resolved, resolved, briefLine);
+  const advisories = advisoryLines(alert.advisories ?? {});
+  const excess = Math.max(0, taken + sizeOf([...detailed, ...brief, ...advisories]) - BUDGET.open);
+  const ended = within(Math.max(BUDGET.resolved - excess, BUDGET.aside), resolved, briefLine);
   const gapItems = [...coverage.items, ...(coverage.ended ?? [])];
   const gaps = within(BUDGET.coverage, gapItems, gapLine);
   const moreGaps = gapItems.slice(gaps.length).reduce((sum, { count }) => sum + count, coverage.unlisted ?? 0);
@@ -179,7 +181,7 @@ export function scanBlocks(alert: ScanAlert): KnownBlock[] {
     ...packed(rest ? [`${rest} See ${report ? `the ${report}, or ` : 'them with '}\`patchwatch scan\`.`] : []),
     ...packed([...recalled, ...more(noticeCount - recalled.length, 'AWS Health notice')]),
     ...packed([...gaps, ...more(moreGaps, 'gap')]),
-    ...packed(alert.advisories ? advisoryLines(alert.advisories) : []),
+    ...packed(advisories),
     ...packed(asides.flatMap((line) => (line ? cut(line, BUDGET.aside) : []))),
     ...packed(alert.amiTopic ? [TOPIC[alert.amiTopic]] : []),
     context(
