@@ -111,6 +111,8 @@ export interface Advisories {
   readonly stale?: readonly { readonly feed: FlawFeed; readonly since: string; readonly failure: string }[];
   /** Urgent flaws that pools have and that no release fixes yet: the first few of `count`. */
   readonly unfixed?: { readonly cves: readonly string[]; readonly count: number };
+  /** The first few of `count` sentences on pools for which the feeds cannot speak. */
+  readonly unknown?: { readonly texts: readonly string[]; readonly count: number };
 }
 
 /** Unchecked items with one reason. `open` is not a change, and appears in digests only. */

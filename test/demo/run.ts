@@ -11,6 +11,7 @@ import { draw, style } from './terminal';
 const NODE = 'ip-10-0-1-23.eu-west-1.compute.internal';
 const PROD = [
   node(NODE),
+  node('ip-10-0-2-45.eu-west-1.compute.internal', { group: 'system' }),
   ...workload('api', { on: [NODE] }),
   pdb('api', { minAvailable: 1 }, { status: pdbStatus(1, 1, 1) }),
 ];
@@ -35,6 +36,7 @@ async function demo(json: boolean, feeds: FlawServer) {
   };
   const prepare = (sandbox) => attachKube(sandbox, 'eu-west-1', 'prod', { objects: PROD });
   feeds.kernelFlaw([FLAW, ...ROUTINE], NEWEST.slice(-8)).bottlerocketFlaw('CVE-2026-99100', '1.50.0');
+  feeds.kernelFlaw(['CVE-2026-99050', 'CVE-2026-99051', 'CVE-2026-99052'], '20260625');
   feeds.exploit('CVE-2021-99000', '2021-11-03');
   const sandbox = await deploy({ settings, account, now, prepare, feeds });
   const update = (cluster: string, group: string) =>

@@ -9,7 +9,7 @@ import type { ScanReport } from '../../model/scan';
 import { truncate } from '../../text/prose';
 
 const POOLS: readonly ResourceKind[] = ['nodegroup', 'karpenter', 'self-managed'];
-const MOST_UNFIXED = 10;
+const MOST = { unfixed: 10, unknown: 2 };
 
 /** For each feed that the last scan could not read: when it was last read, or else when it first failed. */
 export type StaleFeeds = Readonly<Partial<Record<FlawFeed, string>>>;
@@ -37,9 +37,11 @@ export function advisoriesOf(
     failure === undefined ? [] : { feed, since: since[feed] ?? generatedAt, failure: truncate(failure, 200) },
   );
   const unfixed = unique(ours.flatMap(({ code, names = [] }) => (code === FLAW_NOTE.unfixed ? names : [])));
-  if (stale.length + unfixed.length === 0) return undefined;
+  const unknown = ours.flatMap(({ code, text }) => (code === FLAW_NOTE.unknown ? truncate(text, 250) : []));
+  if (stale.length + unfixed.length + unknown.length === 0) return undefined;
   return {
     stale: stale.length > 0 ? stale : undefined,
-    unfixed: unfixed.length > 0 ? { cves: unfixed.slice(0, MOST_UNFIXED), count: unfixed.length } : undefined,
+    unfixed: unfixed.length > 0 ? { cves: unfixed.slice(0, MOST.unfixed), count: unfixed.length } : undefined,
+    unknown: unknown.length > 0 ? { texts: unknown.slice(0, MOST.unknown), count: unknown.length } : undefined,
   };
 }

@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { A, B, C, exposed, flaw, NEW, note, outage, shown, watching } from './flaws';
 import { cluster, group } from './timeline';
 
@@ -187,6 +188,27 @@ describe('a pool that is overdue and exposed', () => {
   });
 });
 
+test('through any outages, each exploited flaw is told once, and a patch is told only when it is made', () => {
+  const day = fc.record({ flaws: fc.nat(3), down: fc.boolean() });
+  fc.assert(
+    fc.property(fc.array(day, { maxLength: 12 }), (days) => {
+      const [line, ids] = [watching(), [A, B, C]];
+      const flaws = ids.map((id) => flaw(id));
+      let known = 1;
+      const alerts = [{ flaws: 1, down: false }, ...days].flatMap(({ down, ...today }, index) => {
+        const lag = ['info', 'warning', 'critical'][Math.min(2, Math.floor(index / 3))];
+        if (down)
+          return line.scan([exposed('web', ids.slice(0, Math.min(known, today.flaws)), lag)], { flaws, ...outage() });
+        known = Math.max(known, today.flaws);
+        return line.scan([exposed('web', ids.slice(0, known), lag)], { flaws });
+      });
+      expect(alerts.flatMap(({ exposures }) => exposures[0].flaws.map(({ id }) => id))).toEqual(ids.slice(0, known));
+      expect(line.titles([patched()])).toEqual(['1 patched']);
+    }),
+    { seed: 13, numRuns: 60 },
+  );
+});
+
 describe('the digest', () => {
   const fleet = [group('web')];
 
@@ -214,6 +236,11 @@ describe('the digest', () => {
   ])('says in one calm line that the feeds are off', (settings, feeds) => {
     const text = watching(settings).slack(fleet, { ...outage(), ...WEEK, feeds });
     expect(text.match(/.*flaws.*/gi)).toEqual(['Flaws are not checked, because the feeds are switched off.']);
+  });
+
+  test('names the pools for which no feed can speak', () => {
+    const text = 'Flaws were not checked on prod/nodegroup/win, since Windows is not covered.';
+    expect(watching().slack(fleet, { notes: [note('flaws-unknown', { text })], ...WEEK })).toContain(text);
   });
 
   test('names an urgent flaw that no image fixes, on the routes that get flaws', () => {

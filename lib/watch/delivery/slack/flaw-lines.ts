@@ -10,6 +10,7 @@ import {
 import { groupBy, unique } from '../../../model/collections';
 import { locationId } from '../../../model/finding';
 import { FLAW_FEEDS, type Flaw } from '../../../model/flaw';
+import { isoDay } from '../../../model/time';
 import { plural, sentenceList, someOf } from '../../../text/prose';
 import { urgencyOf } from '../../alerts/exposures';
 import { blockerLines, drainLines, fixLines, placeName, versionsLine } from './finding-lines';
@@ -117,7 +118,9 @@ export function flawSections({ exposures = [], flawCount = 0, items }: ScanAlert
     ];
     left.flaws -= sizeOf([head, ...tail]);
     left.unnamed -= exposure.flawCount;
-    sections.push([head, ...details, ...tail]);
+    // A blank line sets one pool apart from the next.
+    const spaced = details.map((text) => (exposure.count > 1 ? `\n${text}` : text));
+    sections.push([head, ...spaced, ...tail]);
   }
   if (left.unnamed > 0)
     sections.push([`…and ${plural(left.unnamed, 'more flaw')}. See them with \`patchwatch scan\`.`]);
@@ -129,31 +132,31 @@ export function isExposure({ check, change }: Pick<AlertFinding, 'check' | 'chan
   return check === FLAW_CHECK && isOutstanding(change);
 }
 
-export function advisoryLines({ off, stale = [], unfixed }: Advisories): string[] {
-  const outages = [...groupBy(stale, ({ since, failure }) => `${since.slice(0, 10)}/${failure}`).values()].map(
-    (same) => {
-      const [{ since, failure }] = same;
-      const names = sentenceList(
-        same.map(({ feed }) => FLAW_FEEDS[feed]),
-        Infinity,
-      );
-      return `${names} could not be read since ${literal(since.slice(0, 10))} (${literal(failure, 80)})`;
-    },
-  );
-  const ids =
-    unfixed &&
-    someOf(
-      unfixed.cves.map((id) => literal(id, 30)),
-      5,
-      unfixed.count,
-    );
+function staleLine(stale: NonNullable<Advisories['stale']>): string {
+  const alike = groupBy(stale, ({ since, failure }) => `since ${isoDay(since)} (${literal(failure, 80)})`);
+  const outages = [...alike].map(([since, same]) => {
+    const names = same.map(({ feed }) => FLAW_FEEDS[feed]);
+    return `${sentenceList(names, Infinity)} could not be read ${since}`;
+  });
+  return cut(`❔ *Flaws are not checked in full:* ${outages.join('; ')}.`, 800);
+}
+
+function unfixedLine({ cves, count }: NonNullable<Advisories['unfixed']>): string {
+  const ids = cves.map((id) => literal(id, 30));
+  const command = inlineCode(`patchwatch cve ${cves.slice(0, 3).join(' ')}`);
+  return `⏳ *No fixed image yet* for ${someOf(ids, 3, count)}. To see which pools are exposed, run ${command}`;
+}
+
+function unknownLine({ texts, count }: NonNullable<Advisories['unknown']>): string {
+  const rest = count > texts.length ? ' `patchwatch scan` names the others.' : '';
+  return literal(texts.join(' '), 500) + rest;
+}
+
+export function advisoryLines({ off, stale, unfixed, unknown }: Advisories): string[] {
   return [
-    ...(off ? ['Flaws are not checked, because the feeds are switched off.'] : []),
-    ...(outages.length > 0 ? [cut(`❔ *Flaws are not checked in full:* ${outages.join('; ')}.`, 800)] : []),
-    ...(unfixed
-      ? [
-          `⏳ *No fixed image yet* for ${ids ?? ''}. To see which pools are exposed, run ${inlineCode(`patchwatch cve ${unfixed.cves[0] ?? ''}`)}`,
-        ]
-      : []),
-  ];
+    unfixed && unfixedLine(unfixed),
+    stale && staleLine(stale),
+    unknown && unknownLine(unknown),
+    off && 'Flaws are not checked, because the feeds are switched off.',
+  ].filter((line) => typeof line === 'string');
 }

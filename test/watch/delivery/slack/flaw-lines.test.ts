@@ -99,7 +99,10 @@ test('any number of flaws and pools fits SNS and Slack, and no flaw goes uncount
       line.scan(many(40, (i) => overdue(name('ended', i))));
       const others = many(40, (i) => [overdue(name('late', i)), group(name('ended', i), {}, { current: NEW })]).flat();
       const unchecked = many(20, (i) => gap({ cluster: name('c', i), reason: name('reason', i) }));
-      const notes = [note('flaw-unfixed', { names: ids })];
+      const notes = [
+        note('flaw-unfixed', { names: ids }),
+        ...many(5, (i) => note('flaws-unknown', { text: name('why', i) })),
+      ];
       const [alert] = line.scan([...pools, ...others], { ...outage(), flaws, unchecked, notes, hours: 168 });
 
       expect(Buffer.byteLength(JSON.stringify(alert))).toBeLessThan(254 * 1024);
