@@ -32,6 +32,20 @@ export function listOption(flags: string, description: string): Option {
   });
 }
 
+/** Adds the options that choose which clusters to read. Pass their values to `selectFleet`. */
+export function addSelection(command: Command): Command {
+  return command
+    .addOption(
+      listOption(
+        '--region <region>',
+        'a region, or all; may be repeated (default: those configured, or the current one)',
+      ),
+    )
+    .addOption(listOption('--cluster <glob>', "only clusters whose name matches, such as 'prod-*'; may be repeated"))
+    .addOption(configOption())
+    .addOption(profileOption());
+}
+
 /** Commander would keep only the last value. An option that collects its values into a list loses none. */
 export function refuseRepeats(command: Command): void {
   for (const option of command.options) {

@@ -1,52 +1,37 @@
-import { currentRegion, useProfile } from '../../aws/profile';
-import { withDefaults, type Config } from '../../config/config';
-import { loadSettings } from '../../config/load';
-import { checkFix, clusterPatternFix, regionFix } from '../../config/names';
-import { ALL_CHECK_IDS } from '../../pins/check-ids';
+import { checkFix } from '../../config/names';
 import { scan } from '../../scan';
 import { CHECK_IDS } from '../../scan/checks';
+import { doubtsOnFlaws } from '../../scan/report/flaws';
 import { SCAN_FORMATS, type ScanFormat } from '../../scan/report/formats';
 import { nothingSeen } from '../../scan/report/summary';
 import { exitCodeFor, type FailOn } from '../exit';
+import { openCliFeeds } from '../feeds';
 import { refuseBad } from '../refuse';
+import { selectFleet, type SelectionFlags } from '../selection';
 import { interruptible, print, printNotice, screenOf, showProgress } from '../terminal';
 
-export interface ScanFlags {
-  readonly region?: readonly string[];
-  readonly cluster?: readonly string[];
+export interface ScanFlags extends SelectionFlags {
   readonly checks?: readonly string[];
   readonly format: ScanFormat;
   readonly failOn: FailOn;
-  readonly config?: string;
-  readonly profile?: string;
-}
-
-async function regionsFor({ region }: ScanFlags, config: Config): Promise<readonly string[] | 'all'> {
-  if (region === undefined) return config.regions ?? [await currentRegion()];
-  if (region.join() === 'all') return 'all';
-  refuseBad('--region', region, regionFix);
-  return region;
 }
 
 export async function runScan(options: ScanFlags): Promise<number> {
-  const { cluster, checks, format } = options;
+  const { checks, format } = options;
   refuseBad('--checks', checks, (id) => checkFix(id, CHECK_IDS));
-  refuseBad(
-    '--cluster',
-    cluster,
-    (glob) => clusterPatternFix(glob) && 'Use one cluster name, with * and ? as wildcards.',
-  );
-  const config = withDefaults(loadSettings(options.config, ALL_CHECK_IDS));
-  await useProfile(options.profile);
-  const regions = await regionsFor(options, config);
+  const selection = await selectFleet(options);
 
   showProgress('Scanning…');
-  const { report } = await interruptible((signal) =>
-    scan({ config, regions, cluster, checks, now: new Date(), signal, onProgress: showProgress }),
-  );
+  const { report } = await interruptible((signal) => {
+    const feeds = openCliFeeds(selection.config, { signal });
+    return scan({ ...selection, checks, feeds, now: new Date(), signal, onProgress: showProgress });
+  });
 
   print(SCAN_FORMATS[format](report, screenOf()));
   const nothing = nothingSeen(report);
   if (nothing && format !== 'table') printNotice(nothing);
+  const doubts = doubtsOnFlaws(report);
+  // A CSV file says this on each of its rows, and may have none.
+  if (doubts && format === 'csv' && report.findings.length + report.unchecked.length === 0) printNotice(doubts);
   return exitCodeFor(report, options.failOn);
 }

@@ -7,6 +7,7 @@ import { isAmiFinding } from '../checks';
 import { amiAge } from '../checks/ami-age';
 import { amiBehind } from '../checks/ami-behind';
 import { amiEndOfLife } from '../checks/ami-end-of-life';
+import { isFlawFinding, wantsImage } from './flaws';
 
 /** Worst first. */
 export const POOL_STATES = ['ended', 'critical', 'warning', 'unchecked', 'snoozed', 'within', 'aws'] as const;
@@ -15,8 +16,10 @@ export type PoolState = (typeof POOL_STATES)[number];
 export interface PoolCompliance {
   readonly item: InventoryItem;
   readonly state: PoolState;
-  /** The worst finding about its image. */
+  /** The worst finding about its image's age. */
   readonly finding?: Finding;
+  /** It has an open finding for an urgent flaw, which makes it critical however few days behind it is. */
+  readonly vulnerable: boolean;
 }
 
 function aboutImages(item: Finding | Unchecked): boolean {
@@ -34,16 +37,16 @@ export function coveredBy(gaps: readonly Unchecked[]): (item: InventoryItem) => 
 function stateOf(item: InventoryItem, findings: readonly Finding[], judged: boolean): PoolState {
   const overdue = findings.filter(({ severity }) => severity !== 'info');
   if (item.patchedBy === 'aws' && overdue.length === 0) return 'aws';
-  const open = overdue.find(({ snoozed }) => !snoozed);
-  if (open?.check === amiEndOfLife.id) return 'ended';
-  if (open) return open.severity === 'critical' ? 'critical' : 'warning';
+  const open = overdue.filter(({ snoozed }) => !snoozed);
+  if (open.find(aboutImages)?.check === amiEndOfLife.id) return 'ended';
+  if (open.length > 0) return open.some(({ severity }) => severity === 'critical') ? 'critical' : 'warning';
   if (overdue.length > 0) return 'snoozed';
   const { daysBehind, policy } = item;
   return judged && daysBehind !== undefined && daysBehind < policy.warnAfterDays ? 'within' : 'unchecked';
 }
 
 export function complianceOf(report: ScanReport): PoolCompliance[] {
-  const findingsAt = groupBy(report.findings.filter(aboutImages), locationId);
+  const findingsAt = groupBy(report.findings.filter(wantsImage), locationId);
   const blind = coveredBy(report.unchecked.filter(aboutImages));
   return report.inventory
     .filter(({ patchedBy }) => patchedBy)
@@ -52,7 +55,12 @@ export function complianceOf(report: ScanReport): PoolCompliance[] {
       // Only an image that is judged by its age has no recommended release, and either check judges one with a base.
       const judges = item.recommended === undefined ? [amiAge] : [amiBehind, ...(item.base ? [amiAge] : [])];
       const ran = judges.some(({ id }) => report.checks.includes(id));
-      return { item, state: stateOf(item, findings, ran && !blind(item)), finding: findings[0] };
+      return {
+        item,
+        state: stateOf(item, findings, ran && !blind(item)),
+        finding: findings.find(aboutImages),
+        vulnerable: findings.some((finding) => isFlawFinding(finding) && !finding.snoozed),
+      };
     });
 }
 

@@ -1,6 +1,8 @@
 import type { Finding, Unchecked } from '../../model/finding';
 import type { ScanReport } from '../../model/scan';
 import { csvText, type CsvValue } from '../../text/csv';
+import { feedAges } from '../../text/feeds';
+import { doubtsOnFlaws } from './flaws';
 import { listed } from './phrases';
 import { nothingSeen } from './summary';
 
@@ -29,6 +31,8 @@ const COLUMNS = [
   'id',
   'accountName',
   'generatedAt',
+  'cves',
+  'flawData',
 ] as const;
 
 type Row = Partial<Record<(typeof COLUMNS)[number], CsvValue>>;
@@ -46,7 +50,7 @@ function sharedCells({
 
 function findingRow(finding: Finding): Row {
   const status = finding.snoozed ? 'snoozed' : 'open';
-  return { ...finding, ...sharedCells(finding), status, notes: finding.notes?.join(' ') };
+  return { ...finding, ...sharedCells(finding), status, notes: finding.notes?.join(' '), cves: finding.cves?.join(' ') };
 }
 
 function uncheckedRow(item: Unchecked): Row {
@@ -59,6 +63,7 @@ export function renderCsv(report: ScanReport): string {
   // A heading with no row under it must mean a healthy fleet, never a scan of the wrong region.
   const nothing = nothingSeen(report);
   if (nothing && rows.length === 0) rows.push({ status: 'unchecked', account, summary: nothing });
+  const flawData = [doubtsOnFlaws(report), feedAges(report.feeds, generatedAt)].filter(Boolean).join(' ');
   const cellsOf = (row: Row): CsvValue[] => COLUMNS.map((column) => row[column]);
-  return csvText([COLUMNS, ...rows.map((row) => cellsOf({ ...row, accountName, generatedAt }))]);
+  return csvText([COLUMNS, ...rows.map((row) => cellsOf({ ...row, accountName, generatedAt, flawData }))]);
 }

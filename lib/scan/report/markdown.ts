@@ -1,10 +1,12 @@
 import { groupBy, unique } from '../../model/collections';
 import type { Finding, Note, Unchecked } from '../../model/finding';
 import type { ScanReport } from '../../model/scan';
+import { feedAges } from '../../text/feeds';
 import { partsOfFix, placeOf, snoozeOf } from '../../text/findings';
 import { markdownBlock, markdownCodeCell, markdownLink, markdownTable, markdownText } from '../../text/markdown';
 import { plural } from '../../text/prose';
 import { complianceOf, shareOf } from './compliance';
+import { withOneFix } from './flaws';
 import { changeOf, datingOf, listed, notesByText } from './phrases';
 import { conclusionOf, coverageLine, headingOf, nothingSeen } from './summary';
 
@@ -71,7 +73,7 @@ function table(headings: readonly string[], rows: readonly string[][]): string[]
 
 /** What was not checked comes before the findings, so that it survives a comment's length limit. */
 export function renderMarkdown(report: ScanReport): string {
-  const findings = listed(report.findings);
+  const findings = withOneFix(listed(report.findings));
   const gaps = groupBy(report.unchecked, (item) =>
     JSON.stringify([item.region, placeOf(item), item.reason, item.snoozed]),
   );
@@ -81,6 +83,7 @@ export function renderMarkdown(report: ScanReport): string {
     '# EKS patch report',
     markdownText(headingOf(report)),
     [`**${markdownText(conclusionOf(report).text)}**`, ...facts.map(markdownText)].join(' '),
+    ...[feedAges(report.feeds, report.generatedAt) ?? []].flat().map(markdownText),
     ...section('Not checked', table(['Where', 'Region', 'Checks', 'Why'], [...gaps.values()].map(uncheckedRow))),
     ...section('Findings', table(['Severity', 'Where', 'Check', 'Finding'], findings.map(findingRow))),
     ...[datingOf(findings) ?? []].flat(),

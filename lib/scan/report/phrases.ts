@@ -3,6 +3,7 @@ import { groupBy } from '../../model/collections';
 import { worstFirst, type Finding, type Note } from '../../model/finding';
 import { blockersAmong } from '../blocked';
 import { checkOf } from '../checks';
+import { isFlawFinding, withAllIds } from './flaws';
 
 /** The move from the running version, unless the summary already names it. */
 export function changeOf(finding: Finding): string | undefined {
@@ -22,9 +23,9 @@ export function notesByText(notes: readonly Note[] = []): [Note, ...Note[]][] {
   return [...groupBy(notes, ({ text }) => text).values()].sort((a, b) => a.length - b.length);
 }
 
-/** Worst first, with the snoozed last. */
+/** Urgent flaws, then the rest worst first, with the snoozed last. */
 export function openFirst(a: Finding, b: Finding): number {
-  return Number(!!a.snoozed) - Number(!!b.snoozed) || worstFirst(a, b);
+  return Number(!!a.snoozed) - Number(!!b.snoozed) || Number(isFlawFinding(b)) - Number(isFlawFinding(a)) || worstFirst(a, b);
 }
 
 /** For each cluster with an upgrade of several steps: its findings, step by step. */
@@ -67,6 +68,7 @@ export function listed(findings: readonly Finding[]): Finding[] {
   const turns = turnsOf(findings);
   return withBlockers(findings)
     .sort(openFirst)
+    .map(withAllIds)
     .map((finding) => {
       const turn = turns.get(finding.id);
       return turn ? { ...finding, notes: [turn, ...(finding.notes ?? [])] } : finding;

@@ -6,6 +6,8 @@ import { worstSeverity } from '../../model/severity';
 import { accountOf, tallyLine } from '../../text/findings';
 import { plural } from '../../text/prose';
 import type { Tone } from '../../text/terminal';
+import { checkOf } from '../checks';
+import { doubtsOnFlaws, uncheckedFlaws, urgentFlaws } from './flaws';
 
 const NOUNS: readonly [ResourceKind, string][] = [
   ['nodegroup', 'node group'],
@@ -36,19 +38,35 @@ export function unreadRegions({ unchecked }: ScanReport): string[] {
   return unique(unchecked.flatMap(({ region, cluster }) => (cluster === undefined ? [region] : [])));
 }
 
-export function conclusionOf(report: ScanReport): { text: string; tone: Tone } {
+interface Conclusion {
+  readonly text: string;
+  readonly tone: Tone;
+}
+
+function verdictOf(report: ScanReport): Conclusion {
   const nothing = nothingSeen(report);
   if (nothing) return { text: nothing, tone: 'warning' };
   const open = report.findings.filter(({ snoozed }) => !snoozed);
   const blind = report.unchecked.length > 0;
   if (report.findings.length === 0) {
-    return blind
+    const checks = report.checks.filter((check) => checkOf({ check })?.kind !== 'flaw' || !uncheckedFlaws(report));
+    return blind || checks.length === 0
       ? { text: 'Incomplete: no findings in what could be checked.', tone: 'warning' }
-      : { text: `No findings from ${report.checks.join(', ')}.`, tone: 'good' };
+      : { text: `No findings from ${checks.join(', ')}.`, tone: 'good' };
   }
   return {
     text: `${tallyLine(report.findings)}${blind ? ' The scan is incomplete.' : ''}`,
     tone: worstSeverity(open.map(({ severity }) => severity)),
+  };
+}
+
+/** What is only a note about flaws changes no exit code, but it does keep the conclusion from being green. */
+export function conclusionOf(report: ScanReport): Conclusion {
+  const { text, tone } = verdictOf(report);
+  const doubts = doubtsOnFlaws(report);
+  return {
+    text: [text, urgentFlaws(report), doubts].filter(Boolean).join(' '),
+    tone: tone === 'good' && doubts ? 'warning' : tone,
   };
 }
 

@@ -1,9 +1,11 @@
 import { groupBy, unique } from '../../model/collections';
 import { locationId, type Finding, type Note, type Snoozed, type Unchecked } from '../../model/finding';
 import type { ScanReport } from '../../model/scan';
+import { feedAges } from '../../text/feeds';
 import { partsOfFix, placeOf, snoozeOf } from '../../text/findings';
 import { plural, someOf } from '../../text/prose';
 import { alignColumns, commandLine, page, paragraph, type Screen } from '../../text/terminal';
+import { isFlawFinding, wantsImage, withAllIds, withOneFix } from './flaws';
 import { changeOf, datingOf, notesByText, openFirst, upgradePlans, withBlockers } from './phrases';
 import { conclusionOf, coverageLine, headingOf } from './summary';
 
@@ -87,7 +89,21 @@ function findingBlock(screen: Screen, findings: Group, leads: boolean): string[]
   ];
 }
 
-/** One cause is one item, whichever checks found it. The check that names the deadline leads. */
+/** One cause is one item, whichever checks found it, and so is a pool with a flaw that is also behind. */
+function itemsOf(findings: readonly Finding[]): Group[] {
+  const keyOf = ({ id, cause, snoozed }: Finding): string => (cause === undefined ? id : [cause, !snoozed].join());
+  const flaws = groupBy(
+    findings.filter((finding) => isFlawFinding(finding) && !finding.snoozed),
+    locationId,
+  );
+  const items = groupBy(findings, (finding) => {
+    const follows = wantsImage(finding) && !finding.snoozed && finding.cause === undefined;
+    return keyOf((follows ? flaws.get(locationId(finding))?.[0] : undefined) ?? finding);
+  });
+  return [...items.values()];
+}
+
+/** The check that names the deadline leads. */
 function itemBlock(screen: Screen, findings: Group): string[] {
   const led = findings.toSorted((a, b) => Number(a.deadline === undefined) - Number(b.deadline === undefined));
   const parts = groupBy(led, ({ check, severity }) => `${check} ${severity}`);
@@ -149,19 +165,18 @@ function uncheckedBlock(screen: Screen, items: readonly [Unchecked, ...Unchecked
 }
 
 export function renderTable(report: ScanReport, screen: Screen): string {
-  const findings = withBlockers(report.findings).sort(openFirst);
-  const items = groupBy(findings, ({ id, cause, snoozed }) => (cause === undefined ? id : [cause, !snoozed].join()));
+  const findings = withOneFix(withBlockers(report.findings).sort(openFirst).map(withAllIds));
   const gaps = groupBy(report.unchecked, ({ reason, snoozed }) => [reason, ...snoozeNote(snoozed)].join());
   const conclusion = conclusionOf(report);
-  const dating = datingOf(findings);
+  const asides = [datingOf(findings), feedAges(report.feeds, report.generatedAt)];
   return page([
     paragraph(screen, headingOf(report), { tone: 'strong' }),
-    ...[...items.values()].map((group) => itemBlock(screen, group)),
+    ...itemsOf(findings).map((group) => itemBlock(screen, group)),
     ...orderBlocks(screen, findings),
     ...[...gaps.values()].map((group) => uncheckedBlock(screen, group)),
     ...notesByText(report.notes).map((notes) => noteBlock(screen, notes)),
     patchedByAws(screen, report),
-    dating ? paragraph(screen, dating, { tone: 'faint' }) : [],
+    asides.flatMap((aside) => (aside ? paragraph(screen, aside, { tone: 'faint' }) : [])),
     [...paragraph(screen, conclusion.text, { tone: conclusion.tone }), ...paragraph(screen, coverageLine(report))],
   ]);
 }

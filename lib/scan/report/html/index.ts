@@ -1,8 +1,10 @@
 import { createHash } from 'node:crypto';
 import type { ScanReport } from '../../../model/scan';
+import { feedAges } from '../../../text/feeds';
 import { accountOf } from '../../../text/findings';
 import { markup, type Markup } from '../../../text/html';
 import { complianceOf } from '../compliance';
+import { doubtsOnFlaws } from '../flaws';
 import { nothingSeen } from '../summary';
 import { deadlineSection } from './deadlines';
 import { lagSection } from './lag-chart';
@@ -25,10 +27,10 @@ function securityPolicy(): string {
   return `default-src 'none'; script-src 'sha256-${hash}'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'`;
 }
 
-function footerOf({ checks }: ScanReport): Markup {
+function footerOf({ checks, feeds, generatedAt }: ScanReport): Markup {
   return markup`<footer>
-    <p><b>Checks run:</b> ${checks.join(', ')}.</p>
-    <p><b>Method:</b> a node pool is within policy when its image was checked, still gets patches, and is fewer days behind than its warning threshold. 
+    <p><b>Checks run:</b> ${checks.join(', ')}. ${feedAges(feeds, generatedAt)}</p>
+    <p><b>Method:</b> a node pool is within policy when its image was checked, still gets patches, has no finding for an urgent flaw, and is fewer days behind than its warning threshold. 
       Snoozed and unchecked pools count against the share. Days behind count from the day on which the first missed release was built, and a release comes out some days later. 
       A figure marked ≤ counts from the running release, and can only overstate.</p>
     <p>Made by eks-patchwatch from read-only calls to AWS. Dates are in UTC.</p>
@@ -42,6 +44,7 @@ export function renderHtml(report: ScanReport): string {
   const blind =
     report.unchecked.length > 0 ||
     nothingSeen(report) !== undefined ||
+    doubtsOnFlaws(report) !== '' ||
     pools.some(({ state }) => state === 'unchecked');
   const page = markup`<!doctype html><html lang="en"${blind && markup` class="blind"`}>
     <head>

@@ -24,7 +24,7 @@ function daysOf({ item, state }: PoolCompliance): number | undefined {
 }
 
 function worstFirst(a: PoolCompliance, b: PoolCompliance): number {
-  return POOL_STATES.indexOf(a.state) - POOL_STATES.indexOf(b.state) || (daysOf(b) ?? 0) - (daysOf(a) ?? 0);
+  return Number(b.vulnerable) - Number(a.vulnerable) || POOL_STATES.indexOf(a.state) - POOL_STATES.indexOf(b.state) || (daysOf(b) ?? 0) - (daysOf(a) ?? 0);
 }
 
 function largest(values: readonly number[]): number {
@@ -44,18 +44,19 @@ function zones({ warnAfterDays, criticalAfterDays }: Policy, span: number): stri
 }
 
 function row(pool: PoolCompliance, span: number): Markup {
-  const { item, state, finding } = pool;
+  const { item, state, finding, vulnerable } = pool;
+  const label = vulnerable ? badge('critical', 'Urgent flaw') : badge(state);
   const days = daysOf(pool);
   const start = markup`<li class="${state}"><div>${place(item)}</div>`;
   if (days === undefined) {
-    return markup`${start}<div class="track blank">${NO_FIGURE[state] ?? 'Unknown'}</div><div>${badge(state)}</div></li>`;
+    return markup`${start}<div class="track blank">${NO_FIGURE[state] ?? 'Unknown'}</div><div>${label}</div></li>`;
   }
   const { warnAfterDays, criticalAfterDays } = item.policy;
   return markup`${start}
     <div class="track" style="${zones(item.policy, span)}" role="img" aria-label="Warning at ${warnAfterDays} days, critical at ${criticalAfterDays}">
       <i${days > span && markup` class="over"`} style="width:${percent(days, span)}"></i>
     </div>
-    <div><b>${finding?.estimated && '≤ '}${plural(days, 'day')}</b> ${badge(state)}</div>
+    <div><b>${finding?.estimated && '≤ '}${plural(days, 'day')}</b> ${label}</div>
   </li>`;
 }
 
@@ -109,7 +110,7 @@ function largeFleet(pools: readonly PoolCompliance[]): Content {
   return [
     spreads.slice(0, OPEN_SPREADS),
     otherSpreads.length > 0 && fold(plural(otherSpreads.length, 'more policy', 'more policies'), otherSpreads),
-    measured.length > 0 && markup`<h3>Furthest behind</h3>${rows(measured.slice(0, WORST_ROWS), ticks)}`,
+    measured.length > 0 && markup`<h3>${measured[0]?.vulnerable ? 'Urgent flaws, then furthest behind' : 'Furthest behind'}</h3>${rows(measured.slice(0, WORST_ROWS), ticks)}`,
     rest.length > 0 && fold(plural(rest.length, 'more pool'), rows(rest, ticks)),
     [...unmeasured].map(([state, group]) =>
       fold(markup`${plural(group.length, 'pool')} without a figure ${badge(state)}`, rows(group, ticks)),

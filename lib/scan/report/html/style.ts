@@ -68,6 +68,7 @@ time { white-space: nowrap; }
   margin-bottom: 14px; padding: 12px 18px; border: 1px solid var(--amber-fill); border-left-width: 5px;
   border-radius: 10px; background: color-mix(in srgb, var(--amber-fill) 12%, var(--card));
 }
+.alert.critical { border-color: var(--red); background: color-mix(in srgb, var(--red) 8%, var(--card)); }
 .summary { display: grid; grid-template-columns: 2.6fr 1fr 1fr 1fr; gap: 14px; }
 .card h2 { font-size: 13px; color: var(--faint); }
 .share p { display: flex; gap: 14px; align-items: center; }

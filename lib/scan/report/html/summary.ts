@@ -6,6 +6,7 @@ import { tallyOf } from '../../../text/findings';
 import { markup, type Content, type Markup } from '../../../text/html';
 import { plural } from '../../../text/prose';
 import { POOL_STATES, shareOf, type PoolCompliance } from '../compliance';
+import { doubtsOnFlaws, urgentFlaws } from '../flaws';
 import { nothingSeen, unreadRegions } from '../summary';
 import { nextDeadline, whenOf } from './deadlines';
 import { badge, figure } from './parts';
@@ -29,6 +30,14 @@ function alertOf(report: ScanReport): Content {
     markup`<p class="alert"><b>This scan is incomplete.</b> ${plural(gaps, 'item')} could not be checked
       ${unseen && ', so there may be node pools that these figures leave out'}.${link}</p>`
   );
+}
+
+function flawAlerts(report: ScanReport): Content {
+  const [urgent, doubts] = [urgentFlaws(report), doubtsOnFlaws(report)];
+  return [
+    urgent && markup`<p class="alert critical"><b>${urgent}</b> <a href="#findings">See the findings.</a></p>`,
+    doubts && markup`<p class="alert"><b>${doubts}</b> <a href="#notes">See the notes.</a></p>`,
+  ];
 }
 
 function shareCard(pools: readonly PoolCompliance[]): Markup {
@@ -70,7 +79,7 @@ export function summaryOf(report: ScanReport, pools: readonly PoolCompliance[]):
   const next = nextDeadline(report);
   const unread = unreadRegions(report).length;
   const regions = `${checked < clusters ? 'in full; ' : 'in '}${plural(report.regions.length, 'region')}${unread > 0 ? `, ${unread} not checked` : ''}`;
-  return markup`${alertOf(report)}<div class="summary">
+  return markup`${flawAlerts(report)}${alertOf(report)}<div class="summary">
     ${shareCard(pools)}
     ${findingsTile(report)}
     ${tile('deadlines', 'Next deadline', next ? whenOf(daysLeft(next.day, report.generatedAt)) : '–', next ? markup`${next.title}<br>${next.day}` : 'none known')}

@@ -7,6 +7,7 @@ import { partsOfFix, snoozeOf } from '../../../text/findings';
 import { markup, type Content, type Markup } from '../../../text/html';
 import { plural } from '../../../text/prose';
 import { coveredBy, POOL_STATES, type PoolCompliance } from '../compliance';
+import { uncheckedFlaws } from '../flaws';
 import { changeOf, listed, notesByText } from '../phrases';
 import { conclusionOf, coverageLine, nothingSeen } from '../summary';
 import { dataTable, type DataTable } from './data-table';
@@ -96,13 +97,14 @@ export function uncheckedSection(report: ScanReport, pools: readonly PoolComplia
   const explained = coveredBy(unchecked);
   const skipped = pools.filter(({ item, state }) => state === 'unchecked' && !explained(item)).length;
   const skippedNote = skipped > 0 && ` No check that ran judged the image of ${plural(skipped, 'node pool')}.`;
+  const flaws = uncheckedFlaws(report);
   const lead =
     unchecked.length > 0
       ? `${plural(unchecked.length, 'item')} could not be judged, and may hide findings.`
-      : (nothingSeen(report) ?? 'Every check that ran reached a verdict on all that it covers.');
+      : (nothingSeen(report) ?? `Every ${flaws ? 'other ' : ''}check that ran reached a verdict on all that it covers.`);
   const breadth = ({ cluster, resource }: Unchecked): number => Number(!cluster) + Number(!resource);
   const widestFirst = unchecked.toSorted((a, b) => breadth(b) - breadth(a));
-  return section('unchecked', 'Not checked', [lead, skippedNote], dataTable(GAPS, widestFirst));
+  return section('unchecked', 'Not checked', [flaws && `${flaws} The notes say why. `, lead, skippedNote], dataTable(GAPS, widestFirst));
 }
 
 const NOTES: DataTable<Note> = {

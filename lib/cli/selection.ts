@@ -1,0 +1,42 @@
+/** Which clusters a command reads, by the options of `addSelection`. */
+import { currentRegion, useProfile } from '../aws/profile';
+import { withDefaults, type Config } from '../config/config';
+import { loadSettings } from '../config/load';
+import { clusterPatternFix, regionFix } from '../config/names';
+import { ALL_CHECK_IDS } from '../pins/check-ids';
+import type { FleetOptions } from '../scan/fleet';
+import { refuseBad } from './refuse';
+
+export interface SelectionFlags {
+  readonly region?: readonly string[];
+  readonly cluster?: readonly string[];
+  readonly config?: string;
+  readonly profile?: string;
+}
+
+export interface Selection extends Pick<FleetOptions, 'regions' | 'cluster'> {
+  readonly config: Config;
+}
+
+export function configOf({ config }: Pick<SelectionFlags, 'config'>): Config {
+  return withDefaults(loadSettings(config, ALL_CHECK_IDS));
+}
+
+async function regionsFor({ region }: SelectionFlags, config: Config): Promise<Selection['regions']> {
+  if (region === undefined) return config.regions ?? [await currentRegion()];
+  if (region.join() === 'all') return 'all';
+  refuseBad('--region', region, regionFix);
+  return region;
+}
+
+export async function selectFleet(flags: SelectionFlags): Promise<Selection> {
+  const { cluster } = flags;
+  refuseBad(
+    '--cluster',
+    cluster,
+    (glob) => clusterPatternFix(glob) && 'Use one cluster name, with * and ? as wildcards.',
+  );
+  const config = configOf(flags);
+  await useProfile(flags.profile);
+  return { config, regions: await regionsFor(flags, config), cluster };
+}
