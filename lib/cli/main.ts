@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
 import { messageOf, UncheckedError, UserError } from '../model/errors';
 import { SECOND } from '../model/time';
+import { addCveCommand, CVE_EXIT_HELP } from './cve/flags';
 import { addDoctorCommand } from './doctor/flags';
 import { addDrainCommand } from './drain/flags';
 import { EXIT, EXIT_HELP } from './exit';
@@ -14,6 +15,7 @@ import { exitOnceWritten, guardStreams, printError } from './terminal';
 /** Each adds its command to the program, and imports its work only when it runs, so that `--help` stays instant. */
 const COMMANDS: readonly ((program: Command) => void)[] = [
   addScanCommand,
+  addCveCommand,
   addDrainCommand,
   addPinsCommand,
   addDoctorCommand,
@@ -33,7 +35,7 @@ function buildProgram(): Command {
         printError(text.replace(/^error: /, '').trimEnd());
       },
     })
-    .addHelpText('afterAll', EXIT_HELP);
+    .addHelpText('afterAll', ({ command }) => (command.name() === 'cve' ? CVE_EXIT_HELP : EXIT_HELP));
   for (const add of COMMANDS) add(program);
   program.commands.forEach(refuseRepeats);
   return program;

@@ -47,7 +47,7 @@ function chooseChecks(ids: readonly string[]): Check[] {
 }
 
 /** A misspelt name must not pass for a healthy fleet. */
-function requireMatch({ regions }: Fleet, cluster: string): void {
+export function requireMatch({ regions }: Fleet, cluster: string): void {
   const mayMatch = ({ clusters: { items, failure } }: RegionFleet): boolean =>
     failure !== undefined || items.some(({ name }) => matchesPattern(cluster, name));
   if (regions.some(mayMatch)) return;

@@ -15,7 +15,10 @@ export function placeOf({ cluster, resource }: Pick<Unchecked, 'cluster' | 'reso
 }
 
 /** A fix's prose, and its command apart so that it can be copied. `run` leads from the one to the other. */
-export function partsOfFix({ fix, fixKind, fixParts }: Finding, run = 'run:'): { advice?: string; command?: string } {
+export function partsOfFix(
+  { fix, fixKind, fixParts }: Partial<Pick<Finding, 'fix' | 'fixKind' | 'fixParts'>>,
+  run = 'run:',
+): { advice?: string; command?: string } {
   if (fixParts) return { advice: `${fixParts.leadIn} ${run}`, command: fixParts.command };
   return fixKind === 'command' ? { command: fix } : { advice: fix };
 }

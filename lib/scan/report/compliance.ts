@@ -1,4 +1,5 @@
 /** Where each node pool stands against its own patch policy. */
+import { isFlawFinding } from '../../model/alert';
 import { groupBy } from '../../model/collections';
 import { locationId, type Finding, type Unchecked } from '../../model/finding';
 import type { InventoryItem, ScanReport } from '../../model/scan';
@@ -7,7 +8,7 @@ import { isAmiFinding } from '../checks';
 import { amiAge } from '../checks/ami-age';
 import { amiBehind } from '../checks/ami-behind';
 import { amiEndOfLife } from '../checks/ami-end-of-life';
-import { isFlawFinding, wantsImage } from './flaws';
+import { wantsImage } from './flaws';
 
 /** Worst first. */
 export const POOL_STATES = ['ended', 'critical', 'warning', 'unchecked', 'snoozed', 'within', 'aws'] as const;

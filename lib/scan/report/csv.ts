@@ -50,7 +50,13 @@ function sharedCells({
 
 function findingRow(finding: Finding): Row {
   const status = finding.snoozed ? 'snoozed' : 'open';
-  return { ...finding, ...sharedCells(finding), status, notes: finding.notes?.join(' '), cves: finding.cves?.join(' ') };
+  return {
+    ...finding,
+    ...sharedCells(finding),
+    status,
+    notes: finding.notes?.join(' '),
+    cves: finding.cves?.join(' '),
+  };
 }
 
 function uncheckedRow(item: Unchecked): Row {

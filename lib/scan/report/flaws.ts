@@ -1,14 +1,11 @@
 /** What every format says of flaws. */
+import { isFlawFinding } from '../../model/alert';
 import { groupBy, unique } from '../../model/collections';
 import { locationId, type Finding } from '../../model/finding';
 import { FLAW_NOTE } from '../../model/flaw';
 import type { ScanReport } from '../../model/scan';
 import { plural, sentenceList } from '../../text/prose';
 import { isAmiFinding } from '../checks';
-
-export function isFlawFinding({ cves }: Finding): boolean {
-  return cves !== undefined;
-}
 
 /** Whether the finding calls for a newer image, so that one update ends it and its pool's other such findings. */
 export function wantsImage(finding: Finding): boolean {

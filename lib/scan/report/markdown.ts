@@ -12,7 +12,7 @@ import { conclusionOf, coverageLine, headingOf, nothingSeen } from './summary';
 
 const MARKS = { critical: '🔴', warning: '🟠', info: '🔵', snoozed: '💤' } as const;
 
-function lines(parts: readonly (string | undefined)[]): string {
+export function lines(parts: readonly (string | undefined)[]): string {
   return parts.filter(Boolean).join('<br>');
 }
 
@@ -58,16 +58,16 @@ function uncheckedRow(same: readonly [Unchecked, ...Unchecked[]]): string[] {
   ];
 }
 
-function noteRow(notes: readonly [Note, ...Note[]]): string[] {
+export function noteRow(notes: readonly [Note, ...Note[]]): string[] {
   const places = notes.map((note) => `${markdownCodeCell(placeOf(note))} ${markdownText(note.region)}`);
   return [lines(places), markdownText(notes[0].text)];
 }
 
-function section(title: string, blocks: readonly string[]): string[] {
+export function section(title: string, blocks: readonly string[]): string[] {
   return blocks.length > 0 ? [`## ${title}`, ...blocks] : [];
 }
 
-function table(headings: readonly string[], rows: readonly string[][]): string[] {
+export function table(headings: readonly string[], rows: readonly string[][]): string[] {
   return rows.length > 0 ? [markdownTable(headings, rows)] : [];
 }
 

@@ -1,9 +1,10 @@
 /** How a finding is named and ordered, in any format. */
+import { isFlawFinding } from '../../model/alert';
 import { groupBy } from '../../model/collections';
 import { worstFirst, type Finding, type Note } from '../../model/finding';
 import { blockersAmong } from '../blocked';
 import { checkOf } from '../checks';
-import { isFlawFinding, withAllIds } from './flaws';
+import { withAllIds } from './flaws';
 
 /** The move from the running version, unless the summary already names it. */
 export function changeOf(finding: Finding): string | undefined {
@@ -25,7 +26,9 @@ export function notesByText(notes: readonly Note[] = []): [Note, ...Note[]][] {
 
 /** Urgent flaws, then the rest worst first, with the snoozed last. */
 export function openFirst(a: Finding, b: Finding): number {
-  return Number(!!a.snoozed) - Number(!!b.snoozed) || Number(isFlawFinding(b)) - Number(isFlawFinding(a)) || worstFirst(a, b);
+  return (
+    Number(!!a.snoozed) - Number(!!b.snoozed) || Number(isFlawFinding(b)) - Number(isFlawFinding(a)) || worstFirst(a, b)
+  );
 }
 
 /** For each cluster with an upgrade of several steps: its findings, step by step. */

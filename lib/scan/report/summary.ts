@@ -16,11 +16,13 @@ const NOUNS: readonly [ResourceKind, string][] = [
   ['addon', 'add-on'],
 ];
 
-function regionsOf({ regions }: ScanReport): string {
+type Scope = Pick<ScanReport, 'account' | 'accountName' | 'regions' | 'clusterPattern' | 'generatedAt'>;
+
+function regionsOf({ regions }: Scope): string {
   return regions.length > 0 && regions.length <= 4 ? regions.join(', ') : plural(regions.length, 'region');
 }
 
-export function headingOf(report: ScanReport): string {
+export function headingOf(report: Scope): string {
   const only = report.clusterPattern !== undefined && `only ${report.clusterPattern}`;
   return [accountOf(report), regionsOf(report), only, `${report.generatedAt.slice(0, 16)}Z`]
     .filter(Boolean)

@@ -1,3 +1,4 @@
+import { isFlawFinding } from '../../model/alert';
 import { groupBy, unique } from '../../model/collections';
 import { locationId, type Finding, type Note, type Snoozed, type Unchecked } from '../../model/finding';
 import type { ScanReport } from '../../model/scan';
@@ -5,7 +6,7 @@ import { feedAges } from '../../text/feeds';
 import { partsOfFix, placeOf, snoozeOf } from '../../text/findings';
 import { plural, someOf } from '../../text/prose';
 import { alignColumns, commandLine, page, paragraph, type Screen } from '../../text/terminal';
-import { isFlawFinding, wantsImage, withAllIds, withOneFix } from './flaws';
+import { wantsImage, withAllIds, withOneFix } from './flaws';
 import { changeOf, datingOf, notesByText, openFirst, upgradePlans, withBlockers } from './phrases';
 import { conclusionOf, coverageLine, headingOf } from './summary';
 
@@ -139,7 +140,7 @@ function patchedByAws(screen: Screen, { inventory, findings }: ScanReport): stri
   return places.length > 0 ? paragraph(screen, text, { tone: 'faint' }) : [];
 }
 
-function noteBlock(screen: Screen, notes: readonly [Note, ...Note[]]): string[] {
+export function noteBlock(screen: Screen, notes: readonly [Note, ...Note[]]): string[] {
   const places = [...groupBy(notes, ({ region }) => region)].map(
     ([region, some]) => `${some.map(placeOf).join(', ')} · ${region}`,
   );
@@ -149,7 +150,7 @@ function noteBlock(screen: Screen, notes: readonly [Note, ...Note[]]): string[] 
   ];
 }
 
-function uncheckedBlock(screen: Screen, items: readonly [Unchecked, ...Unchecked[]]): string[] {
+export function uncheckedBlock(screen: Screen, items: readonly [Unchecked, ...Unchecked[]]): string[] {
   const [{ reason, snoozed }] = items;
   const places = [...groupBy(items, (item) => `${item.region} ${placeOf(item)}`).values()];
   const rows = places.map((same) => [

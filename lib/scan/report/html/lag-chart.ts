@@ -24,7 +24,11 @@ function daysOf({ item, state }: PoolCompliance): number | undefined {
 }
 
 function worstFirst(a: PoolCompliance, b: PoolCompliance): number {
-  return Number(b.vulnerable) - Number(a.vulnerable) || POOL_STATES.indexOf(a.state) - POOL_STATES.indexOf(b.state) || (daysOf(b) ?? 0) - (daysOf(a) ?? 0);
+  return (
+    Number(b.vulnerable) - Number(a.vulnerable) ||
+    POOL_STATES.indexOf(a.state) - POOL_STATES.indexOf(b.state) ||
+    (daysOf(b) ?? 0) - (daysOf(a) ?? 0)
+  );
 }
 
 function largest(values: readonly number[]): number {
@@ -110,7 +114,8 @@ function largeFleet(pools: readonly PoolCompliance[]): Content {
   return [
     spreads.slice(0, OPEN_SPREADS),
     otherSpreads.length > 0 && fold(plural(otherSpreads.length, 'more policy', 'more policies'), otherSpreads),
-    measured.length > 0 && markup`<h3>${measured[0]?.vulnerable ? 'Urgent flaws, then furthest behind' : 'Furthest behind'}</h3>${rows(measured.slice(0, WORST_ROWS), ticks)}`,
+    measured.length > 0 &&
+      markup`<h3>${measured[0]?.vulnerable ? 'Urgent flaws, then furthest behind' : 'Furthest behind'}</h3>${rows(measured.slice(0, WORST_ROWS), ticks)}`,
     rest.length > 0 && fold(plural(rest.length, 'more pool'), rows(rest, ticks)),
     [...unmeasured].map(([state, group]) =>
       fold(markup`${plural(group.length, 'pool')} without a figure ${badge(state)}`, rows(group, ticks)),

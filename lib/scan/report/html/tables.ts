@@ -101,10 +101,16 @@ export function uncheckedSection(report: ScanReport, pools: readonly PoolComplia
   const lead =
     unchecked.length > 0
       ? `${plural(unchecked.length, 'item')} could not be judged, and may hide findings.`
-      : (nothingSeen(report) ?? `Every ${flaws ? 'other ' : ''}check that ran reached a verdict on all that it covers.`);
+      : (nothingSeen(report) ??
+        `Every ${flaws ? 'other ' : ''}check that ran reached a verdict on all that it covers.`);
   const breadth = ({ cluster, resource }: Unchecked): number => Number(!cluster) + Number(!resource);
   const widestFirst = unchecked.toSorted((a, b) => breadth(b) - breadth(a));
-  return section('unchecked', 'Not checked', [flaws && `${flaws} The notes say why. `, lead, skippedNote], dataTable(GAPS, widestFirst));
+  return section(
+    'unchecked',
+    'Not checked',
+    [flaws && `${flaws} The notes say why. `, lead, skippedNote],
+    dataTable(GAPS, widestFirst),
+  );
 }
 
 const NOTES: DataTable<Note> = {

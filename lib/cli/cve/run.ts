@@ -1,0 +1,67 @@
+import type { Config } from '../../config/config';
+import { firstFixes, isAnswered } from '../../cve/first-fixes';
+import { insistOn } from '../../cve/read/insist';
+import { readAllAdvisories, readLines } from '../../cve/read/lines';
+import { RELEASES_FORMATS } from '../../cve/report/releases';
+import type { FeedReader } from '../../feeds/feed';
+import { requireMatch } from '../../scan';
+import { AMI_TYPES } from '../../scan/ami/types';
+import { EXPOSURE_NEEDS, exposureReport } from '../../scan/exposure';
+import { EXPOSURE_FORMATS } from '../../scan/exposure/report/formats';
+import { statusOf } from '../../scan/exposure/result';
+import { readFleet } from '../../scan/fleet';
+import { readFleetFlaws } from '../../scan/fleet/flaws';
+import { poolsOf } from '../../scan/pools';
+import { EXIT } from '../exit';
+import { openCliFeeds } from '../feeds';
+import { configOf, selectFleet, type SelectionFlags } from '../selection';
+import { interruptible, print, screenOf, showProgress } from '../terminal';
+import { parseIds } from './ids';
+
+export interface CveFlags extends SelectionFlags {
+  readonly releases?: boolean;
+  readonly refresh?: boolean;
+  readonly format: keyof typeof EXPOSURE_FORMATS;
+}
+
+function readerFor(ids: readonly string[], config: Config, { refresh }: CveFlags, signal: AbortSignal): FeedReader {
+  const fresh = openCliFeeds(config, { signal, refresh: true });
+  return refresh ? fresh : insistOn(ids, { cached: openCliFeeds(config, { signal }), fresh }, config.feeds, new Date());
+}
+
+async function listReleases(ids: readonly string[], flags: CveFlags): Promise<number> {
+  const config = configOf(flags);
+  const now = new Date();
+  showProgress('Reading the advisories…');
+  const lines = await interruptible((signal) =>
+    readLines(readerFor(ids, config, flags, signal), config.feeds, { ids, amiTypes: AMI_TYPES, now }),
+  );
+  const report = firstFixes(lines, ids, config.cveWatch, now);
+  print(RELEASES_FORMATS[flags.format](report, screenOf()));
+  return isAnswered(report) ? EXIT.ok : EXIT.unchecked;
+}
+
+async function listPools(ids: readonly string[], flags: CveFlags): Promise<number> {
+  const { config, ...selection } = await selectFleet(flags);
+  const now = new Date();
+  showProgress('Scanning…');
+  const report = await interruptible(async (signal) => {
+    const fleet = await readFleet({ ...selection, signal, onProgress: showProgress }, { needs: EXPOSURE_NEEDS });
+    for (const glob of flags.cluster ?? []) requireMatch(fleet, glob);
+    showProgress('Reading the advisories…');
+    const reader = readerFor(ids, config, flags, signal);
+    // Without a pool, the advisories still tell a real id from a misspelt one.
+    const data = await (poolsOf(fleet).length > 0
+      ? readFleetFlaws(fleet, reader, config.feeds)
+      : readAllAdvisories(reader, config.feeds));
+    return exposureReport(fleet, data, { ids, config, clusterPattern: flags.cluster?.join(','), now });
+  });
+  print(EXPOSURE_FORMATS[flags.format](report, screenOf()));
+  const statuses = report.cves.map((flaw) => statusOf(flaw, report));
+  if (statuses.includes('exposed')) return EXIT.findings;
+  return statuses.includes('unknown') ? EXIT.unchecked : EXIT.ok;
+}
+
+export function runCve(words: readonly string[], flags: CveFlags): Promise<number> {
+  return (flags.releases ? listReleases : listPools)(parseIds(words), flags);
+}

@@ -1,0 +1,73 @@
+/** Which of a fleet's pools have some flaws. */
+import type { Config } from '../../config/config';
+import { policyFor } from '../../config/match';
+import type { FlawData } from '../../cve/data';
+import { factsOf, failuresIn } from '../../cve/facts';
+import { WORST_FIRST } from '../../cve/report/phrases';
+import { groupBy } from '../../model/collections';
+import { locationId, type Unchecked } from '../../model/finding';
+import type { Fleet, Need } from '../../model/fleet';
+import type { InventoryItem } from '../../model/scan';
+import { amiBehind } from '../checks/ami-behind';
+import type { CheckContext } from '../checks/check';
+import { unreadOf } from '../coverage';
+import { exposureOf } from '../flaws/exposure';
+import { inventoryOf } from '../inventory';
+import { notesOf } from '../notes';
+import { poolsOf } from '../pools';
+import { answerFor } from './pools';
+import type { ExposureReport, PoolAnswer } from './result';
+
+export const EXPOSURE_NEEDS: ReadonlySet<Need> = new Set(['nodegroups', 'instances', 'releases', 'fargate']);
+
+export interface Question {
+  readonly ids: readonly string[];
+  readonly config: Config;
+  readonly clusterPattern?: string;
+  readonly now: Date;
+}
+
+/** For a pool that has no image to judge. */
+function unknownOf(item: InventoryItem, unchecked: readonly Unchecked[]): PoolAnswer {
+  const { account, region, cluster, resource, kind, nodes, tags } = item;
+  const gap = unchecked.find(
+    (one) => one.region === region && one.cluster === cluster && (one.resource ?? resource) === resource,
+  );
+  const reason =
+    item.patchedBy === 'aws'
+      ? `AWS patches ${kind === 'fargate' ? 'Fargate' : 'Auto Mode'}, and does not say which packages its nodes have`
+      : (gap?.reason ?? 'it could not be described');
+  return { account, region, cluster, resource, status: 'unknown', reason, nodes, totalNodes: nodes, tags };
+}
+
+export function exposureReport(
+  fleet: Fleet,
+  data: FlawData,
+  { ids, config, clusterPattern, now }: Question,
+): ExposureReport {
+  const context: CheckContext = { now, checks: [amiBehind.id], policyFor: (item) => policyFor(config, item) };
+  const unchecked = unreadOf(fleet);
+  const items = inventoryOf(fleet, context).filter(({ patchedBy }) => patchedBy);
+  const partsAt = groupBy(poolsOf(fleet), ({ location }) => locationId(location));
+  const flaws = { data, watch: config.cveWatch };
+  const cves = ids.map((id) => {
+    const pools = items.map((item) => {
+      const parts = partsAt.get(locationId(item));
+      return parts
+        ? answerFor(parts, (part) => exposureOf(part, id, flaws, now), config.fixStyle)
+        : unknownOf(item, unchecked);
+    });
+    pools.sort((a, b) => WORST_FIRST.indexOf(a.status) - WORST_FIRST.indexOf(b.status));
+    return { ...factsOf(data, id), pools };
+  });
+  return {
+    schemaVersion: 1,
+    generatedAt: now.toISOString(),
+    ...{ account: fleet.account, accountName: config.accountName },
+    ...{ regions: fleet.regions.map(({ region }) => region), clusterPattern },
+    ...{ cves, unchecked },
+    // The pool's own reason says that its image cannot be traced.
+    notes: notesOf(fleet, context, unchecked).filter(({ code }) => code !== 'unknown-lineage'),
+    ...{ feedFailures: failuresIn(data), feeds: data.feeds },
+  };
+}
