@@ -60,6 +60,8 @@ export function addPipeline(scope: Construct, { config, storage, deployment, set
     description: 'PatchWatch: announces AMI releases, sends what is pending and emits the gauges',
     config,
     timeout: Duration.minutes(5),
+    // Parsing 27 MB of advisories for an announcement takes it to about 240 MB.
+    memorySize: 384,
     environment: readerEnv,
   });
   grantReads(amiRelease, [PUBLIC_PARAMETERS], config);
