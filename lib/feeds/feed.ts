@@ -42,6 +42,8 @@ export interface Copy<T> {
 
 /** The failure of every read while the feeds are switched off. */
 export const OFFLINE_CODE = 'Offline';
+/** How its reason starts, which is all that a saved scan keeps of it. */
+export const SWITCHED_OFF = 'the feeds are switched off';
 
 export interface FeedReader {
   /** Asks for each URL at most once. Only a bad proxy variable throws. */

@@ -2,10 +2,12 @@ import { failure, type Failure } from '../model/read';
 import { elapsed, MINUTE } from '../model/time';
 import { entryName, readCopy, writeCopy, type FeedCache } from './cache';
 import { NOT_UNDERSTOOD, type Fetch } from './download';
-import { FeedError, OFFLINE_CODE, type Copy, type Feed, type FeedReader } from './feed';
+import { FeedError, OFFLINE_CODE, SWITCHED_OFF, type Copy, type Feed, type FeedReader } from './feed';
 import { openRequests } from './requests';
 
 const FRESH_FOR = 30 * MINUTE;
+/** Machines that share a cache differ a little. A copy from further in the future would stay fresh for too long. */
+const CLOCK_SKEW = MINUTE;
 
 export interface ReaderOptions {
   /** @default - nothing outlasts the run */
@@ -23,7 +25,7 @@ function switchedOff(offline: ReaderOptions['offline']): Failure | undefined {
   const byVariable = !/^(0|false|no|off)?$/i.test(process.env.PATCHWATCH_OFFLINE?.trim() ?? '');
   if (!offline && !byVariable) return undefined;
   const by = offline === true ? 'feeds.offline' : offline || 'PATCHWATCH_OFFLINE';
-  return { ...failure('other', `the feeds are switched off by ${by}`), code: OFFLINE_CODE };
+  return { ...failure('other', `${SWITCHED_OFF} by ${by}`), code: OFFLINE_CODE };
 }
 
 /** The reader of one run: it remembers each answer, and each host that it has given up on. */
@@ -34,7 +36,7 @@ export function openFeeds({ cache, offline, refresh, signal, proxy }: ReaderOpti
 
   function isFresh<T>({ freshFor }: Feed<T>, { value, readAt }: Copy<T>): boolean {
     const age = elapsed(readAt, new Date());
-    return age >= 0 && age < (freshFor?.(value) ?? (refresh ? 0 : FRESH_FOR));
+    return age > -CLOCK_SKEW && Math.max(0, age) < (freshFor?.(value) ?? (refresh ? 0 : FRESH_FOR));
   }
 
   async function load<T>(feed: Feed<T>, earlier?: T): Promise<Copy<T> | Failure> {

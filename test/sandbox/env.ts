@@ -28,13 +28,12 @@ export function loopbackEnv(endpoint = 'http://127.0.0.1:1'): Record<string, str
 export const FEEDS_ON = { PATCHWATCH_OFFLINE: '' };
 
 /** Opens a reader that does ask, for feeds on loopback. Every other reader of this process stays offline. */
-export function withFeedsOn<T>(open: () => T, env: Record<string, string> = {}): T {
-  const before = { ...process.env };
-  Object.assign(process.env, FEEDS_ON, env);
+export function withFeedsOn<T>(open: () => T): T {
+  Object.assign(process.env, FEEDS_ON);
   try {
     return open();
   } finally {
-    Object.assign(process.env, before);
+    process.env.PATCHWATCH_OFFLINE = '1';
   }
 }
 

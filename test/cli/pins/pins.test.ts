@@ -121,3 +121,10 @@ describe("a user's text stays text", () => {
     expect((await pins(files)).stdout).not.toContain('\u001b');
   });
 });
+
+test('a second run reads the cache under XDG_CACHE_HOME, and asks no feed', async () => {
+  const options = { env: { XDG_CACHE_HOME: folderWith() } };
+  const run = async () => (await pins({ 'main.tf': cluster('"1.35"') }, '', options)).stdout;
+  expect(await run()).toBe(await run());
+  expect(outside.feeds.requests).toHaveLength(1);
+});
