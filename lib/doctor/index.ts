@@ -1,10 +1,11 @@
 import { checkAlarms } from './probes/alarms';
 import { withCauses } from './probes/causes';
 import { deliveryProbes } from './probes/delivery';
+import { checkFeeds } from './probes/feeds';
 import { passed, runProbes, type LiveDeployment } from './probes/probe';
 import { readLastScan, scanProbes } from './probes/scans';
 import { signalProbes } from './probes/signals';
-import type { DiagnosisItem, ProbeResult } from './result';
+import { FEEDS_CHECK, type DiagnosisItem, type ProbeResult } from './result';
 
 function stackStatus({ status }: LiveDeployment): ProbeResult {
   if (/FAILED|ROLLBACK|DELETE/.test(status)) {
@@ -26,6 +27,7 @@ export async function examine(deployment: LiveDeployment): Promise<DiagnosisItem
     { check: 'stack', run: () => stackStatus(deployment) },
     ...signalProbes(deployment),
     ...scanProbes(deployment, lastScan),
+    { check: FEEDS_CHECK, run: async () => checkFeeds(deployment, await lastScan.catch(() => undefined)) },
     ...deliveryProbes(deployment),
     { check: 'alarms', run: () => checkAlarms(deployment) },
   ]);

@@ -1,5 +1,8 @@
 import type { Severity } from '../model/severity';
 
+/** The feeds are other people's servers, so this check's results count for no exit code. */
+export const FEEDS_CHECK = 'feeds';
+
 export interface ProbeResult {
   readonly status: 'ok' | 'unchecked' | Severity;
   readonly summary: string;

@@ -3,7 +3,7 @@ import { findDeployment } from '../../doctor/deployment';
 import { runProbes, type LiveDeployment } from '../../doctor/probes/probe';
 import { testProbes } from '../../doctor/probes/send-test';
 import { doctorTable } from '../../doctor/report/table';
-import type { Diagnosis } from '../../doctor/result';
+import { FEEDS_CHECK, type Diagnosis } from '../../doctor/result';
 import { UserError } from '../../model/errors';
 import { renderJson } from '../../text/json';
 import { exitCodeFor, type FailOn } from '../exit';
@@ -42,8 +42,9 @@ export async function runDoctor(options: DoctorFlags): Promise<number> {
   });
 
   print(format === 'json' ? renderJson(diagnosis) : doctorTable(diagnosis, screenOf()));
-  const findings = diagnosis.results.flatMap(({ status }) =>
+  const counted = diagnosis.results.filter(({ check }) => check !== FEEDS_CHECK);
+  const findings = counted.flatMap(({ status }) =>
     status === 'ok' || status === 'unchecked' ? [] : { severity: status },
   );
-  return exitCodeFor({ findings, unchecked: diagnosis.results.filter(({ status }) => status === 'unchecked') }, failOn);
+  return exitCodeFor({ findings, unchecked: counted.filter(({ status }) => status === 'unchecked') }, failOn);
 }
