@@ -22,6 +22,10 @@ policy:
   criticalAfterDays: 60
   supportWarnDays: 90
 
+cveWatch: # urgent for you, even if not exploited or rated Critical
+  - CVE-2025-15281
+  - { id: CVE-2026-31431, fixedIn: v20260505 } # for the hours before the feeds know
+
 overrides:
   - match: { tags: { env: dev } }
     warnAfterDays: 90

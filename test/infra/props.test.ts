@@ -20,6 +20,14 @@ const watch = (props) => () => new PatchWatch(stack, `Watch${++ids}`, props);
 const forwarder = (props) => () => new HealthForwarderStack(app, `Forwarder${++ids}`, props);
 const snooze = (match) => ({ snoozes: [{ match, until: '2027-01-01', reason: 'Soon' }] });
 
+test('cveWatch is checked inside its entries, as a file is', () => {
+  const entry = (fixedIn) => watch({ cveWatch: ['cve-2026-0001', { id: 'CVE-2026-0002', fixedIn }] });
+  expect(entry([20260505, 'v1.57.0'])).not.toThrow();
+  expect(entry(1.57)).toThrow(/^cveWatch\[1\].fixedIn is "1.57". Use a release/);
+  expect(entry([token])).toThrow('cveWatch.1.fixedIn.0 is a CDK token');
+  for (const value of [key, cyclic, cyclicList]) expect(entry(value)).toThrow(/^cveWatch\[1\].fixedIn.*Use a release/);
+});
+
 test.each(Object.entries({ construct: key, cyclic, cyclicList, function: () => 1, token, bigint: 1n }))(
   'an unknown prop that holds a %s is named, with the nearest name and every choice',
   (_, value) => {
