@@ -39,14 +39,12 @@ function standingsOf(advisory: Advisory, packages: ReadonlyMap<string, string>):
 }
 
 /** The build updates every package from the base's repository. That is only likely, so it decides nothing. */
-function inference(unlisted: readonly Advisory[], baseDay: string | undefined): string[] {
+function inference(unlisted: readonly Advisory[], baseDay: string | undefined): string | undefined {
   const [last] = unlisted.toSorted((a, b) => (b.issued ?? '9').localeCompare(a.issued ?? '9'));
-  if (!last?.issued || baseDay === undefined) return [];
-  return [
-    last.issued <= baseDay
-      ? `If ${last.subject} is installed, it probably has the fix: ${last.id} came out on ${last.issued}, and the image's base is of ${baseDay}.`
-      : `If ${last.subject} is installed, it may lack the fix: ${last.id} came out on ${last.issued}, after the image's base of ${baseDay}.`,
-  ];
+  if (!last?.issued || baseDay === undefined) return undefined;
+  return last.issued <= baseDay
+    ? `If ${last.subject} is installed, it probably has the fix: ${last.id} came out on ${last.issued}, and the image's base is of ${baseDay}.`
+    : `If ${last.subject} is installed, it may lack the fix: ${last.id} came out on ${last.issued}, after the image's base of ${baseDay}.`;
 }
 
 const subjectsOf = (advisories: readonly Advisory[]): string =>
@@ -71,13 +69,14 @@ function conclude(image: ListedImage, advisories: readonly Advisory[], standings
   if (verdict) {
     return {
       ...verdict,
-      notes: [`It also affects ${subjectsOf(unlisted)}, which the changelog does not list.`, ...guess],
+      notes: [`It also affects ${subjectsOf(unlisted)}, which the changelog does not list.`],
+      guess,
     };
   }
   const [first] = unlisted;
   if (first) {
     const reason = `the changelog gives no version of ${subjectsOf(unlisted)} for this image`;
-    return { status: 'unknown', reason, package: first.subject, advisory: first.id, notes: guess };
+    return { status: 'unknown', reason, package: first.subject, advisory: first.id, guess };
   }
   const kernel = rows.find((name) => KERNEL.test(name));
   const own = kernel ? `this image has ${kernel}` : 'the changelog gives no kernel version for this image';

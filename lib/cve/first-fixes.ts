@@ -32,7 +32,7 @@ export interface Lines {
 }
 
 /** `fixed` when some release fixes it for good, and `exposed` when the line's newest release has it. */
-export interface LineAnswer extends ImageLine, Omit<Verdict, 'version'> {
+export interface LineAnswer extends ImageLine, Omit<Verdict, 'version' | 'guess'> {
   /** As `releaseVersion` spells it where the changelog gives that, and otherwise the label. */
   readonly fixedIn?: string;
   /** No release of the line is known to have had the flaw. */
@@ -97,8 +97,7 @@ function byReleases(data: FlawData, line: ImageLine, id: string): Answer & { rea
     ...{ fixedVersion: verdict.fixedVersion, advisory: verdict.advisory, severity: verdict.severity },
     fixedIn: lasting && spellRelease(data, line, lasting),
     alwaysFixed: lasting !== undefined && lasting === labels[0] ? true : undefined,
-    // What is inferred from one image's base says nothing of a line.
-    notes: [...notes, ...(verdict.notes ?? []).filter((note) => !note.startsWith('If '))],
+    notes: [...notes, ...(verdict.notes ?? [])],
     label: lasting ?? labels.at(-1),
   };
 }

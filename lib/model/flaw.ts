@@ -75,6 +75,8 @@ export interface Verdict {
   readonly advisory?: string;
   /** The vendor's rating, in lower case. */
   readonly severity?: string;
-  /** Whole sentences on what is inferred, or not covered. */
+  /** What the age of the image's base suggests of a package that is not listed, as a sentence. */
+  readonly guess?: string;
+  /** Whole sentences on what is not covered. */
   readonly notes?: readonly string[];
 }

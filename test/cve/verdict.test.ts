@@ -85,16 +85,16 @@ describe('Amazon Linux 2023', () => {
     expect(await statuses(STANDARD, NEW)).toEqual([status]);
   });
 
-  test('an unlisted package is unknown, with what the dates suggest as a note', async () => {
+  test('an unlisted package is unknown, with what the dates suggest kept apart', async () => {
     advise({ 'sudo-devel': '1.9-1', sudo: '1.9-1' }, { issued: '2026-05-01' });
     expect(await verdicts(STANDARD, OLD, NEW)).toMatchObject([
-      { status: 'unknown', notes: [expect.stringContaining('may lack the fix')] },
-      { status: 'unknown', notes: [expect.stringContaining('probably has the fix')] },
+      { status: 'unknown', guess: expect.stringContaining('may lack the fix') },
+      { status: 'unknown', guess: expect.stringContaining('probably has the fix') },
     ]);
     advise({ runc: '1.0-1' });
     expect((await verdicts(STANDARD, NEW))[0]).toMatchObject({
       status: 'fixed',
-      notes: [expect.stringMatching(/also affects sudo.*does not list/), expect.anything()],
+      notes: [expect.stringMatching(/also affects sudo.*does not list/)],
     });
   });
 

@@ -4,7 +4,8 @@ import type { FeedStatus, FlawStatus, Verdict } from '../../model/flaw';
 import type { ScanReport } from '../../model/scan';
 
 /** Whether one pool has one flaw. A pool that runs several images is described by its worst. */
-export interface PoolAnswer extends Location, Verdict, Partial<Pick<Finding, 'fix' | 'fixKind' | 'fixParts'>> {
+export interface PoolAnswer
+  extends Location, Omit<Verdict, 'guess'>, Partial<Pick<Finding, 'fix' | 'fixKind' | 'fixParts'>> {
   /** For `exposed`: the first release that fixes it. Without a `fix`, the `reason` says what the pool must wait for. */
   readonly fixedIn?: string;
   /** As in the inventory. */

@@ -137,11 +137,12 @@ export function exposureOf(pool: Pool, id: string, flaws: Flaws, now: Date): Exp
   const covered = coveredImageOf(pool);
   if (!covered.ok) return { status: 'unknown', reason: covered.reason };
   const image = covered.value;
-  const { caveats = [], ...exposure } = imageExposure(image, id, flaws);
+  const { caveats = [], guess, ...exposure } = imageExposure(image, id, flaws);
   const isOld = exposure.status === 'exposed';
   const notes = [
     ...caveats,
     ...(exposure.notes ?? []),
+    ...(guess === undefined ? [] : [guess]),
     ...(image.base
       ? [`This goes by its base image, ${image.base.name}. Your build may have changed the package.`]
       : []),

@@ -13,7 +13,7 @@ import { coveredImageOf, NOT_COVERED } from './covered';
 import type { Flaws } from './exposure';
 import { urgentIn } from './urgent';
 
-type Said = Pick<Note, 'code' | 'text' | 'names'>;
+type Said = Pick<Note, 'cluster' | 'code' | 'text' | 'names'>;
 
 function failureOf({ feed, failure, readAt }: FeedStatus): string[] {
   const copy = readAt === undefined ? '' : `, so its copy of ${isoDay(readAt)} stands in`;
@@ -81,6 +81,7 @@ export function poolFlawNotes(pools: readonly Pool[], flaws: Flaws): Said[] {
     const [{ code, text, names }] = same;
     const places = unique(same.map(({ pool: { location } }) => `${location.cluster}/${location.resource}`));
     const which = places.length === 1 ? someOf(places) : `${plural(places.length, 'pool')} (${someOf(places, 3)})`;
-    return { code, text: text(which), names };
+    const clusters = unique(same.map(({ pool }) => pool.location.cluster));
+    return { cluster: clusters.length === 1 ? clusters[0] : undefined, code, text: text(which), names };
   });
 }
