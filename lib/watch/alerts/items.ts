@@ -22,12 +22,15 @@ const FLAW_BUDGET = 60_000;
 const WRAPPING = 60;
 /** So that one widespread cause leaves room for the others. */
 const MOST_A_GROUP = 100;
+/** As many as a Slack message names. */
+const FIRST_FEW = 10;
 
 type Group<T> = readonly [T, ...T[]];
 
 /**
  * As much of the groups as fits in so many bytes. If they do not fit whole, their members are shortened, and the first
- * of each group gets room before the second of any. The first of all is always kept.
+ * of each group gets room before the second of any, and its first few before the rest of any. The first of all is
+ * always kept.
  */
 function fit<T>(
   groups: readonly Group<T>[],
@@ -47,10 +50,15 @@ function fit<T>(
     return taken;
   };
   left = bytes;
-  return take(groups.map(([first]) => first)).map((first, index) => {
-    const group = groups[index] ?? [first];
-    return { members: [first, ...take(group.slice(1, MOST_A_GROUP))], count: group.length };
-  });
+  return take(groups.map(([first]) => first))
+    .map((first, index) => {
+      const group = groups[index] ?? [first];
+      return { group, few: [first, ...take(group.slice(1, FIRST_FEW))] as const };
+    })
+    .map(({ group, few }) => ({
+      members: [...few, ...take(group.slice(FIRST_FEW, MOST_A_GROUP))],
+      count: group.length,
+    }));
 }
 
 export function byUrgency(a: AlertFinding, b: AlertFinding): number {

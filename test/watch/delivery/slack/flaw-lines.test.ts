@@ -44,7 +44,7 @@ test('the counts stay true when the alert lists only some pools, and other findi
   expect(end.title).toBe('300 patched');
   expect(textsOf(end)[1].split('\n')).toEqual([
     expect.stringContaining('and 116 more'),
-    expect.stringContaining('prod / g120 and 179 more'),
+    expect.stringContaining('and 176 more'),
   ]);
   expect(shown(end)).not.toContain('more finding');
 });
