@@ -6,6 +6,7 @@ import { stayOnLoopback } from '../sandbox/env';
 import { eveOfRelease, RELEASE_DAY } from '../sandbox/eve';
 import { serveFlawFeeds, type FlawServer } from '../sandbox/flaw-feeds';
 import { node, pdb, pdbStatus, workload } from '../sandbox/kube-objects';
+import { patchwatch } from './cli';
 import { draw, style } from './terminal';
 
 const NODE = 'ip-10-0-1-23.eu-west-1.compute.internal';
@@ -81,6 +82,18 @@ async function demo(json: boolean, feeds: FlawServer) {
   feeds.exploit(FLAW, '2026-07-18');
   await until('2026-07-18T11:00:00Z');
   await show('CISA lists a kernel flaw as exploited. prod / system is only four days behind its fix.');
+
+  say(`\n${style('bold', `$ patchwatch cve ${FLAW}`)}\n`);
+  if (!json)
+    say(
+      await patchwatch(['cve', FLAW], {
+        account,
+        now: sandbox.now,
+        settings: { ...settings, feeds: feeds.urls },
+        offline: false,
+        exit: 1,
+      }),
+    );
 
   update('prod', 'system');
   await until('2026-07-18T17:00:00Z');

@@ -1,36 +1,20 @@
 /** Draws the README's pictures from what the built CLI and the demo really print. */
 import { execFile } from 'node:child_process';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { startChromium } from '../browser/chromium';
-import { accountServices, SAMPLE_DATE, SAMPLE_REGIONS, sampleAccount } from '../sandbox/account';
+import { patchwatch } from '../demo/cli';
+import { SAMPLE_DATE, SAMPLE_REGIONS, sampleAccount } from '../sandbox/account';
 import { loopbackEnv } from '../sandbox/env';
-import { serve } from '../sandbox/server';
 import { channelPage } from './slack';
 
 const ROOT = join(__dirname, '../..');
 const run = promisify(execFile);
 
-async function reportPage() {
-  const server = await serve(accountServices(sampleAccount()));
-  // The SDK compares this header with its own clock.
-  server.hooks.push(async (_call, _request, next) => {
-    const reply = await next();
-    return { ...reply, headers: { ...reply.headers, date: SAMPLE_DATE.toUTCString() } };
-  });
-  const cwd = mkdtempSync(join(tmpdir(), 'patchwatch-'));
-  writeFileSync(join(cwd, 'patchwatch.yaml'), JSON.stringify({ accountName: 'acme-prod', regions: SAMPLE_REGIONS }));
-  const cli = ['--require', join(ROOT, 'test/cli/preload.cjs'), join(ROOT, 'dist/cli/patchwatch.mjs')];
-  const env = { ...loopbackEnv(server.url), TEST_NOW: SAMPLE_DATE.toISOString() };
-  try {
-    const args = [...cli, 'scan', '--format', 'html', '--fail-on', 'never'];
-    return (await run(process.execPath, args, { cwd, env })).stdout;
-  } finally {
-    rmSync(cwd, { recursive: true });
-    await server.close();
-  }
+function reportPage() {
+  const settings = { accountName: 'acme-prod', regions: SAMPLE_REGIONS };
+  const args = ['scan', '--format', 'html', '--fail-on', 'never'];
+  return patchwatch(args, { account: sampleAccount(), now: SAMPLE_DATE, settings });
 }
 
 async function demoPayloads() {
