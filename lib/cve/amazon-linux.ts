@@ -1,5 +1,5 @@
 /** Amazon Linux 2023: an advisory's packages against the changelog's rows of exactly the same name. */
-import { unique } from '../model/collections';
+import { memo, remembered, unique } from '../model/collections';
 import type { Verdict } from '../model/flaw';
 import { sentenceList } from '../text/prose';
 import type { Advisory, ListedImage } from './data';
@@ -51,15 +51,16 @@ const subjectsOf = (advisories: readonly Advisory[]): string =>
   sentenceList(unique(advisories.map(({ subject }) => subject)).sort());
 
 function conclude(image: ListedImage, advisories: readonly Advisory[], standings: readonly Standing[]): Verdict {
+  const verdict = weigh(standings);
   const rows = Object.keys(image.packages);
   const rest = advisories.filter((advisory) => !standings.some((standing) => standing.advisory === advisory));
+  if (verdict && rest.length === 0) return verdict;
   const namesOf = ({ fixes }: Advisory): string[] => fixes.flatMap(({ packages }) => packages);
   const onBranch = rest.flatMap(namesOf).find((name) => NVIDIA_DRIVER.test(name) && rows.includes(name));
   const kernels = rest.filter(({ subject }) => KERNEL.test(subject));
   const unlisted = rest.filter((one) => !kernels.includes(one) && !namesOf(one).some((name) => rows.includes(name)));
   const guess = inference(unlisted, image.baseDay);
 
-  const verdict = weigh(standings);
   const isOffBranch = onBranch !== undefined && !standings.some((standing) => standing.package === onBranch);
   if (isOffBranch && verdict?.status !== 'exposed') {
     const reason = 'its advisories are for other branches of the NVIDIA driver';
@@ -83,9 +84,19 @@ function conclude(image: ListedImage, advisories: readonly Advisory[], standings
   return { status: 'unknown', reason: `its advisories are for ${subjectsOf(kernels)}, and ${own}` };
 }
 
+const byPackage = memo<readonly Advisory[], Map<string, Advisory[]>>(() => new Map());
+
+/** Only a handful of a repository's thousands of packages are ever asked for. */
+function naming(advisories: readonly Advisory[], name: string): Advisory[] {
+  return remembered(byPackage(advisories), name, () =>
+    advisories.filter(({ fixes }) => fixes.some(({ packages }) => packages.includes(name))),
+  );
+}
+
 export function inspectAmazonLinux(image: ListedImage): Inspector {
   const packages = new Map(Object.entries(image.packages));
   return {
+    relevant: (advisories) => unique([...packages.keys()].flatMap((name) => naming(advisories, name))),
     standingsOf: (advisory) => standingsOf(advisory, packages),
     conclude: (advisories, standings) => conclude(image, advisories, standings),
   };

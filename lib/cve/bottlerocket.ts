@@ -53,6 +53,7 @@ function standingsOf(advisory: Advisory, { kits, included }: VariantImage): Stan
 
 export function inspectBottlerocket(image: VariantImage): Inspector {
   return {
+    relevant: (advisories) => advisories,
     standingsOf: (advisory) => standingsOf(advisory, image),
     conclude(advisories, standings) {
       const subjects = sentenceList(unique(advisories.map(({ subject }) => subject)).sort());

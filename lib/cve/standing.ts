@@ -16,6 +16,8 @@ export interface Standing {
 
 /** What one operating system knows of one image. */
 export interface Inspector {
+  /** Those of a repository's advisories that could have a standing. */
+  readonly relevant: (advisories: readonly Advisory[]) => readonly Advisory[];
   /** Empty when the advisory is about nothing that the image is known to have. */
   readonly standingsOf: (advisory: Advisory) => Standing[];
   /** The answer, from all the advisories that name a flaw, and their standings. */

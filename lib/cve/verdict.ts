@@ -1,5 +1,5 @@
 /** Which release has which flaw. */
-import { groupBy, memo, remembered, unique } from '../model/collections';
+import { memo, remembered, unique } from '../model/collections';
 import type { FixCount, Verdict } from '../model/flaw';
 import { lineId, type ImageLine } from '../model/fleet';
 import { failure, type Read } from '../model/read';
@@ -11,25 +11,28 @@ import type { Inspector, Standing } from './standing';
 /** What is worked out for one image. Many pools share an image, and each is asked about thousands of flaws. */
 interface Inspection extends Inspector {
   readonly verdicts: Map<string, Verdict>;
-  /** By the label of the release to move to. */
+  /** By the key of the image to move to. */
   readonly counts: Map<string, FixCount | undefined>;
-  exposedTo?: readonly string[];
+  unmet?: readonly Advisory[];
 }
 
 const byFlaw = memo((advisories: readonly Advisory[]) => {
-  const pairs = advisories.flatMap((advisory) => advisory.cves.map((id) => ({ id, advisory })));
-  return groupBy(pairs, ({ id }) => id);
+  const index = new Map<string, Advisory[]>();
+  for (const advisory of advisories) for (const id of advisory.cves) remembered(index, id, () => []).push(advisory);
+  return index;
 });
 
+/** Most AMI types and Kubernetes versions of one release have the same packages. */
+const keyOf = memo((image: Contents) => JSON.stringify({ ...image, releaseVersion: undefined }));
 const inspections = memo<FlawData, Map<string, Inspection>>(() => new Map());
 
-function inspect(data: FlawData, line: ImageLine, label: string, image: Contents): Inspection {
-  return remembered(inspections(data), `${lineId(line)}/${label}`, () => {
-    const { standingsOf, conclude } = image.os === 'al2023' ? inspectAmazonLinux(image) : inspectBottlerocket(image);
+function inspect(data: FlawData, line: ImageLine, image: Contents): Inspection {
+  return remembered(inspections(data), repositoriesOf(line).join() + keyOf(image), () => {
+    const inspector = image.os === 'al2023' ? inspectAmazonLinux(image) : inspectBottlerocket(image);
     const known = new Map<Advisory, Standing[]>();
     return {
-      standingsOf: (advisory) => remembered(known, advisory, () => standingsOf(advisory)),
-      conclude,
+      ...inspector,
+      standingsOf: (advisory) => remembered(known, advisory, () => inspector.standingsOf(advisory)),
       verdicts: new Map(),
       counts: new Map(),
     };
@@ -39,7 +42,7 @@ function inspect(data: FlawData, line: ImageLine, label: string, image: Contents
 export function advisoriesNaming(data: FlawData, repositories: readonly Repository[], id: string): Advisory[] {
   return repositories.flatMap((repository) => {
     const advisories = data.advisories[repository]?.value;
-    return advisories ? (byFlaw(advisories).get(id) ?? []).map(({ advisory }) => advisory) : [];
+    return (advisories && byFlaw(advisories).get(id)) ?? [];
   });
 }
 
@@ -47,14 +50,26 @@ export function contentsOf({ images }: FlawData, line: ImageLine, label: string)
   return images.get(lineId(line))?.get(label) ?? failure('absent', `the packages of release ${label} were not read`);
 }
 
-/** By the advisories at hand, even if they are an old copy or only some. See `earned`. */
-export function verdictOn(data: FlawData, line: ImageLine, label: string, id: string): Verdict {
-  const advisories = advisoriesNaming(data, repositoriesOf(line), id);
-  if (advisories.length === 0) return { status: 'unknown', reason: 'no advisory for its operating system names it' };
+const UNNAMED: Verdict = { status: 'unknown', reason: 'no advisory for its operating system names it' };
+
+/** Answers for any flaw by the advisories at hand, even if they are an old copy or only some. See `earned`. */
+export function verdictsOn(data: FlawData, line: ImageLine, label: string): (id: string) => Verdict {
+  const repositories = repositoriesOf(line);
   const image = contentsOf(data, line, label);
-  if (!image.ok) return { status: 'unknown', reason: image.reason };
-  const { standingsOf, conclude, verdicts } = inspect(data, line, label, image.value);
-  return remembered(verdicts, id, () => conclude(advisories, advisories.flatMap(standingsOf)));
+  if (!image.ok) {
+    return (id) =>
+      advisoriesNaming(data, repositories, id).length > 0 ? { ...UNNAMED, reason: image.reason } : UNNAMED;
+  }
+  const { standingsOf, conclude, verdicts } = inspect(data, line, image.value);
+  return (id) =>
+    remembered(verdicts, id, () => {
+      const advisories = advisoriesNaming(data, repositories, id);
+      return advisories.length > 0 ? conclude(advisories, advisories.flatMap(standingsOf)) : UNNAMED;
+    });
+}
+
+export function verdictOn(data: FlawData, line: ImageLine, label: string, id: string): Verdict {
+  return verdictsOn(data, line, label)(id);
 }
 
 /** Why a line's advisories may not be today's, or not all of them. */
@@ -72,26 +87,24 @@ export function earned(verdict: Verdict, data: FlawData, line: ImageLine): Verdi
   return { ...verdict, status: 'unknown', reason, notes };
 }
 
-/** The ids of all the flaws that a release is known to have. */
-export function flawsIn(data: FlawData, line: ImageLine, label: string): readonly string[] {
+/** The advisories whose fix a release lacks. */
+export function unmetIn(data: FlawData, line: ImageLine, label: string): readonly Advisory[] {
   const image = contentsOf(data, line, label);
   if (!image.ok) return [];
-  const inspection = inspect(data, line, label, image.value);
-  const isUnmet = (advisory: Advisory): boolean =>
-    inspection.standingsOf(advisory).some(({ state }) => state === 'unmet');
-  return (inspection.exposedTo ??= unique(
-    repositoriesOf(line).flatMap((repository) =>
-      (data.advisories[repository]?.value ?? []).filter(isUnmet).flatMap(({ cves }) => cves),
-    ),
-  ));
+  const inspection = inspect(data, line, image.value);
+  return (inspection.unmet ??= repositoriesOf(line)
+    .flatMap((repository) => inspection.relevant(data.advisories[repository]?.value ?? []))
+    .filter((advisory) => inspection.standingsOf(advisory).some(({ state }) => state === 'unmet')));
 }
 
 /** Nothing unless the move is known to fix something. */
 export function countFixes(data: FlawData, line: ImageLine, from: string, to: string): FixCount | undefined {
-  const image = contentsOf(data, line, from);
-  if (!image.ok) return undefined;
-  return remembered(inspect(data, line, from, image.value).counts, to, () => {
-    const fixed = flawsIn(data, line, from).filter((id) => verdictOn(data, line, to, id).status === 'fixed');
+  const [before, after] = [contentsOf(data, line, from), contentsOf(data, line, to)];
+  if (!before.ok || !after.ok) return undefined;
+  return remembered(inspect(data, line, before.value).counts, keyOf(after.value), () => {
+    const verdictOf = verdictsOn(data, line, to);
+    const flaws = unique(unmetIn(data, line, from).flatMap(({ cves }) => cves));
+    const fixed = flaws.filter((id) => verdictOf(id).status === 'fixed');
     const catalog = data.exploited.value;
     const exploited = catalog && fixed.filter((id) => id in catalog).length;
     return fixed.length > 0 ? { cves: fixed.length, exploited } : undefined;

@@ -1,5 +1,5 @@
 /** The flaws that cannot wait, in each part of each pool. */
-import { doubtAbout, flawsIn, contentsOf, verdictOn } from '../../cve/verdict';
+import { contentsOf, doubtAbout, unmetIn, verdictOn } from '../../cve/verdict';
 import { groupBy, memo, remembered, unique } from '../../model/collections';
 import type { Flaw, Urgency } from '../../model/flaw';
 import { lineId } from '../../model/fleet';
@@ -43,17 +43,20 @@ function judge(image: CoveredImage, flaws: Flaws): Urgent {
   const { data, watch } = flaws;
   const { line, label } = image;
   const watched = watch.map(({ id }) => id);
-  const urgent = unique([...flawsIn(data, line, label), ...watched]).flatMap((id): UrgentFlaw[] => {
-    const since = data.exploited.value?.[id];
+  const catalog = data.exploited.value ?? {};
+  const present = unmetIn(data, line, label).flatMap(({ severity, cves }) =>
+    severity === 'critical' ? cves : cves.filter((id) => id in catalog),
+  );
+  const urgent = unique([...present, ...watched]).map((id): UrgentFlaw => {
+    const since = catalog[id];
     const { status, severity, package: name } = verdictOn(data, line, label, id);
     const reasons = [
       since !== undefined && 'exploited',
       status === 'exposed' && severity === 'critical' && 'critical',
       watched.includes(id) && 'watched',
     ].filter((reason) => reason !== false) as Urgency[];
-    if (reasons.length === 0) return [];
     const flaw = { id, reasons, exploitedSince: since === '' ? undefined : since, packages: name ? [name] : [] };
-    return [{ ...imageExposure(image, id, flaws), flaw }];
+    return { ...imageExposure(image, id, flaws), flaw };
   });
   const isBlind = (doubtAbout(data, line) ?? data.exploited.doubt) !== undefined || !contentsOf(data, line, label).ok;
   return {
