@@ -1,3 +1,4 @@
+import type { FixCount } from './flaw';
 import type { BlockerKind } from './launch';
 import { compareSeverity, type Severity } from './severity';
 
@@ -72,6 +73,8 @@ export interface Finding extends Location {
   readonly insights?: readonly string[];
   /** The urgent flaws that an update would fix, most urgent first. The report's `flaws` say more of each. */
   readonly cves?: readonly string[];
+  /** What the move to `recommended` is known to fix. A note says the same in words. */
+  readonly updateFixes?: FixCount;
   /** What blocks an update. */
   readonly blockers?: readonly BlockerKind[];
   /** Further lines that belong with the summary. */

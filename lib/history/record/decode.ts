@@ -35,8 +35,17 @@ const SHAPE = z.object({
     regions: texts,
     checks: texts,
     findings: z.array(
-      z.object({ ...location, id: text, check: text, severity: z.enum(SEVERITIES), daysBehind: days, snoozed }),
+      z.object({
+        ...location,
+        id: text,
+        check: text,
+        severity: z.enum(SEVERITIES),
+        daysBehind: days,
+        cves: z.optional(texts),
+        snoozed,
+      }),
     ),
+    flaws: z.optional(z.array(z.object({ id: text, reasons: texts }))),
     unchecked: z.array(z.object({ region: text, reason: text, snoozed })),
     inventory: z.array(
       z.object({

@@ -1,5 +1,6 @@
 import { countFixes } from '../../cve/verdict';
 import { describeFixes } from '../../cve/words';
+import type { FixCount } from '../../model/flaw';
 import { isLasting, valueOf } from '../../model/read';
 import type { Policy } from '../../model/scan';
 import { minorsBetween } from '../../model/versions';
@@ -25,19 +26,19 @@ function whyNoHistory({ history }: AwsImage): string {
   return history.ok || history.kind === 'absent' ? 'the image history is hidden or too short' : history.reason;
 }
 
-function fixesNote(pool: Pool, { flaws }: CheckContext): string | undefined {
+function fixesOf(pool: Pool, { flaws }: CheckContext): FixCount | undefined {
   const { line, label, target } = valueOf(coveredImageOf(pool)) ?? {};
-  const count = flaws && line && label && target && countFixes(flaws.data, line, label, target);
-  return count ? `The update ${describeFixes(count)}.` : undefined;
+  return flaws && line && label && target ? countFixes(flaws.data, line, label, target) : undefined;
 }
 
 function notesOf(pool: Pool, image: AwsImage, { estimated }: Lag, context: CheckContext): string[] | undefined {
   const { kubernetesVersion } = image.line;
+  const fixes = fixesOf(pool, context);
   const skewed =
     context.checks.includes('version-skew') &&
     minorsBetween(kubernetesVersion, pool.controlPlane ?? kubernetesVersion) > 0;
   const notes = [
-    fixesNote(pool, context),
+    fixes && `The update ${describeFixes(fixes)}.`,
     estimated && `Counted from the running release, since ${whyNoHistory(image)}.`,
     pool.onImage.length === 0 && image.image && !image.base && `The launch template sets ${image.image.name}.`,
     skewed &&
@@ -76,6 +77,7 @@ export function judgeBehind(pool: Pool, policy: Policy, context: CheckContext): 
       current: pool.current,
       recommended: recommendedFor(pool, comparison.value),
       ...lag,
+      updateFixes: fixesOf(pool, context),
       notes: notesOf(pool, image, lag, context),
       links: [{ label: 'release notes', url: image.line.family.notesUrl(target) }],
     },

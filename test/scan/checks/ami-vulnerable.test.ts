@@ -46,7 +46,11 @@ test('an exploited flaw that the newest release fixes is critical after a few da
       `${ID} is in kernel6.12 ${versionIn('20260625', 'kernel6.12')} (ALAS2023-TEST-2), and first fixed in ${NEWEST}.`,
     ],
   });
-  expect(behind).toMatchObject({ severity: 'info', notes: ['The update fixes 2 CVEs, 1 known exploited.'] });
+  expect(behind).toMatchObject({
+    severity: 'info',
+    updateFixes: { cves: 2, exploited: 1 },
+    notes: ['The update fixes 2 CVEs, 1 known exploited.'],
+  });
   expect(flaws).toEqual([{ id: ID, reasons: ['exploited'], exploitedSince: '2026-07-10', packages: ['kernel6.12'] }]);
   expect(report.feeds!.map(({ feed }) => feed)).toEqual(['amiChangelog', 'amazonLinux', 'knownExploited']);
   expect([said, isFirm]).toEqual([[], true]);

@@ -15,7 +15,12 @@ export const flaw = (id, reason = 'exploited', fields = {}) => ({
 /** A node group with these flaws, and with its lag at this severity. */
 export function exposed(name, cves = [A], lag = 'info', fields = {}) {
   const shared = { fix: `aws eks update-nodegroup-version --nodegroup-name ${name}`, recommended: NEW, daysBehind: 4 };
-  const behind = { ...shared, severity: lag, notes: ['The update fixes 41 CVEs, 1 known exploited.'] };
+  const behind = {
+    ...shared,
+    severity: lag,
+    updateFixes: { cves: 41, exploited: 1 },
+    notes: ['The update fixes 41 CVEs, 1 known exploited.'],
+  };
   const vulnerable = { ...shared, severity: 'critical', summary: `exposed to ${cves[0]}`, cves };
   return group(name, { 'ami-behind': behind, ...(cves.length > 0 && { 'ami-vulnerable': vulnerable }) }, fields);
 }

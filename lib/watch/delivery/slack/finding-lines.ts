@@ -1,3 +1,4 @@
+import { describeFixes } from '../../../cve/words';
 import {
   isFlawFinding,
   isResolution,
@@ -64,13 +65,12 @@ function resolvedLine(item: AlertItem, change: Resolution): string {
 
 /** An item on one line. */
 export function briefLine(item: AlertItem): string {
-  const [{ change, severity, summary, snoozed, blocker, notes = [] }] = item.findings;
-  const gain = item.count === 1 && !snoozed && notes.find((note) => note.startsWith('The update fixes '));
+  const [{ change, severity, summary, snoozed, blocker, updateFixes }] = item.findings;
   if (isResolution(change)) return resolvedLine(item, change);
   return dotted(
     `${snoozed ? '💤' : ICON[severity]} ${where(item, 4)}`,
     literal(summary, 160),
-    gain && literal(gain.replace(/^The update |\.$/g, ''), 60),
+    item.count === 1 && !snoozed && updateFixes && describeFixes(updateFixes),
     blocker && item.count === 1 && `⛔ ${literal(blocker.summary, 160)}`,
     snoozed && `snoozed until ${literal(snoozed.until)}: ${literal(snoozed.reason, 120)}`,
   );
