@@ -1,6 +1,7 @@
 export type {
   AmiTopicSettings,
   CveWatchSettings,
+  DestinationRouteSettings,
   DrainPreflightSettings,
   FeedSettings,
   Match,

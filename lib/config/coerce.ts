@@ -8,9 +8,10 @@ function words(value: unknown): unknown[] {
 
 function coerce(value: unknown, shape: z.core.$ZodType | undefined, key?: string): unknown {
   if (shape === undefined) return value;
-  if (key === 'regions' || key === 'checks') {
+  if (key === 'checks' || key === 'excludeAccounts') return words(value);
+  if (key === 'regions' || key === 'accounts') {
     const list = words(value);
-    return key === 'regions' && list.length === 1 && /^all$/i.test(String(list[0])) ? 'all' : list;
+    return list.length === 1 && /^all$/i.test(String(list[0])) ? 'all' : list;
   }
   if (key === 'fixedIn' && typeof value === 'string' && value.includes(',')) return words(value);
   if (key === 'cveWatch' && typeof value === 'string') return words(value);

@@ -1,34 +1,30 @@
 import type { WatchedFlaw } from '../model/flaw';
 import type { Policy } from '../model/scan';
 import { watchedFlaws } from './cves';
-import type {
-  AmiTopicSettings,
-  FeedSettings,
-  Match,
-  OverrideSettings,
-  Settings,
-  SnoozeSettings,
-  WebhookSettings,
-} from './settings';
+import { routesOf, type Route } from './routes';
+import type { AmiTopicSettings, FeedSettings, OverrideSettings, Settings, SnoozeSettings } from './settings';
 
-export const DEFAULT_ROUTE = 'default';
+export const DEFAULT_ACCOUNT_ROLE = 'PatchWatchRead';
 
-export interface WebhookLocation {
-  readonly store: 'parameter' | 'secret';
-  readonly name: string;
-}
-
-interface Route {
-  readonly name: string;
-  readonly match: Match;
-  readonly webhook: WebhookLocation;
+/** A snooze of the file, or one that `patchwatch snooze add` stored, which has the other fields too. */
+export interface Snooze extends SnoozeSettings {
+  readonly id?: string;
+  /** The ARN of whoever added it. */
+  readonly by?: string;
+  readonly addedAt?: string;
 }
 
 /** Valid settings with their defaults filled in. Plain JSON, so that it can travel beside a bundle. */
 export interface Config {
   /** Absent means the current region. */
   readonly regions?: readonly string[] | 'all';
-  /** In order. The last is the default route, which matches everything. */
+  /** Absent means the caller's own account alone. */
+  readonly accounts?: readonly string[] | 'all';
+  readonly excludeAccounts: readonly string[];
+  /** The role's name, perhaps after its path. */
+  readonly accountRole: string;
+  readonly accountConcurrency: number;
+  /** In order. The last takes the rest: it matches everything, and does not continue. */
   readonly routes: readonly Route[];
   readonly accountName?: string;
   readonly alarmEmail?: string;
@@ -41,7 +37,7 @@ export interface Config {
   readonly criticalAgeAlarm: boolean;
   readonly policy: Policy;
   readonly overrides: readonly OverrideSettings[];
-  readonly snoozes: readonly SnoozeSettings[];
+  readonly snoozes: readonly Snooze[];
   /** Absent means the stack's own bucket. */
   readonly recordBucket?: string;
   /** Patterns for the clusters that opt in to the drain preflight. */
@@ -50,19 +46,16 @@ export interface Config {
   readonly feeds: Required<FeedSettings>;
 }
 
-function webhookLocation({ webhookParameter, webhookSecret }: WebhookSettings): WebhookLocation {
-  return webhookSecret === undefined
-    ? { store: 'parameter', name: webhookParameter ?? '/patchwatch/slack-webhook' }
-    : { store: 'secret', name: webhookSecret };
-}
-
 /** Fills in the defaults. The settings must already be valid. */
 export function withDefaults(settings: Settings = {}): Config {
-  const { slack = {}, amiTopic = {}, policy = {}, feeds = {} } = settings;
-  const routes = [...(slack.routes ?? []), { ...slack, name: DEFAULT_ROUTE, match: {} }];
+  const { amiTopic = {}, policy = {}, feeds = {} } = settings;
   return {
     regions: settings.regions,
-    routes: routes.map((route) => ({ name: route.name, match: route.match, webhook: webhookLocation(route) })),
+    accounts: settings.accounts,
+    excludeAccounts: settings.excludeAccounts ?? [],
+    accountRole: settings.accountRole ?? DEFAULT_ACCOUNT_ROLE,
+    accountConcurrency: settings.accountConcurrency ?? 5,
+    routes: routesOf(settings),
     accountName: settings.accountName,
     alarmEmail: settings.alarmEmail,
     fixStyle: settings.fixStyle ?? 'cli',

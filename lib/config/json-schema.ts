@@ -25,6 +25,7 @@ function asWritten(schema: JsonSchema, key: string, checkIds: readonly string[])
 
   if (key === 'match') return ref('match');
   if (key === 'regions') return oneOrMany({ type: 'string' });
+  if (key === 'accounts' || key === 'excludeAccounts') return oneOrMany(ref('scalar'));
   if (key === 'checks') return oneOrMany({ enum: [...checkIds] });
   if (key === 'cveWatch') return oneOrMany(schema.items as JsonSchema);
   if (key === 'accountName') return orEmpty(ref('scalar'));

@@ -1,7 +1,7 @@
 import type { Location, Snoozed, Tags } from '../model/finding';
 import type { Policy } from '../model/scan';
 import { isoDay } from '../model/time';
-import { DEFAULT_ROUTE, type Config } from './config';
+import type { Config } from './config';
 import type { Match, Pattern } from './settings';
 
 /** The name under which routes and snoozes match AWS Health notices. */
@@ -10,12 +10,13 @@ export const HEALTH_CHECK = 'aws-health';
 /** A finding, an unchecked item or a resource. A key that it lacks matches no pattern. */
 export interface Matchable extends Partial<Location> {
   readonly check?: string;
+  readonly severity?: string;
   /** As in a finding. */
   readonly base?: string;
   readonly tags?: Tags;
 }
 
-const KEYS = ['account', 'region', 'cluster', 'resource', 'check'] as const;
+const KEYS = ['account', 'region', 'cluster', 'resource', 'check', 'severity'] as const;
 const compiled = new Map<string, RegExp>();
 
 function toRegExp(glob: string): RegExp {
@@ -73,10 +74,16 @@ export function snoozeFor(config: Pick<Config, 'snoozes'>, item: Matchable, now:
     .filter(({ match, until }) => matches(match, item) && until > isoDay(now))
     .sort((a, b) => a.until.localeCompare(b.until))
     .at(-1);
-  return last && { until: last.until, reason: last.reason };
+  return last && { until: last.until, reason: last.reason, by: last.by };
 }
 
-/** The name of the first route that matches. */
+/** The names of the routes that take an item: each that matches, up to the first that does not continue. */
+export function routesFor({ routes }: Pick<Config, 'routes'>, item: Matchable): string[] {
+  const matching = routes.filter(({ match }) => matches(match, item));
+  return matching.slice(0, matching.findIndex((route) => !route.continue) + 1).map(({ name }) => name);
+}
+
+/** The name of the route at which an item stops. */
 export function routeFor(config: Pick<Config, 'routes'>, item: Matchable): string {
-  return config.routes.find(({ match }) => matches(match, item))?.name ?? DEFAULT_ROUTE;
+  return routesFor(config, item).at(-1) ?? '';
 }

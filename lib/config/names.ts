@@ -1,5 +1,6 @@
 /** Judges the names that users type. Each function returns the fix for a bad name, and nothing for a good one. */
 import type { ResourceKind } from '../model/finding';
+import { SEVERITIES } from '../model/severity';
 import { HEALTH_CHECK, matchesPattern } from './match';
 import { chooseFrom, nearest } from './suggest';
 
@@ -49,6 +50,33 @@ export function checkPatternFix(pattern: string, { scan, pins }: CheckIds): stri
 
 export function accountPatternFix(pattern: string): string | undefined {
   return /^(\d{12}|[\d*?]*[*?][\d*?]*)$/.test(pattern) ? undefined : 'Use the 12 digits of an account id.';
+}
+
+export function accountFix(id: string): string | undefined {
+  if (/^\d{12}$/.test(id)) return undefined;
+  if (/^all$/i.test(id)) return '`all` stands alone, and only for the accounts to watch.';
+  if (/^\d{4}-\d{4}-\d{4}$/.test(id)) return `Leave out the hyphens: ${id.replaceAll('-', '')}.`;
+  const lostZeros = /^\d{9,11}$/.test(id) ? ', with any zeros that it starts with' : '';
+  return `Use the 12 digits of an account id${lostZeros}.`;
+}
+
+export function roleFix(name: string): string | undefined {
+  if (name.startsWith('arn:'))
+    return `Give the role's name alone, such as ${name.replace(/^.*:role\//, '')}, since each account has its own.`;
+  return /^([\w+=,.@-]+\/)*[\w+=,.@-]{1,64}$/.test(name)
+    ? undefined
+    : "Use an IAM role's name, such as PatchWatchRead, or path/NAME.";
+}
+
+export function severityPatternFix(pattern: string): string | undefined {
+  return SEVERITIES.some((severity) => matchesPattern(pattern, severity)) ? undefined : chooseFrom(pattern, SEVERITIES);
+}
+
+/** The integration key is sent there, so only this machine may be reached without TLS. */
+export function endpointFix(url: string): string | undefined {
+  return /^(https:\/\/[\w.-]+|http:\/\/(127\.0\.0\.1|localhost|\[::1\]))(:\d+)?(\/[\w./-]*)?$/.test(url)
+    ? undefined
+    : "Use the https URL of PagerDuty's Events API, with no key in it. In the EU, its host is events.eu.pagerduty.com.";
 }
 
 export function clusterPatternFix(pattern: string): string | undefined {

@@ -10,19 +10,21 @@ export interface Problem {
   readonly line?: number;
 }
 
-/** A Slack webhook with its secret part. A placeholder such as `hooks.slack.com/services/...` is not one. */
-export const WEBHOOK_URL = /hooks\.slack(-gov)?\.com\\?\/\w+\\?\/\w/i;
+/** A Slack or Teams webhook with its secret part. A placeholder such as `hooks.slack.com/services/...` is not one. */
+export const WEBHOOK_URL = /hooks\.slack(-gov)?\.com\\?\/\w+\\?\/\w|\/triggers\/manual\/\S*sig=[\w-]{8}/i;
 
 /** Goes with any command that takes a webhook's URL as a value. */
 export const NEEDS_CLI_V2 = 'Use version 2 of the AWS CLI: version 1 fetches the URL instead, and may print it.';
 
 export const WEBHOOK_FIX =
   'The URL is a secret: store it with `aws ssm put-parameter --type SecureString --name /patchwatch/slack-webhook ' +
-  `--value URL\`, and give that name as webhookParameter. ${NEEDS_CLI_V2} If it was committed, revoke it in Slack.`;
+  `--value URL\`, and give that name as webhookParameter, or as a route's parameter. ${NEEDS_CLI_V2} If it was committed, revoke it.`;
 
-/** Any URL may be a webhook, Slack's or not, so none is ever repeated. */
+/** Any URL may be a webhook, Slack's or not, so none is ever repeated. Nor is a signing secret. */
 export function hideUrls(text: string): string {
-  return text.replace(/(https?:\\?\/|hooks\.slack|\bT[A-Z\d]{6,}\/B[A-Z\d]{6,}\/)[^\s"]*/gi, '(a URL)');
+  return text
+    .replace(/\bwhsec_[\w+/=]{8,}/g, '(a secret)')
+    .replace(/(https?:\\?\/|hooks\.slack|\bT[A-Z\d]{6,}\/B[A-Z\d]{6,}\/)[^\s"]*/gi, '(a URL)');
 }
 
 /** `snoozes[0].match.cluster` */

@@ -3,19 +3,12 @@
  * elsewhere cannot hide them.
  */
 import { isRecord } from '../model/collections';
-import { DEFAULT_ROUTE, withDefaults } from './config';
+import { withDefaults } from './config';
 import { cveIdOf, labelsOf, oneForEachFamilyFix, releaseFix } from './cves';
+import { entries, mapping, type Mapping } from './input';
 import { checkFix, checkPatternFix, type CheckIds } from './names';
 import { badValue, nameOf, WEBHOOK_FIX, WEBHOOK_URL, type Path, type Problem } from './problems';
-
-type Mapping = Readonly<Record<string, unknown>>;
-
-const mapping = (value: unknown): Mapping => (isRecord(value) ? value : {});
-
-function entries(list: unknown, path: Path): [Mapping, Path][] {
-  if (!Array.isArray(list)) return [];
-  return list.flatMap((item: unknown, index): [Mapping, Path][] => (isRecord(item) ? [[item, [...path, index]]] : []));
-}
+import { routeProblems } from './route-rules';
 
 function thresholds(own: Mapping, inherited: Mapping, path: Path): Problem[] {
   const warn = own.warnAfterDays ?? inherited.warnAfterDays;
@@ -34,33 +27,13 @@ function policies({ policy, overrides }: Mapping): Problem[] {
   const { warnAfterDays = defaults.warnAfterDays, criticalAfterDays = defaults.criticalAfterDays } = mapping(policy);
   return [
     ...thresholds(mapping(policy), { ...defaults }, ['policy']),
-    ...entries(overrides, ['overrides']).flatMap(([own, path]) =>
-      thresholds(own, { warnAfterDays, criticalAfterDays }, path),
-    ),
+    ...entries(overrides, ['overrides']).flatMap(([own, path]) => {
+      const { severity } = mapping(own.match);
+      const circular = 'An override decides the severity, so it cannot go by it: leave the key out.';
+      const problems = severity === undefined ? [] : [badValue([...path, 'match', 'severity'], severity, circular)];
+      return [...problems, ...thresholds(own, { warnAfterDays, criticalAfterDays }, path)];
+    }),
   ];
-}
-
-function oneStore({ webhookParameter, webhookSecret }: Mapping, path: Path): Problem[] {
-  if (webhookParameter === undefined || webhookSecret === undefined) return [];
-  const text = `${nameOf(path)} has both webhookParameter and webhookSecret. Keep the one that holds the URL.`;
-  return [{ path: [...path, 'webhookSecret'], text }];
-}
-
-function routes(slack: Mapping): Problem[] {
-  const all = entries(slack.routes, ['slack', 'routes']);
-  return all.flatMap(([route, path], index) => {
-    const problems = oneStore(route, path);
-    const name = [...path, 'name'];
-    if (route.webhookParameter === undefined && route.webhookSecret === undefined) {
-      problems.push({ path, text: `${nameOf(path)} has no webhook. Add webhookParameter or webhookSecret.` });
-    }
-    if (route.name === DEFAULT_ROUTE) {
-      problems.push(badValue(name, route.name, 'That is reserved for the route that takes the rest: choose another.'));
-    } else if (route.name !== undefined && all.slice(0, index).some(([earlier]) => earlier.name === route.name)) {
-      problems.push(badValue(name, route.name, 'An earlier route has that name: give each its own.'));
-    }
-    return problems;
-  });
 }
 
 function isBlank(value: unknown): boolean {
@@ -82,8 +55,9 @@ function badNames(value: unknown, path: Path, fixFor: (name: string) => string |
   return fix === undefined ? [] : [badValue(path, value, fix)];
 }
 
-function checkNames({ checks, slack, overrides, snoozes }: Mapping, ids: CheckIds): Problem[] {
+function checkNames({ checks, routes, slack, overrides, snoozes }: Mapping, ids: CheckIds): Problem[] {
   const matchers = [
+    ...entries(routes, ['routes']),
     ...entries(mapping(slack).routes, ['slack', 'routes']),
     ...entries(overrides, ['overrides']),
     ...entries(snoozes, ['snoozes']),
@@ -93,6 +67,14 @@ function checkNames({ checks, slack, overrides, snoozes }: Mapping, ids: CheckId
     ...matchers.flatMap(([{ match }, path]) =>
       badNames(mapping(match).check, [...path, 'match', 'check'], (pattern) => checkPatternFix(pattern, ids)),
     ),
+  ];
+}
+
+function accounts({ accounts: watched, excludeAccounts: excluded }: Mapping): Problem[] {
+  if (!Array.isArray(watched) || !Array.isArray(excluded) || watched.length === 0) return [];
+  if (!watched.every((id) => excluded.includes(id))) return [];
+  return [
+    { path: ['excludeAccounts'], text: 'excludeAccounts leaves out every one of the accounts. Keep at least one.' },
   ];
 }
 
@@ -119,12 +101,11 @@ function watchList(list: unknown): Problem[] {
 
 export function brokenRules(input: unknown, ids: CheckIds): Problem[] {
   const settings = mapping(input);
-  const slack = mapping(settings.slack);
   return [
     ...checkNames(settings, ids),
     ...policies(settings),
-    ...oneStore(slack, ['slack']),
-    ...routes(slack),
+    ...routeProblems(settings),
+    ...accounts(settings),
     ...snoozes(settings.snoozes),
     ...watchList(settings.cveWatch),
   ];
@@ -134,7 +115,10 @@ export function brokenRules(input: unknown, ids: CheckIds): Problem[] {
 export function pastedWebhooks(value: unknown, path: Path = [], seen = new Set<unknown>()): Problem[] {
   const key = String(path.at(-1));
   const text = typeof value === 'string' ? value : '';
-  if (WEBHOOK_URL.test(`${key} ${text}`) || (/hook|^slack$|^url$/i.test(key) && /^\s*https?:\/\//i.test(text))) {
+  if (
+    WEBHOOK_URL.test(`${key} ${text}`) ||
+    (/hook|^(slack|url|parameter|secret)$/i.test(key) && /^\s*https?:\/\//i.test(text))
+  ) {
     return [{ path, text: `${nameOf(path)} holds a webhook URL. ${WEBHOOK_FIX}` }];
   }
   if (typeof value !== 'object' || value === null || seen.has(value)) return [];

@@ -2,6 +2,7 @@ import type * as z from 'zod';
 import { uniqueBy } from '../model/collections';
 import type { CheckIds } from './names';
 import { badValue, configError, nameOf, type Path, type Problem } from './problems';
+import { pastedRouteKeys } from './route-rules';
 import { brokenRules, pastedWebhooks } from './rules';
 import type { Settings } from './settings';
 import { childShape, sectionOf, settingsShape } from './shape';
@@ -53,6 +54,7 @@ export function validate(
   const parsed = settingsShape.safeParse(input, { reportInput: true });
   const all = [
     ...pastedWebhooks(input),
+    ...pastedRouteKeys(input),
     ...(parsed.error?.issues ?? []).flatMap((issue) => problemsOf(issue, dialect)),
     ...brokenRules(input, ids),
   ];

@@ -13,6 +13,8 @@ export interface Match {
   readonly resource?: Pattern;
   /** A check's id, or `aws-health` for AWS Health notices. @default - any check */
   readonly check?: Pattern;
+  /** `info`, `warning` or `critical`, exactly. An override cannot use it. @default - any severity */
+  readonly severity?: Pattern;
   /** The resource's tags, laid over its cluster's. @default - any tags */
   readonly tags?: Readonly<Record<string, Pattern>>;
 }
@@ -29,6 +31,29 @@ export interface RouteSettings extends WebhookSettings {
   /** Names the route in messages and in the `route` message attribute. */
   readonly name: string;
   readonly match: Match;
+}
+
+/** A route to any kind of destination. No key holds a URL or a key itself: each names where that is stored. */
+export interface DestinationRouteSettings {
+  /** Names the route in messages and in the `route` message attribute. */
+  readonly name: string;
+  readonly type: 'slack' | 'teams' | 'pagerduty' | 'webhook' | 'email';
+  /** @default - the route takes the rest, in place of the default Slack webhook */
+  readonly match?: Match;
+  /** Offer what this route takes to the later routes too. @default false */
+  readonly continue?: boolean;
+  /** The SSM SecureString that holds the URL, or PagerDuty's integration key. @default - `secret` is used */
+  readonly parameter?: string;
+  /** The name or ARN of a secret in Secrets Manager that holds the same. @default - `parameter` is used */
+  readonly secret?: string;
+  /** For a webhook: the SSM SecureString that holds its signing secret. @default - `signingSecret` is used */
+  readonly signingParameter?: string;
+  /** The same in Secrets Manager. @default - `signingParameter` is used */
+  readonly signingSecret?: string;
+  /** For e-mail: who receives it. @default - none */
+  readonly address?: string;
+  /** For PagerDuty: the URL of its Events API. @default 'https://events.pagerduty.com/v2/enqueue' */
+  readonly endpoint?: string;
 }
 
 export interface SlackSettings extends WebhookSettings {
@@ -108,6 +133,16 @@ export interface FeedSettings {
 export interface Settings {
   /** The regions to watch, or `all` for every enabled one. @default - the current region */
   readonly regions?: readonly string[] | 'all';
+  /** The ids of the accounts to watch, or `all` for the whole AWS Organization. @default - the current account */
+  readonly accounts?: readonly string[] | 'all';
+  /** The ids of accounts to leave out. @default - none */
+  readonly excludeAccounts?: readonly string[];
+  /** The name of the read-only role to assume in each other account. @default 'PatchWatchRead' */
+  readonly accountRole?: string;
+  /** How many accounts a deployment scans at a time, from 1 to 40. @default 5 */
+  readonly accountConcurrency?: number;
+  /** Where alerts go. The first route that matches wins, unless it has `continue`. @default - all go to Slack */
+  readonly routes?: readonly DestinationRouteSettings[];
   /** @default - one webhook, read from the SSM parameter `/patchwatch/slack-webhook` */
   readonly slack?: SlackSettings;
   /** Shown beside the account id. @default - the id alone */

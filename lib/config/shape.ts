@@ -54,6 +54,7 @@ export const matchShape = section({
     .optional()
     .describe('Such as nodegroup/web, addon/* or cluster.'),
   check: pattern(checkName).optional().describe("A check's id, or aws-health for AWS Health notices."),
+  severity: pattern(named('critical', names.severityPatternFix)).optional().describe('info, warning or critical.'),
   tags: z
     .record(
       z.string(),
@@ -64,27 +65,49 @@ export const matchShape = section({
     .describe("The resource's tags, laid over its cluster's."),
 }).describe('Every key given must match. A value may be a list, and may use * and ? as wildcards.');
 
+const parameterName = text(
+  'Use the name of an SSM parameter, such as /patchwatch/slack-webhook. A name with slashes starts with one.',
+  /^([\w.-]+|(\/[\w.-]+)+)$/,
+).optional();
+const secretName = text(
+  'Use the name or ARN of a secret in Secrets Manager.',
+  /^(arn:[\w-]+:secretsmanager:[\w-]+:\d{12}:secret:)?[\w/+=.@!-]+$/,
+).optional();
+const address = text(
+  'Use one e-mail address, such as ops@example.com.',
+  /^[^\s@,;:<>]+@[^\s@,;<>]+\.[^\s@,;<>.]+$/,
+).optional();
+
 const webhook = {
-  webhookParameter: text(
-    'Use the name of an SSM parameter, such as /patchwatch/slack-webhook. A name with slashes starts with one.',
-    /^([\w.-]+|(\/[\w.-]+)+)$/,
-  )
-    .optional()
-    .describe('The name of the SSM SecureString that holds the webhook URL. Never the URL itself.'),
-  webhookSecret: text(
-    'Use the name or ARN of a secret in Secrets Manager.',
-    /^(arn:[\w-]+:secretsmanager:[\w-]+:\d{12}:secret:)?[\w/+=.@!-]+$/,
-  )
-    .optional()
-    .describe('The name or ARN of the Secrets Manager secret that holds the webhook URL.'),
+  webhookParameter: parameterName.describe(
+    'The name of the SSM SecureString that holds the webhook URL. Never the URL itself.',
+  ),
+  webhookSecret: secretName.describe('The name or ARN of the Secrets Manager secret that holds the webhook URL.'),
 };
 
-const route = section({
-  name: text('Use up to 64 letters, digits, dots, dashes and underscores.', /^[\w.-]{1,64}$/).describe(
-    'Names the route in messages and in the route message attribute.',
+const routeName = text('Use up to 64 letters, digits, dots, dashes and underscores.', /^[\w.-]{1,64}$/).describe(
+  'Names the route in messages and in the route message attribute.',
+);
+
+const route = section({ name: routeName, match: matchShape, ...webhook });
+
+const destinationRoute = section({
+  name: routeName,
+  type: choice(['slack', 'teams', 'pagerduty', 'webhook', 'email']).describe('The kind of destination.'),
+  match: matchShape.optional(),
+  continue: flag.optional().describe('Offer what this route takes to the later routes too. Default: false.'),
+  parameter: parameterName.describe(
+    "The name of the SSM SecureString that holds the URL, or PagerDuty's integration key.",
   ),
-  match: matchShape,
-  ...webhook,
+  secret: secretName.describe('The name or ARN of a Secrets Manager secret, to use instead of parameter.'),
+  signingParameter: parameterName.describe("The name of the SSM SecureString that holds a webhook's signing secret."),
+  signingSecret: secretName.describe(
+    'The name or ARN of a Secrets Manager secret, to use instead of signingParameter.',
+  ),
+  address: address.describe('Who receives the e-mail.'),
+  endpoint: named('https://events.eu.pagerduty.com/v2/enqueue', names.endpointFix)
+    .optional()
+    .describe("The URL of PagerDuty's Events API. Default: https://events.pagerduty.com/v2/enqueue."),
 });
 
 const thresholds = {
@@ -124,6 +147,9 @@ const watchedFlaw = z.union(
 
 const feed = text('Use an http or https URL.', /^https?:\/\/[^\s/]\S*$/).optional();
 
+const ACCOUNTS_FIX = "Use a list of account ids, such as ['111122223333'], or all.";
+const accountId = named("'111122223333'", names.accountFix);
+
 const REGIONS_FIX = 'Use a list such as [eu-west-1, us-east-1], or all.';
 
 export const settingsShape = section({
@@ -134,6 +160,20 @@ export const settingsShape = section({
     )
     .optional()
     .describe('The regions to watch, or all for every enabled one. Default: the current region.'),
+  accounts: z
+    .union([z.literal('all'), z.array(accountId).min(1, ACCOUNTS_FIX).overwrite(unique)], ACCOUNTS_FIX)
+    .optional()
+    .describe('The ids of the accounts to watch, or all for the whole AWS Organization. Default: the current account.'),
+  excludeAccounts: list(accountId).overwrite(unique).optional().describe('The ids of accounts to leave out.'),
+  accountRole: named('PatchWatchRead', names.roleFix)
+    .optional()
+    .describe('The name of the read-only role to assume in each other account. Default: PatchWatchRead.'),
+  accountConcurrency: whole('accounts', 1, 40)
+    .optional()
+    .describe('How many accounts a deployment scans at a time. Default: 5.'),
+  routes: list(destinationRoute)
+    .optional()
+    .describe('Where alerts go. The first route that matches wins, unless it has continue. Default: all go to Slack.'),
   slack: section({
     ...webhook,
     routes: list(route).optional().describe('The first route that matches wins; the default webhook takes the rest.'),
@@ -141,9 +181,7 @@ export const settingsShape = section({
     .optional()
     .describe('Where messages go. Default: the webhook in the SSM parameter /patchwatch/slack-webhook.'),
   accountName: text('Use a short name, such as acme-prod.').optional().describe('Shown beside the account id.'),
-  alarmEmail: text('Use one e-mail address, such as ops@example.com.', /^[^\s@,;:<>]+@[^\s@,;<>]+\.[^\s@,;<>.]+$/)
-    .optional()
-    .describe('Receives the alarms. Nothing else survives a dead webhook.'),
+  alarmEmail: address.describe('Receives the alarms. Nothing else survives a dead webhook.'),
   fixStyle: choice(['cli', 'iac'])
     .optional()
     .describe('cli (default) gives a command; iac gives the value to pin, where a command would drift from Terraform.'),

@@ -3,7 +3,8 @@ import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import type { IKey } from 'aws-cdk-lib/aws-kms';
 import type { IFunction } from 'aws-cdk-lib/aws-lambda';
 import type { IConstruct } from 'constructs';
-import type { Config, WebhookLocation } from '../config/config';
+import type { Config } from '../config/config';
+import { locationsOf, type WebhookLocation } from '../config/routes';
 import { unique } from '../model/collections';
 import { FEEDS_PREFIX } from '../model/deployment';
 import { KEY_USE, type Storage } from './storage';
@@ -147,7 +148,7 @@ function webhookArns(stack: Stack, { store, name }: WebhookLocation): string[] {
 export function grantWebhooks(fn: IFunction, { routes }: Config): void {
   const stack = Stack.of(fn);
   for (const [store, { service, action, context }] of Object.entries(WEBHOOK_STORES)) {
-    const webhooks = routes.map((route) => route.webhook).filter((webhook) => webhook.store === store);
+    const webhooks = routes.flatMap(locationsOf).filter((webhook) => webhook.store === store);
     const arns = unique(webhooks.flatMap((webhook) => webhookArns(stack, webhook)));
     if (arns.length === 0) continue;
     allow(fn, [action], arns);

@@ -17,7 +17,9 @@ export function addOutputs(scope: Construct, described: Described): void {
     schemaVersion: 1,
     deployment,
     regions: config.regions,
-    routes: config.routes.map(({ name, webhook }) => ({ name, store: webhook.store, id: webhook.name })),
+    routes: config.routes.flatMap((route) =>
+      route.type === 'email' ? [] : { name: route.name, store: route.stored.store, id: route.stored.name },
+    ),
     scanEveryHours: config.scanEveryHours,
     healthRegions: forwarderRegions(config.regions, Stack.of(scope).region),
     amiTopicArn: config.amiTopic.arn,

@@ -14,6 +14,8 @@ export interface AlertBase {
   readonly createdAt: string;
   readonly account: string;
   readonly accountName?: string;
+  /** Present when the deployment has `accounts`: the names, where known, of the accounts that this alert mentions, by id. */
+  readonly accountNames?: Readonly<Record<string, string>>;
   readonly route: string;
   readonly severity: Severity;
   /** One line of plain text. */

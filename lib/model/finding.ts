@@ -31,6 +31,8 @@ export interface Snoozed {
   /** The day on which the item returns, as YYYY-MM-DD. */
   readonly until: string;
   readonly reason: string;
+  /** Who added it, for a snooze that is kept in the deployment. */
+  readonly by?: string;
 }
 
 /** Advice that ends in a command. `leadIn` is the text before the word "run". */
@@ -85,6 +87,9 @@ export interface Finding extends Location {
   readonly snoozed?: Snoozed;
 }
 
+/** As an unchecked item's `region`: the whole account. As its `account` too: the accounts could not be listed. */
+export const EVERY = '*';
+
 /** Something that could not be judged. A missing `cluster`, `resource` or `check` means all of them. */
 export interface Unchecked {
   readonly account: string;
@@ -93,6 +98,8 @@ export interface Unchecked {
   readonly resource?: string;
   readonly check?: string;
   readonly reason: string;
+  /** For a whole account: what to do about it. */
+  readonly fix?: string;
   readonly tags?: Tags;
   readonly snoozed?: Snoozed;
 }

@@ -36,13 +36,26 @@ export interface InventoryItem extends Location {
   readonly tags: Tags;
 }
 
+/** An account that a scan set out to read. */
+export interface WatchedAccount {
+  readonly id: string;
+  /** From AWS Organizations, where that can be read. */
+  readonly name?: string;
+  /** Those that were scanned in it. Empty if the whole account is unchecked. */
+  readonly regions: readonly string[];
+}
+
 /** What `patchwatch scan --format json` prints. */
 export interface ScanReport {
   readonly schemaVersion: 1;
   /** When the scan began. */
   readonly generatedAt: string;
+  /** The caller's, or the deployment's. */
   readonly account: string;
   readonly accountName?: string;
+  /** Present when the scan was given accounts to watch, even if only one. */
+  readonly accounts?: readonly WatchedAccount[];
+  /** Those of all its accounts. */
   readonly regions: readonly string[];
   /** The globs that limited the scan to some clusters, between commas. */
   readonly clusterPattern?: string;

@@ -5,20 +5,10 @@ import { loadSettings } from '../../lib/config/load';
 import { UserError } from '../../lib/model/errors';
 import { ALL_CHECK_IDS } from '../../lib/pins/check-ids';
 import { folderWith } from '../cli/run';
+import { load, refusal } from './file';
 
 const EXAMPLE = readFileSync(join(__dirname, '../../examples/patchwatch.yaml'), 'utf8');
-const load = (content) => loadSettings(join(folderWith({ 'p.yaml': content }), 'p.yaml'), ALL_CHECK_IDS);
 const snooze = (match) => `snoozes:\n  - match: ${match}\n    until: 2027-02-01\n    reason: Soon\n`;
-
-function refusal(content) {
-  try {
-    load(content);
-  } catch (error) {
-    expect(error).toBeInstanceOf(UserError);
-    return error.message.replace(/\S*p\.yaml/g, 'p.yaml');
-  }
-  throw new Error('The file was accepted');
-}
 
 describe('a file as people save it', () => {
   test('the example loads', () => {

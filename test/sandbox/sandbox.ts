@@ -142,15 +142,15 @@ export class Sandbox {
   /** Takes these settings' routes, and stores the webhook of each that is new. */
   configure(settings: Settings, previous = this.config.routes) {
     this.config = withDefaults(settings);
-    for (const { name, webhook } of this.config.routes) {
-      const known = previous.some((route) => route.name === name && route.webhook.name === webhook.name);
+    for (const { name, stored } of this.config.routes) {
+      const known = previous.some((route) => route.name === name && route.stored.name === stored.name);
       if (!known) this.storeWebhook(name);
     }
   }
 
   /** Writes the parameter or secret from which a route reads its webhook. */
   storeWebhook(route = 'default', value = this.slack.url(route)) {
-    const { store, name } = this.config.routes.find((candidate) => candidate.name === route)!.webhook;
+    const { store, name } = this.config.routes.find((candidate) => candidate.name === route)!.stored;
     if (store === 'secret') this.secrets.set(name, value);
     else this.account.region(this.cloud.region).putSecureString(name, value);
   }

@@ -1,5 +1,6 @@
 /** Why a route's digest may be empty although the fleet is not well. */
-import { DEFAULT_ROUTE, type Config } from '../../config/config';
+import type { Config } from '../../config/config';
+import { DEFAULT_ROUTE } from '../../config/routes';
 import { describeMatch, HEALTH_CHECK, matches, routeFor, type Matchable } from '../../config/match';
 import type { RouteReach } from '../../model/alert';
 import { unique } from '../../model/collections';

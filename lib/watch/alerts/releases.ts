@@ -1,4 +1,4 @@
-import { DEFAULT_ROUTE } from '../../config/config';
+import { DEFAULT_ROUTE } from '../../config/routes';
 import type { ReleaseAlert } from '../../model/alert';
 import { groupBy, unique, uniqueBy } from '../../model/collections';
 import type { FixCount } from '../../model/flaw';

@@ -1,5 +1,6 @@
 /** What becomes of a route's business when the route is renamed or deleted. */
-import { DEFAULT_ROUTE, type Config } from '../../config/config';
+import type { Config } from '../../config/config';
+import { DEFAULT_ROUTE } from '../../config/routes';
 import { matches, routeFor, type Matchable } from '../../config/match';
 import { unique } from '../../model/collections';
 import { fingerprint } from './decision';
@@ -14,7 +15,8 @@ export interface Routing {
 
 export type Route = Config['routes'][number];
 
-const channelOf = ({ webhook }: Route): string => fingerprint(webhook.store, webhook.name);
+const channelOf = (route: Route): string =>
+  route.type === 'email' ? fingerprint(route.type, route.address) : fingerprint(route.stored.store, route.stored.name);
 
 export function isLive({ routes }: Config, name: string): boolean {
   return routes.some((route) => route.name === name);

@@ -52,7 +52,9 @@ async function attempt(
     return { outcome: 'retry', cause: 'Too little time was left in this batch', after: SECOND };
   }
   try {
-    const webhook = await readWebhook((await routeOf(message, config, table)).webhook);
+    const route = await routeOf(message, config, table);
+    if (route.type !== 'slack') return { outcome: 'refused', cause: `There is no way to deliver to ${route.type}` };
+    const webhook = await readWebhook(route.stored);
     return webhook.ok ? await deliver(table, webhook.value, message) : { outcome: 'refused', cause: webhook.reason };
   } catch (error) {
     return { outcome: 'retry', cause: messageOf(error) };

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { DEFAULT_ROUTE } from '../../config/config';
+import { DEFAULT_ROUTE } from '../../config/routes';
 import type { Alert } from '../../model/alert';
 import { SEVERITIES } from '../../model/severity';
 import { fingerprint } from '../alerts/decision';

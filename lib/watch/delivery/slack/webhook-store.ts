@@ -1,7 +1,7 @@
 import { GetSecretValueCommand, SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
 import { GetParameterCommand, SSMClient, type SSMClientConfig } from '@aws-sdk/client-ssm';
 import { openClient } from '../../../aws/client';
-import type { WebhookLocation } from '../../../config/config';
+import type { WebhookLocation } from '../../../config/routes';
 import { parseArn } from '../../../model/arn';
 import { failure, ok, type Read } from '../../../model/read';
 import { parseWebhookUrl } from './webhook-url';
