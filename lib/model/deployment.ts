@@ -23,6 +23,17 @@ export const ENV = {
 /** Where the record's bucket holds the copies of the feeds. */
 export const FEEDS_PREFIX = 'feeds/';
 
+/** The IAM path of the one role that assumes the members' roles. Every member's trust policy names it, so it is fixed. */
+export const SCANNER_ROLE_PATH = '/patchwatch/account-scanner/';
+
+/**
+ * For an `ArnLike` condition on `aws:PrincipalArn`. Unlike a role's name or id, it is known before the hub is deployed,
+ * and still holds when the role is recreated.
+ */
+export function scannerRolePattern(partition: string, hubAccount: string): string {
+  return `arn:${partition}:iam::${hubAccount}:role${SCANNER_ROLE_PATH}*`;
+}
+
 export type AmiTopicStatus = 'subscribed' | 'unavailable' | 'off';
 
 /** The table's only key, and the attribute that holds an item's expiry in epoch seconds. */
@@ -111,6 +122,12 @@ export interface DeploymentSummary {
   readonly amiTopicArn: string;
   readonly accountName?: string;
   readonly alarmEmail?: string;
+  /** These four are present exactly when the deployment has `accounts`. */
+  readonly accounts?: readonly string[] | 'all';
+  readonly excludeAccounts?: readonly string[];
+  readonly accountRole?: string;
+  /** Runs each scan. Invoking the comparator starts it, so the command for a scan by hand is the same. */
+  readonly stateMachineArn?: string;
 }
 
 /** The custom resources that the setup function serves. */
