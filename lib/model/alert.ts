@@ -117,7 +117,7 @@ export interface Advisories {
   readonly unknown?: { readonly texts: readonly string[]; readonly count: number };
 }
 
-/** Unchecked items with one reason. `open` is not a change, and appears in digests only. */
+/** Unchecked items with one reason, which for whole accounts may differ in the account's id. `open` is not a change, and appears in digests only. */
 export interface CoverageItem {
   readonly change: 'lost' | 'regained' | 'open' | 'snoozed';
   /** Fewer than `count` when the message would be too large. */
@@ -144,8 +144,8 @@ export interface RouteReach {
 export interface LeftOut {
   /** That of the scan's notes. */
   readonly code: 'deleted-cluster' | 'hybrid-nodes';
-  /** The first few of `count`. */
-  readonly clusters: readonly ClusterName[];
+  /** The first few of `count`. Earlier releases gave no `account`. */
+  readonly clusters: readonly (ClusterName & { readonly account?: string })[];
   readonly count: number;
 }
 

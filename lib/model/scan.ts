@@ -1,4 +1,4 @@
-import type { Finding, Location, Note, ResourceKind, Tags, Unchecked } from './finding';
+import { EVERY, type Finding, type Location, type Note, type ResourceKind, type Tags, type Unchecked } from './finding';
 import type { Fix } from './fix';
 import type { FeedStatus, Flaw } from './flaw';
 import type { VersionUpdate } from './fleet';
@@ -135,20 +135,54 @@ export interface Scan extends ScanEvidence {
   readonly updateCache?: UpdateCache;
 }
 
-/** Names the list of a region's clusters, or the list of one kind of resource in a cluster. */
-export function listingId(region: string, within?: { cluster: string; kind: string }): string {
-  return within ? `${region}/${within.cluster}/${within.kind}` : region;
+/** In `listed` when the scan knows all the accounts that it was to watch, so that any other has left. */
+export const ACCOUNTS_LISTING = 'accounts';
+
+/** Names the list of an account's clusters in a region, or the list of one kind of resource in a cluster. */
+export function listingId(
+  { account, region }: Pick<Location, 'account' | 'region'>,
+  within?: { cluster: string; kind: string },
+): string {
+  return within ? `${account}/${region}/${within.cluster}/${within.kind}` : `${account}/${region}`;
+}
+
+/** `account/region/cluster`. Two accounts often have a cluster of the same name in the same region. */
+export function clusterId({
+  account,
+  region,
+  cluster = '',
+}: Pick<Unchecked, 'account' | 'region' | 'cluster'>): string {
+  return `${account}/${region}/${cluster}`;
 }
 
 export interface Coverage {
+  /** Those that the scan found. An account or a region that it could not read may hold more. */
   readonly clusters: number;
   /** Clusters in which nothing was left unchecked. */
   readonly checked: number;
+  /** In a scan of accounts: how many it set out to read. */
+  readonly accounts?: number;
+  /** How many of those it could read, in whole or in part. */
+  readonly accountsRead?: number;
+  /** The accounts could not be listed, so there may be more. */
+  readonly accountsUnlisted?: boolean;
 }
 
-export function coverageOf({ inventory, unchecked }: Pick<ScanReport, 'inventory' | 'unchecked'>): Coverage {
-  const gaps = new Set(unchecked.map(({ region, cluster }) => `${region}/${cluster ?? ''}`));
+export function coverageOf({
+  inventory,
+  unchecked,
+  accounts,
+}: Pick<ScanReport, 'inventory' | 'unchecked' | 'accounts'>): Coverage {
+  const gaps = new Set(unchecked.map(clusterId));
+  const isDark = (account: string, region = EVERY): boolean => gaps.has(clusterId({ account, region }));
   const clusters = inventory.filter(({ kind }) => kind === 'cluster');
-  const whole = clusters.filter(({ region, cluster }) => !gaps.has(`${region}/`) && !gaps.has(`${region}/${cluster}`));
-  return { clusters: clusters.length, checked: whole.length };
+  const whole = clusters.filter((one) => !isDark(one.account, one.region) && !gaps.has(clusterId(one)));
+  const isRead = ({ id, regions }: WatchedAccount): boolean =>
+    !isDark(id) && (regions.length === 0 || regions.some((region) => !isDark(id, region)));
+  return {
+    clusters: clusters.length,
+    checked: whole.length,
+    ...(accounts && { accounts: accounts.length, accountsRead: accounts.filter(isRead).length }),
+    ...(isDark(EVERY) && { accountsUnlisted: true }),
+  };
 }

@@ -70,10 +70,12 @@ export function unreadOf(fleet: Fleet): Unchecked[] {
 /** The listings that were read to their end. A region's is not among them when only some clusters were wanted. */
 export function listedOf(fleet: Fleet, everyCluster: boolean): string[] {
   return [
-    ...fleet.regions.flatMap(({ region, clusters }) => (everyCluster && !clusters.failure ? listingId(region) : [])),
-    ...eachCluster(fleet, (one, { region, cluster }) =>
+    ...fleet.regions.flatMap(({ region, clusters }) =>
+      everyCluster && !clusters.failure ? listingId({ account: fleet.account, region }) : [],
+    ),
+    ...eachCluster(fleet, (one, place) =>
       listingsOf(one).flatMap(([kind, listing]) =>
-        listing && !listing.failure ? listingId(region, { cluster, kind }) : [],
+        listing && !listing.failure ? listingId(place, { cluster: place.cluster, kind }) : [],
       ),
     ),
   ];

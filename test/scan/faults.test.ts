@@ -12,7 +12,7 @@ describe('a failed read', () => {
     const { unchecked, findings, listed } = await scan({ regions: SAMPLE_REGIONS });
     expect(unchecked).toEqual([{ account, region: 'us-east-1', reason: 'eks:ListClusters is denied' }]);
     expect(findings).toHaveLength(6);
-    expect(listed).not.toContain('us-east-1');
+    expect(listed).not.toContain(`${account}/us-east-1`);
   });
 
   test('of a cluster keeps it in the inventory, and its findings are shown but not judged', async () => {
@@ -43,7 +43,7 @@ describe('a failed read', () => {
     server.hooks.push(deny({ action: 'eks:ListNodegroups', when: (_, { url }) => url.searchParams.has('nextToken') }));
     const { inventory, listed, unchecked } = await scan();
     expect(inventory).toHaveLength(101);
-    expect(listed).not.toContain(`${REGION}/prod/nodegroup`);
+    expect(listed).not.toContain(`${account}/${REGION}/prod/nodegroup`);
     expect(unchecked).toMatchObject([{ cluster: 'prod', reason: 'eks:ListNodegroups is denied' }]);
   });
 

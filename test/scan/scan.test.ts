@@ -27,7 +27,9 @@ test('the sample fleet is reported worst first, with every check of every pool j
   // With the feeds off, ami-vulnerable is firm only where there is no newer release.
   const findingIds = judged.filter((id) => !/#|ami-vulnerable$/.test(id));
   expect(new Set(findingIds).size).toBe(groups * 9 + pools * 6 + autoPools + addons * 2 + clusters * 2);
-  expect(listed).toEqual(expect.arrayContaining([...SAMPLE_REGIONS, 'us-east-1/payments/nodegroup']));
+  expect(listed).toEqual(
+    expect.arrayContaining([...SAMPLE_REGIONS, 'us-east-1/payments/nodegroup'].map((list) => `111122223333/${list}`)),
+  );
   expect(images).toHaveLength(5);
 });
 
@@ -68,7 +70,7 @@ test('a cluster glob reads only those clusters, and proves nothing about the oth
   const { listed } = await scan({ cluster: 'stag*' });
   expect(listed).toEqual(
     ['nodegroup', 'karpenter', 'self-managed', 'auto-mode', 'addon', 'fargate'].map(
-      (kind) => `${REGION}/staging/${kind}`,
+      (kind) => `111122223333/${REGION}/staging/${kind}`,
     ),
   );
   expect(count('eks:DescribeCluster')).toBe(1);

@@ -86,9 +86,9 @@ export function leftOutOf(route: string, { report, inventory }: Sight, config: C
   const leftOut = UNJUDGED_NODES.flatMap((code) => {
     const clusters = (report.notes ?? []).flatMap(({ region, cluster, ...note }) => {
       if (note.code !== code || cluster === undefined) return [];
-      const { tags } = inventory.get(placeKey({ region, cluster })) ?? {};
+      const { tags } = inventory.get(placeKey({ account: note.account, region, cluster })) ?? {};
       const isOurs = routeFor(config, { ...note, region, cluster, tags }) === route;
-      return isOurs ? { region, cluster: truncate(cluster, 120) } : [];
+      return isOurs ? { account: note.account, region, cluster: truncate(cluster, 120) } : [];
     });
     const each = uniqueBy(clusters, placeKey);
     return each.length > 0 ? { code, clusters: each.slice(0, MOST_CLUSTERS_NAMED), count: each.length } : [];

@@ -96,8 +96,8 @@ function needsSecondScan(before: OpenFinding | undefined, finding: Finding, evid
 }
 
 /** One read lists the instances of every kind of pool. */
-function seesInstances({ region, cluster }: Finding, { listed }: Evidence): boolean {
-  return listed.has(listingId(region, { cluster, kind: 'self-managed' }));
+function seesInstances(finding: Finding, { listed }: Evidence): boolean {
+  return listed.has(listingId(finding, { cluster: finding.cluster, kind: 'self-managed' }));
 }
 
 function onPresent(before: OpenFinding | undefined, finding: Finding, evidence: Evidence): Step {

@@ -39,11 +39,11 @@ function partsOf(gap: Unchecked, { inventory }: Sight): Unchecked[] {
 }
 
 function wasRead(gap: Unchecked, lostACheck: boolean, { listed, judged, inventory }: Sight): boolean {
-  const { account, region, cluster, resource, check } = gap;
-  if (cluster === undefined) return listed.has(listingId(region));
+  const { cluster, resource, check } = gap;
+  if (cluster === undefined) return listed.has(listingId(gap));
   const { kind, name } = splitResource(resource ?? 'nodegroup/*');
-  if (name === '*' && listed.has(listingId(region, { cluster, kind }))) return true;
-  if (resource !== undefined && check !== undefined) return judged.has(`${account}/${placeKey(gap)}/${check}`);
+  if (name === '*' && listed.has(listingId(gap, { cluster, kind }))) return true;
+  if (resource !== undefined && check !== undefined) return judged.has(`${placeKey(gap)}/${check}`);
   return inventory.has(placeKey(gap)) && !lostACheck;
 }
 

@@ -2,11 +2,11 @@
 import { unique } from '../../model/collections';
 import { splitResource, type Unchecked } from '../../model/finding';
 
-export type Scope = Pick<Unchecked, 'region' | 'cluster' | 'resource' | 'check'>;
+export type Scope = Pick<Unchecked, 'account' | 'region' | 'cluster' | 'resource' | 'check'>;
 
 /** The reason is no part of it: a denial that turns into a time-out is the same gap. */
-export function gapKey({ region, cluster, resource, check }: Scope): string {
-  return JSON.stringify([region, cluster, resource, check]);
+export function gapKey({ account, region, cluster, resource, check }: Scope): string {
+  return JSON.stringify([account, region, cluster, resource, check]);
 }
 
 function listingOf(resource: string | undefined): string | undefined {
@@ -14,10 +14,10 @@ function listingOf(resource: string | undefined): string | undefined {
 }
 
 /** The keys of this gap and of every wider one that would include it. */
-export function coveringKeys({ region, cluster, resource, check }: Scope): string[] {
+export function coveringKeys({ account, region, cluster, resource, check }: Scope): string[] {
   const places = [
-    ...[resource, listingOf(resource), undefined].map((part) => ({ region, cluster, resource: part })),
-    { region },
+    ...[resource, listingOf(resource), undefined].map((part) => ({ account, region, cluster, resource: part })),
+    { account, region },
   ];
   return unique(places.flatMap((place) => [gapKey({ ...place, check }), gapKey(place)]));
 }
@@ -26,6 +26,7 @@ export function coveringKeys({ region, cluster, resource, check }: Scope): strin
 export function overlaps(a: Scope, b: Scope): boolean {
   const agree = (key: keyof Scope): boolean => a[key] === undefined || b[key] === undefined || a[key] === b[key];
   return (
+    agree('account') &&
     agree('region') &&
     agree('cluster') &&
     agree('check') &&

@@ -87,7 +87,7 @@ export function healthSubject(
 ): Matchable {
   if (key === WHOLE_ACCOUNT) return { account, region, check: HEALTH_CHECK };
   const [itsRegion, cluster] = key.split(/\/(.*)/s);
-  const tags = account === context.account ? context.clusterTags?.[key] : undefined;
+  const tags = context.clusterTags?.[`${account}/${key}`];
   return { account, region: itsRegion, cluster, resource: 'cluster', check: HEALTH_CHECK, tags };
 }
 

@@ -26,8 +26,8 @@ export function byPlace(resources: readonly KnownResource[]): KnownResources {
   return new Map(resources.map((resource) => [placeKey(resource), resource]));
 }
 
-function ownTagsOf({ region, cluster, tags }: InventoryItem, { inventory }: Sight): Tags | undefined {
-  const shared = inventory.get(placeKey({ region, cluster }))?.tags ?? {};
+function ownTagsOf({ account, region, cluster, tags }: InventoryItem, { inventory }: Sight): Tags | undefined {
+  const shared = inventory.get(placeKey({ account, region, cluster }))?.tags ?? {};
   const own = Object.entries({ ...tags }).filter(([name, value]) => shared[name] !== value);
   return own.length > 0 ? Object.fromEntries(own) : undefined;
 }
@@ -36,12 +36,12 @@ function ownTagsOf({ region, cluster, tags }: InventoryItem, { inventory }: Sigh
 export function trackResources(before: KnownResources | undefined, sight: Sight, now: Date): KnownResources {
   const at = now.toISOString();
   const seen = [...sight.inventory].map(([key, item]): KnownResource => {
-    const { region, cluster, resource, status, createdAt } = item;
+    const { account, region, cluster, resource, status, createdAt } = item;
     const last = before?.get(key);
     const known = last?.absentSince && !comesAndGoes(item) ? undefined : last;
     // Only the day, so that groups which were made with their cluster count as equally old.
     const arrival = before ? at : createdAt && isoDay(createdAt);
-    const place = { region, cluster, resource, since: known ? known.since : arrival };
+    const place = { account, region, cluster, resource, since: known ? known.since : arrival };
     if (status === undefined) return { ...place, busySince: known?.busySince, ownTags: known?.ownTags };
     const busySince = IN_FLUX.has(status) ? (known?.busySince ?? at) : undefined;
     return { ...place, busySince, ownTags: ownTagsOf(item, sight) };

@@ -4,7 +4,7 @@ import { unique } from '../../model/collections';
 import type { Gauges } from '../../model/deployment';
 import { locationId, type Tags, type Unchecked } from '../../model/finding';
 import type { Flaw } from '../../model/flaw';
-import { listingId, type Scan, type WatchedImage } from '../../model/scan';
+import { clusterId, type Scan, type WatchedImage } from '../../model/scan';
 import { DAY, elapsed, MINUTE } from '../../model/time';
 import { isAmiFinding } from '../../scan/checks';
 import { gapSnooze } from '../../scan/gap-snooze';
@@ -23,7 +23,7 @@ import { placeKey, sightOf } from './sight';
 /** A little under a week, so that a schedule's jitter does not push each digest to the following scan. */
 const DIGEST_EVERY = 7 * DAY - 30 * MINUTE;
 
-/** Tags by `region/cluster`. */
+/** Tags by `clusterId`. */
 export type ClusterTags = Readonly<Record<string, Tags>>;
 
 /** The optional fields are absent from the state that the first release stored. */
@@ -48,11 +48,12 @@ export interface ScanState extends TrackedGaps {
 
 /** A cluster that could not be read keeps the tags it had, so that news about it still finds its route. */
 function rememberTags(before: ClusterTags, { report, listed }: Scan): ClusterTags {
-  const unlisted = Object.entries(before).filter(([key]) => !listed.includes(listingId(key.split('/')[0] ?? '')));
+  const whole = new Set(listed);
+  const unlisted = Object.entries(before).filter(([key]) => !whole.has(key.slice(0, key.lastIndexOf('/'))));
   const seen = report.inventory
     .filter(({ kind }) => kind === 'cluster')
-    .map(({ region, cluster, status, tags }): [string, Tags] => {
-      const key = `${region}/${cluster}`;
+    .map(({ status, tags, ...cluster }): [string, Tags] => {
+      const key = clusterId(cluster);
       return [key, status === undefined ? { ...before[key], ...tags } : tags];
     });
   return Object.fromEntries([...unlisted, ...seen]);
@@ -66,7 +67,7 @@ function gapsOf(
   { config, now }: AlertContext,
 ): Unchecked[] {
   return report.unchecked.map((item) => {
-    const ofCluster = clusterTags[`${item.region}/${item.cluster ?? ''}`];
+    const ofCluster = clusterTags[clusterId(item)];
     const gap = { ...item, tags: { ...ofCluster, ...item.tags, ...resources.get(placeKey(item))?.ownTags } };
     return { ...gap, snoozed: item.snoozed ?? gapSnooze(config, gap, report.checks, now) };
   });

@@ -9,7 +9,7 @@ export const IDLE_FOR = 14 * DAY;
 /** Pools that are known by their instances, and so look deleted whenever they scale to zero. */
 const SEEN_BY_NODES: readonly ResourceKind[] = ['karpenter', 'self-managed', 'auto-mode'];
 
-export type Place = Pick<Unchecked, 'region' | 'cluster' | 'resource'>;
+export type Place = Pick<Unchecked, 'account' | 'region' | 'cluster' | 'resource'>;
 
 export interface Sight {
   readonly report: ScanReport;
@@ -19,8 +19,8 @@ export interface Sight {
   readonly inventory: ReadonlyMap<string, InventoryItem>;
 }
 
-export function placeKey({ region, cluster = '', resource = 'cluster' }: Place): string {
-  return `${region}/${cluster}/${resource}`;
+export function placeKey({ account, region, cluster = '', resource = 'cluster' }: Place): string {
+  return `${account}/${region}/${cluster}/${resource}`;
 }
 
 export function comesAndGoes({ resource = 'cluster' }: Place): boolean {
@@ -40,9 +40,9 @@ export function sightOf({ report, judged, listed }: ScanEvidence): Sight {
 
 /** `idle`: a pool with no nodes, in a cluster that is there. `unknown`: the list that would hold it was not read. */
 export function presenceOf(place: Place, { inventory, listed }: Sight): 'there' | 'idle' | 'gone' | 'unknown' {
-  const { region, cluster = '', resource = 'cluster' } = place;
+  const { account, region, cluster = '', resource = 'cluster' } = place;
   if (inventory.has(placeKey(place))) return 'there';
-  if (!inventory.has(placeKey({ region, cluster }))) return listed.has(listingId(region)) ? 'gone' : 'unknown';
-  if (!listed.has(listingId(region, { cluster, kind: splitResource(resource).kind }))) return 'unknown';
+  if (!inventory.has(placeKey({ account, region, cluster }))) return listed.has(listingId(place)) ? 'gone' : 'unknown';
+  if (!listed.has(listingId(place, { cluster, kind: splitResource(resource).kind }))) return 'unknown';
   return comesAndGoes(place) ? 'idle' : 'gone';
 }

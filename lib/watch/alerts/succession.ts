@@ -2,7 +2,7 @@
 import { FLAW_CHECK, isFlawFinding } from '../../model/alert';
 import { groupBy, unique } from '../../model/collections';
 import { findingId, splitResource, worstFirst, type Finding } from '../../model/finding';
-import type { InventoryItem } from '../../model/scan';
+import { clusterId, type InventoryItem } from '../../model/scan';
 import { DAY, elapsed } from '../../model/time';
 import { isAmiFinding } from '../../scan/checks';
 import { amiAge } from '../../scan/checks/ami-age';
@@ -78,12 +78,12 @@ function isRidOf(finding: Finding, pool: InventoryItem, evidence: Evidence): boo
 
 /** The pool that replaced a finding's: a newer one in its cluster, which has nodes and is rid of its trouble. */
 export function replacementOf(finding: Finding, goneAt: string, evidence: Evidence): InventoryItem | undefined {
-  const { region, cluster, resource, current } = finding;
+  const { resource, current } = finding;
   const { kind } = splitResource(resource);
   if (kind === 'cluster' || kind === 'addon') return undefined;
   const oldSince = evidence.known?.get(placeKey(finding))?.since ?? '';
   const pools = [...evidence.inventory.values()].filter((pool) => {
-    if (pool.region !== region || pool.cluster !== cluster || pool.nodes === 0) return false;
+    if (clusterId(pool) !== clusterId(finding) || pool.nodes === 0) return false;
     if (current !== undefined && pool.current === current) return false;
     const { since = '', busySince } = evidence.resources.get(placeKey(pool)) ?? {};
     const lead = elapsed(since, goneAt);

@@ -25,7 +25,7 @@ describe('a Karpenter pool', () => {
     ]);
     expect(findings[0].fix).toMatch(/EC2NodeClass default.*al2023@v20260714.*local data.*expireAfter/);
     expect(inventory[1]).toMatchObject({ ...facts, kind: 'karpenter', nodes: 4, patchedBy: 'you' });
-    expect(listed).toContain(`${REGION}/prod/karpenter`);
+    expect(listed).toContain(`111122223333/${REGION}/prod/karpenter`);
   });
 
   test('on the recommended image is judged clean, whatever its terminated instances ran', async () => {
@@ -127,6 +127,6 @@ test('a later page that fails judges no pool by half of its instances', async ()
   server.hooks.push(deny({ action: 'ec2:DescribeInstances', when: (_, { body }) => body.includes('NextToken') }));
   const result = await scan();
   expect(resources(result)).toEqual(['nodegroup/web']);
-  expect(result.listed).not.toContain(`${REGION}/prod/karpenter`);
+  expect(result.listed).not.toContain(`111122223333/${REGION}/prod/karpenter`);
   expect(result.unchecked.map(({ resource }) => resource)).toEqual(['karpenter/*', 'self-managed/*']);
 });

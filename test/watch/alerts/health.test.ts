@@ -157,7 +157,7 @@ test("a notice that departs from the schema, as AWS's samples do, opens and reso
 
 test('clusters are routed by the tags that the last scan saw, and a change of tags is no resolution', () => {
   const slack = { routes: [{ name: 'pay', match: { tags: { team: 'pay' } }, webhookParameter: '/pay' }] };
-  const box = inbox({ slack }, { 'eu-west-1/cards': { team: 'pay' } });
+  const box = inbox({ slack }, { [`${ACCOUNT}/eu-west-1/cards`]: { team: 'pay' } });
   expect(box.take(event(['cards', 'web'])).map((alert) => [alert.route, names(alert)])).toEqual([
     ['pay', 'cards'],
     ['default', 'web'],
@@ -169,7 +169,7 @@ test('clusters are routed by the tags that the last scan saw, and a change of ta
 const routed = (name, match = { tags: { team: 'pay' } }) => ({
   slack: { routes: [{ name, match, webhookParameter: '/pay' }] },
 });
-const TAGS = { 'eu-west-1/cards': { team: 'pay' } };
+const TAGS = { [`${ACCOUNT}/eu-west-1/cards`]: { team: 'pay' } };
 const said = (alerts) => alerts.map((alert) => `${alert.route} ${alert.change} ${names(alert)}`.trim());
 
 describe('a notice whose route is gone', () => {

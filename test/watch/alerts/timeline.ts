@@ -87,11 +87,11 @@ export function scanOf(
         .map((check) => findingId(r, check)),
     ),
     listed: [
-      ...regions.filter((region) => !hidden({ region })),
+      ...regions.filter((region) => !hidden({ region })).map((region) => `${ACCOUNT}/${region}`),
       ...clusters.flatMap(({ region, cluster }) =>
         ['nodegroup', 'karpenter', 'self-managed', 'auto-mode', ...(checks.includes('addon-behind') ? ['addon'] : [])]
           .filter((kind) => !hidden({ region, cluster, resource: `${kind}/*` }))
-          .map((kind) => `${region}/${cluster}/${kind}`),
+          .map((kind) => `${ACCOUNT}/${region}/${cluster}/${kind}`),
       ),
     ],
     flapping: ['nodegroup-health'],
