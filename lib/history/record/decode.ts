@@ -3,7 +3,7 @@ import { gunzipSync } from 'node:zlib';
 import * as z from 'zod/mini';
 import { SEVERITIES } from '../../model/severity';
 import { decodeText, SAVE_AS_UTF8, undecodedLine } from '../../text/decode';
-import { RECORD_VERSION, type SavedScan } from '../../watch/store/record-format';
+import { openScan, RECORD_VERSION, type SavedScan } from '../../watch/store/record-format';
 
 /** Far above the largest fleet's scan, and low enough that a wrong file cannot exhaust memory. */
 const LARGEST_JSON = 256 * 2 ** 20;
@@ -14,14 +14,14 @@ const moment = z.iso.datetime();
 const maybeText = z.optional(text);
 const days = z.optional(z.number());
 const location = { account: text, region: text, cluster: text, resource: text };
-const snoozed = z.optional(z.object({ until: z.iso.date(), reason: text }));
+const snoozed = z.optional(z.object({ until: z.iso.date(), reason: text, by: maybeText }));
 const thresholds = { warnAfterDays: days, criticalAfterDays: days, supportWarnDays: days };
 const pattern = z.union([text, texts]);
 const match = z.catchall(z.object({ tags: z.optional(z.record(text, pattern)) }), pattern);
 
 /** The fields that a reader relies on. Others pass unread, a later release's too. */
 const SHAPE = z.object({
-  recordVersion: z.literal(RECORD_VERSION),
+  recordVersion: z.literal([1, RECORD_VERSION]),
   finishedAt: moment,
   settings: z.object({
     policy: z.object(thresholds),
@@ -32,6 +32,7 @@ const SHAPE = z.object({
     generatedAt: moment,
     account: text,
     accountName: maybeText,
+    accounts: z.optional(z.array(z.object({ id: text, name: maybeText, regions: texts }))),
     regions: texts,
     checks: texts,
     findings: z.array(
@@ -84,5 +85,5 @@ export function decodeScan(bytes: Uint8Array): SavedScan | { problem: string } {
     };
   }
   const issue = SHAPE.safeParse(json).error?.issues[0];
-  return issue ? { problem: `it is damaged at ${issue.path.join('.')}` } : (json as SavedScan);
+  return issue ? { problem: `it is damaged at ${issue.path.join('.')}` } : openScan(json as SavedScan);
 }

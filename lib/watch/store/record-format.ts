@@ -5,12 +5,14 @@ import { withoutFixParts, type ScanEvidence } from '../../model/scan';
 import { isoDay } from '../../model/time';
 import type { OpenFinding } from '../alerts/findings';
 
-export const RECORD_VERSION = 1;
+/** The newest version. A scan without `report.accounts` is saved as version 1, which every release reads. */
+export const RECORD_VERSION = 2;
 
 export const SCANS_PREFIX = 'scans/';
 
+/** In memory, `listed` is spelt as version 2 spells it, whatever the version. */
 export interface SavedScan extends ScanEvidence {
-  readonly recordVersion: typeof RECORD_VERSION;
+  readonly recordVersion: 1 | typeof RECORD_VERSION;
   readonly finishedAt: string;
   /** As they stood, less the snoozes that had ended. */
   readonly settings: Pick<Config, 'regions' | 'policy' | 'overrides' | 'snoozes'>;
@@ -26,7 +28,7 @@ export function savedScanOf(
 ): SavedScan {
   const announced = open?.flatMap(({ finding, announced }) => (announced ? [[finding.id, announced.at] as const] : []));
   return {
-    recordVersion: RECORD_VERSION,
+    recordVersion: report.accounts ? RECORD_VERSION : 1,
     finishedAt: finishedAt.toISOString(),
     settings: {
       regions,
@@ -55,6 +57,15 @@ export function timeOfKey(key: string): string | undefined {
   return Number.isNaN(Date.parse(moment)) ? undefined : moment;
 }
 
+/** Version 1 names a listing without its account, which is the report's. */
 export function encodeScan(saved: SavedScan): Buffer {
-  return gzipSync(JSON.stringify(saved));
+  const { recordVersion, report } = saved;
+  const listed = recordVersion === 1 ? saved.listed.map((id) => id.replace(`${report.account}/`, '')) : saved.listed;
+  return gzipSync(JSON.stringify({ ...saved, listed }));
+}
+
+/** A scan as it was written, in the one shape that readers use. */
+export function openScan(written: SavedScan): SavedScan {
+  const { recordVersion, report, listed } = written;
+  return recordVersion === 1 ? { ...written, listed: listed.map((id) => `${report.account}/${id}`) } : written;
 }

@@ -84,7 +84,7 @@ test('names each damaged or newer object, goes on with the rest, and exits 3', a
     'pages/page.html': '',
     'notes.json': '{}',
     [day(1)]: SAVED.subarray(0, 200),
-    [day(2)]: gzipSync('{"recordVersion":2}'),
+    [day(2)]: gzipSync('{"recordVersion":3}'),
     [day(3)]: gzipSync(JSON.stringify({ ...saved(), judged: null })),
     [day(4)]: '',
     [day(5)]: 'null',
@@ -97,7 +97,7 @@ test('names each damaged or newer object, goes on with the rest, and exits 3', a
   expect(unchecked.map(({ key, reason }) => `${key}: ${reason}`)).toEqual([
     "notes.json: its name does not end in a scan's time",
     `${day(1)}: it is damaged: not complete gzip or JSON`,
-    `${day(2)}: it has format version 2, and this release reads 1: upgrade patchwatch`,
+    `${day(2)}: it has format version 3, and this release reads 2: upgrade patchwatch`,
     `${day(3)}: it is damaged at judged`,
     `${day(4)}: it is damaged: not complete gzip or JSON`,
     `${day(5)}: it is not a saved scan`,
