@@ -53,8 +53,9 @@ async function announceAndRecord(runtime: Runtime, result: Scan, context: Contex
 }
 
 /** One scan: read, judge, decide, publish and record. */
-export async function compare(runtime: Runtime, event: unknown, context: Context): Promise<void> {
+export async function compare(deployed: Runtime, event: unknown, context: Context): Promise<void> {
   const began = Date.now();
+  const runtime = await deployed.withSnoozes();
   await scanOnce(
     runtime,
     event,

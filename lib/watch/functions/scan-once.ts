@@ -52,7 +52,9 @@ export async function scanOnce(
   read: () => Promise<Scan>,
   act: (result: Scan) => Promise<void>,
 ): Promise<void> {
-  const [starter, settings, began] = [starterOf(event), digest(config), Date.now()];
+  // A stored snooze comes without a deploy.
+  const deployed = { ...config, snoozes: config.snoozes.filter(({ id }) => id === undefined) };
+  const [starter, settings, began] = [starterOf(event), digest(deployed), Date.now()];
   const readNote = (): Promise<Stored<Note> | undefined> => table.read<Note>(KEY).catch(carryOn);
   const twinIn = (stored?: Stored<Note>): Note['unpaired'] => {
     const first = stored?.value.settings === settings ? stored.value.unpaired : undefined;

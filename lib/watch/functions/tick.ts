@@ -1,5 +1,6 @@
 import type { Gauges } from '../../model/deployment';
 import { elapsed, SECOND } from '../../model/time';
+import { readSnoozes } from '../store/snoozes';
 import type { Table } from '../store/table';
 import { emit } from './metrics';
 import { reviewNotices } from './notices';
@@ -34,6 +35,8 @@ export async function tick(runtime: Runtime, account: string): Promise<void> {
     runtime.store.flush('scan'),
     reviewNotices(runtime, account),
     announceReleases(runtime, account),
+    // A scan goes on without snoozes that it cannot read, so this is what raises the alarm.
+    readSnoozes(runtime.table, new Date()),
   ]);
   for (const result of results) if (result.status === 'rejected') throw result.reason;
 }

@@ -1,39 +1,11 @@
 import { randomBytes } from 'node:crypto';
-import {
-  CreateTableCommand,
-  DynamoDBClient,
-  PutItemCommand,
-  ScanCommand,
-  waitUntilTableExists,
-} from '@aws-sdk/client-dynamodb';
-import dynalite from 'dynalite';
+import { PutItemCommand, ScanCommand } from '@aws-sdk/client-dynamodb';
 import { takeLease } from '../../../lib/watch/store/lease';
 import { openStore } from '../../../lib/watch/store/outbox';
-import { openTable } from '../../../lib/watch/store/table';
-import { stayOnLoopback } from '../../sandbox/env';
+import { withEachTable } from './local-table';
 
-const server = dynalite({ createTableMs: 0 });
 let client, table, TableName;
-
-beforeAll(async () => {
-  await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
-  stayOnLoopback(`http://127.0.0.1:${server.address().port}`);
-  client = new DynamoDBClient();
-});
-afterAll(() => new Promise((resolve) => server.close(resolve)));
-beforeEach(async () => {
-  TableName = `table-${randomBytes(4).toString('hex')}`;
-  await client.send(
-    new CreateTableCommand({
-      TableName,
-      BillingMode: 'PAY_PER_REQUEST',
-      KeySchema: [{ AttributeName: 'pk', KeyType: 'HASH' }],
-      AttributeDefinitions: [{ AttributeName: 'pk', AttributeType: 'S' }],
-    }),
-  );
-  await waitUntilTableExists({ client, minDelay: 0.01, maxDelay: 0.1, maxWaitTime: 20 }, { TableName });
-  table = openTable(TableName);
-});
+withEachTable((fresh) => ({ client, table, TableName } = fresh));
 
 const items = async () => (await client.send(new ScanCommand({ TableName }))).Items;
 
