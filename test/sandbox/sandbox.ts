@@ -1,4 +1,5 @@
 import { withDefaults } from '../../lib/config/config';
+import { locationsOf, type Route } from '../../lib/config/routes';
 import type { FeedSettings, Settings } from '../../lib/config/settings';
 import type { FlawFeed } from '../../lib/model/flaw';
 import { MINUTE } from '../../lib/model/time';
@@ -24,6 +25,9 @@ import { Sqs } from './cloud/sqs';
 import { RESPONSE_PATH, Stacks } from './cloud/stacks';
 import { Cloud, type Json, type Resource } from './cloud/state';
 import { synthesise } from './cloud/synth';
+import type { Double } from './destinations/double';
+import { Teams } from './destinations/teams';
+import { Webhooks } from './destinations/webhook';
 import { serve, type Request, type Server } from './server';
 import { Slack } from './slack';
 
@@ -46,6 +50,8 @@ export class Sandbox {
   readonly s3;
   readonly stacks;
   readonly slack;
+  readonly teams;
+  readonly webhooks;
   readonly secrets = new Map<string, string>();
   readonly onClose: (() => unknown)[] = [];
   /** Whose schedules fire as soon as they are created. The tick's is left out by default, to keep a deploy quick. */
@@ -72,7 +78,10 @@ export class Sandbox {
     this.dynamodb = new DynamoDb(cloud, this.iam);
     this.s3 = new S3(cloud);
     this.stacks = new Stacks(cloud, this.lambda, this.dynamodb, this.s3);
-    this.slack = new Slack({ url: () => cloud.url, now: () => cloud.now, hang: (request) => this.hang(request) });
+    const host = { url: () => cloud.url, now: () => cloud.now, hang: (request: Request) => this.hang(request) };
+    this.slack = new Slack(host);
+    this.teams = new Teams(host);
+    this.webhooks = new Webhooks(host);
   }
 
   async start() {
@@ -92,7 +101,9 @@ export class Sandbox {
       events: eventBridgeService(this.cloud),
       secretsmanager: secretsService(this.cloud, this.secrets),
       unsigned: (request) =>
-        (request.url.pathname === RESPONSE_PATH ? this.stacks.responseService : this.slack.service)(request),
+        (request.url.pathname === RESPONSE_PATH ? this.stacks.responseService : this.doubleAt(request).service)(
+          request,
+        ),
     });
     this.server.hooks.push(gate(this.cloud, this.iam, runtime, this.interruptions));
     this.cloud.url = this.server.url;
@@ -139,20 +150,39 @@ export class Sandbox {
     return alarms.map(({ id }) => id.slice(0, -8));
   }
 
-  /** Takes these settings' routes, and stores the webhook of each that is new. */
+  /** Takes these settings' routes, and stores the URL, key or signing secret of each that is new. */
   configure(settings: Settings, previous = this.config.routes) {
     this.config = withDefaults(settings);
-    for (const { name, stored } of this.config.routes) {
-      const known = previous.some((route) => route.name === name && route.stored.name === stored.name);
-      if (!known) this.storeWebhook(name);
+    const identity = (route: Route) => JSON.stringify([route.name, route.type, locationsOf(route)]);
+    for (const route of this.config.routes) {
+      if (!previous.some((known) => identity(known) === identity(route))) this.storeWebhook(route.name);
     }
   }
 
-  /** Writes the parameter or secret from which a route reads its webhook. */
-  storeWebhook(route = 'default', value = this.slack.url(route)) {
-    const { store, name } = this.config.routes.find((candidate) => candidate.name === route)!.stored;
-    if (store === 'secret') this.secrets.set(name, value);
-    else this.account.region(this.cloud.region).putSecureString(name, value);
+  /** Writes the parameters or secrets that a route reads: its URL or key, then its signing secret. */
+  storeWebhook(name = 'default', ...values: (string | undefined)[]) {
+    const route = this.config.routes.find((candidate) => candidate.name === name)!;
+    for (const [index, location] of locationsOf(route).entries()) {
+      const value = values[index] ?? this.doubles[route.type]?.stored(name)[index] ?? '';
+      if (location.store === 'secret') this.secrets.set(location.name, value);
+      else this.account.region(this.cloud.region).putSecureString(location.name, value);
+    }
+  }
+
+  /** The stand-ins, by the type of route. */
+  get doubles(): Partial<Record<Route['type'], Double<Json>>> {
+    return { slack: this.slack, teams: this.teams, webhook: this.webhooks };
+  }
+
+  private doubleAt({ url }: Request) {
+    return Object.values(this.doubles).find(({ path }) => url.pathname.startsWith(path)) ?? this.slack;
+  }
+
+  /** No test may reach PagerDuty itself. */
+  private onLoopback(settings: Settings): Settings {
+    const endpoint = `${this.cloud.url}/v2/enqueue`;
+    const routes = settings.routes?.map((route) => (route.type === 'pagerduty' ? { endpoint, ...route } : route));
+    return routes ? { ...settings, routes } : settings;
   }
 
   /** Lets the functions ask the feeds, and points every later deploy at these. Call it before any function has run. */
@@ -162,7 +192,7 @@ export class Sandbox {
   }
 
   async redeploy(given: Settings, editTemplate?: EditTemplate) {
-    const settings = this.feeds ? { ...given, feeds: { ...this.feeds, ...given.feeds } } : given;
+    const settings = this.onLoopback(this.feeds ? { ...given, feeds: { ...this.feeds, ...given.feeds } } : given);
     this.configure(settings);
     const assembly = synthesise(settings, { account: this.cloud.account, region: this.cloud.region });
     for (const { template, name } of assembly.stacks) editTemplate?.(template, name);

@@ -1,5 +1,6 @@
 import type { Json } from './cloud/state';
-import type { Call, Reply, Request } from './server';
+import { Double, type Host } from './destinations/double';
+import type { Request } from './server';
 
 export interface SlackMessage {
   /** The route whose webhook received it. */
@@ -8,16 +9,6 @@ export interface SlackMessage {
   payload: Json;
   /** The text of its blocks, as mrkdwn, or its fallback text when it has none. */
   text: string;
-}
-
-interface Fault {
-  /** Only this route's webhook. */
-  route?: string;
-  /** How many posts it affects. */
-  times?: number;
-  /** The message reaches the channel all the same. */
-  posted?: boolean;
-  retryAfter?: number;
 }
 
 /** A little under a second, since a caller cannot know when its request arrives. */
@@ -53,73 +44,43 @@ function textOf(node: Json): string {
 }
 
 /** Incoming webhooks, one a route. */
-export class Slack {
-  /** What reached a channel. */
-  readonly messages: SlackMessage[] = [];
-  /** Every post, with its answer. A post that was never answered has the status 0. */
-  readonly posts: { route: string; at: Date; status: number; body: string }[] = [];
-  private faults: (Fault & { times: number; status: number; body: string })[] = [];
-  private rotations = new Map<string, number>();
-  private read = 0;
-
-  constructor(private host: { url(): string; now(): number; hang(request: Request): Promise<never> }) {}
+export class Slack extends Double<SlackMessage> {
+  constructor(host: Host) {
+    super(host, 'slack:Post', '/services/');
+  }
 
   url(route = 'default') {
-    return `${this.host.url()}/services/T0SANDBOX/${encodeURIComponent(route)}/s3cr3tT0ken${this.rotations.get(route) ?? 0}`;
+    return `${this.host.url()}${this.path}T0SANDBOX/${encodeURIComponent(route)}/${this.token(route)}`;
   }
 
-  /** The messages that have arrived since the last call. */
-  take() {
-    const fresh = this.messages.slice(this.read);
-    this.read = this.messages.length;
-    return fresh;
+  stored(route: string) {
+    return [this.url(route)];
   }
 
-  fail(status = 500, fault: Fault = {}, body = status === 429 ? 'rate_limited' : 'rollup_error') {
-    this.faults.push({ times: Infinity, ...fault, status, body });
-  }
-
-  hang(fault: Fault = {}) {
-    this.fail(0, fault, '');
-  }
-
+  /** Until `recover`. */
   archive(route = 'default') {
     this.fail(410, { route }, 'channel_is_archived');
   }
 
-  /** Ends the route's URL for good. `url` then gives a new one, which nobody has stored yet. */
-  revoke(route = 'default') {
-    this.rotations.set(route, (this.rotations.get(route) ?? 0) + 1);
+  protected override errorBody(status: number) {
+    return status === 429 ? 'rate_limited' : 'rollup_error';
   }
 
-  /** Undoes `fail`, `hang` and `archive`. */
-  recover() {
-    this.faults = [];
+  protected routeOf({ url }: Request) {
+    return decodeURIComponent(url.pathname.split('/')[3] ?? '');
   }
 
-  private answer(request: Request, route: string, at: Date): { status: number; body: string; retryAfter?: number } {
-    if (!this.url(route).endsWith(request.url.pathname)) return { status: 404, body: 'no_service' };
-    const fault = this.faults.find((entry) => entry.times > 0 && (entry.route ?? route) === route);
-    if (fault) fault.times--;
-    if (fault && !fault.posted) return fault;
+  protected turnAway({ url }: Request, route: string) {
+    return this.url(route).endsWith(url.pathname) ? undefined : { status: 404, body: 'no_service' };
+  }
+
+  protected accept(request: Request, route: string, at: Date) {
     const last = this.messages.findLast((message) => message.route === route);
     if (last && at.getTime() - last.at.getTime() < LEAST_GAP) return { status: 429, body: 'rate_limited' };
     const payload = JSON.parse(request.body.toString());
     const reason = refusal(payload);
     if (reason) return { status: 400, body: reason };
     this.messages.push({ route, at, payload, text: payload.blocks?.map(textOf).join('\n') ?? payload.text });
-    return fault ?? { status: 200, body: 'ok' };
+    return { status: 200, body: 'ok' };
   }
-
-  service = (request: Request): Call => {
-    const route = decodeURIComponent(request.url.pathname.split('/')[3] ?? '');
-    const run = (): Reply | Promise<Reply> => {
-      const at = new Date(this.host.now());
-      const { status, body, retryAfter = 1 } = this.answer(request, route, at);
-      this.posts.push({ route, at, status, body });
-      if (status === 0) return this.host.hang(request);
-      return { status, body, headers: status === 429 ? { 'retry-after': String(retryAfter) } : undefined };
-    };
-    return { action: 'slack:Post', resources: [route], run, fail: (status, body) => ({ status, body }) };
-  };
 }

@@ -8,7 +8,8 @@ import { parseArn } from '../../model/arn';
 import type { DeploymentSummary } from '../../model/deployment';
 import { failure } from '../../model/read';
 import { plural } from '../../text/prose';
-import { webhookReader } from '../../watch/delivery/slack/webhook-store';
+import { INCOMING_WEBHOOK } from '../../watch/delivery/slack/webhook-url';
+import { storedReader } from '../../watch/delivery/stored-value';
 import type { ProbeResult } from '../result';
 import { awsCommand, calling, need, needAll, passed, RECREATE, type LiveDeployment, type Probe } from './probe';
 
@@ -18,7 +19,10 @@ async function webhook(
 ): Promise<ProbeResult> {
   const isSecret = store === 'secret';
   const action = isSecret ? 'secretsmanager:GetSecretValue' : 'ssm:GetParameter';
-  const read = await calling(action, webhookReader({ region: deployment.region })({ store, name: id }));
+  const read = await calling(
+    action,
+    storedReader({ region: deployment.region })({ store, name: id }, INCOMING_WEBHOOK),
+  );
   if (read.ok) return passed(`${id} holds an incoming-webhook URL.`);
   // That says nothing about the notifier, which has a role of its own.
   if (read.kind === 'denied') need(failure('denied', `${action} is denied on ${id}`));

@@ -1,27 +1,20 @@
 import { ChangeMessageVisibilityCommand, SendMessageCommand, SQSClient } from '@aws-sdk/client-sqs';
 import type { Context, SQSBatchResponse, SQSRecord } from 'aws-lambda';
 import { openClient } from '../../aws/client';
-import type { Config } from '../../config/config';
-import { groupBy } from '../../model/collections';
+import { matchesEverything, type Route } from '../../config/routes';
 import { messageOf } from '../../model/errors';
-import { MINUTE, SECOND } from '../../model/time';
+import { SECOND } from '../../model/time';
+import { fingerprint } from '../alerts/decision';
 import { deployedConfig, environment, log } from '../environment';
-import { openTable, type Table } from '../store/table';
-import { deliver, DELIVERY_TIME, type Delivery } from './deliver';
+import { openTable } from '../store/table';
+import { isLastTryOfAlarm, waitBefore } from './backoff';
+import { deliver, type Courier, type Delivery } from './deliver';
 import { parseQueuedMessage, type QueuedMessage } from './queued-message';
 import { routeOf } from './reroute';
-import { webhookReader, type ReadWebhook } from './slack/webhook-store';
+import { storedReader } from './stored-value';
 
-const FIRST_BACKOFF = 5 * SECOND;
-const LONGEST_BACKOFF = 15 * MINUTE;
-/** About six hours, and far short of the attempts after which the queue itself would dead-letter the copy. */
-const ALARM_COPY_ATTEMPTS = 30;
-
-export interface Notifier {
-  readonly config: Config;
-  readonly table: Table;
+export interface Notifier extends Courier {
   readonly sqs: SQSClient;
-  readonly readWebhook: ReadWebhook;
   readonly queueUrl: string;
   readonly deadLetterUrl: string;
 }
@@ -31,65 +24,77 @@ interface Job {
   readonly message: QueuedMessage | undefined;
 }
 
+type Copy = readonly [QueuedMessage, Route];
+
+/** What became of a message on one route. */
+type Outcome = Delivery & { readonly route?: string };
+
+/** Delivers once the route's earlier messages of this batch have had their try. */
+type DeliverInOrder = (copy: Copy) => Promise<Outcome>;
+
 export function deployedNotifier(): Notifier {
   return {
     config: deployedConfig(),
     table: openTable(environment('table')),
     sqs: openClient(SQSClient, { useQueueUrlAsEndpoint: false }),
-    readWebhook: webhookReader(),
+    readStored: storedReader(),
     queueUrl: environment('queueUrl'),
     deadLetterUrl: environment('deadLetterUrl'),
   };
 }
 
-async function attempt(
-  { config, table, readWebhook }: Notifier,
-  { message }: Job,
-  context: Context,
-): Promise<Delivery> {
+function retryOf(error: unknown): Delivery {
+  return { outcome: 'retry', cause: messageOf(error) };
+}
+
+function inOrder(notifier: Notifier, context: Context): DeliverInOrder {
+  const latest = new Map<string, Promise<unknown>>();
+  return ([message, route]) => {
+    const outcome = Promise.resolve(latest.get(route.name))
+      .then(() => deliver(notifier, message, route, context))
+      .catch(retryOf)
+      .then((delivery) => ({ ...delivery, route: route.name }));
+    latest.set(route.name, outcome);
+    return outcome;
+  };
+}
+
+/** An alert has one route. An alarm goes to each that matches everything, with an id for each. */
+async function copiesOf({ config, table }: Notifier, message: QueuedMessage | undefined): Promise<Copy[] | Delivery> {
   if (!message) return { outcome: 'refused', cause: 'The message is no alarm, and no alert of schemaVersion 1' };
-  if (context.getRemainingTimeInMillis() < DELIVERY_TIME) {
-    return { outcome: 'retry', cause: 'Too little time was left in this batch', after: SECOND };
-  }
-  try {
-    const route = await routeOf(message, config, table);
-    if (route.type !== 'slack') return { outcome: 'refused', cause: `There is no way to deliver to ${route.type}` };
-    const webhook = await readWebhook(route.stored);
-    return webhook.ok ? await deliver(table, webhook.value, message) : { outcome: 'refused', cause: webhook.reason };
-  } catch (error) {
-    return { outcome: 'retry', cause: messageOf(error) };
-  }
+  if (message.alert) return [[message, await routeOf(message.alert, config, table)]];
+  return config.routes
+    .filter(({ match }) => matchesEverything(match))
+    .map((route) => [route.continue ? { ...message, id: fingerprint(message.id, route.name) } : message, route]);
 }
 
 /** Whether the queue is done with the message. */
-async function handle(notifier: Notifier, job: Job, context: Context): Promise<boolean> {
-  const { record, message } = job;
+async function settle(notifier: Notifier, { record, message }: Job, outcomes: readonly Outcome[]): Promise<boolean> {
   const tries = Number(record.attributes.ApproximateReceiveCount);
-  const result = await attempt(notifier, job, context);
-  const fields = { messageId: record.messageId, alertId: message?.id, route: message?.route };
-
-  if (result.outcome === 'sent' || result.outcome === 'duplicate') {
-    log.info(result.outcome === 'sent' ? 'Posted' : 'Already posted', fields);
-    return true;
+  const waits: number[] = [];
+  for (const result of outcomes) {
+    const fields = { messageId: record.messageId, alertId: message?.id, route: result.route ?? message?.alert?.route };
+    if (result.outcome === 'sent' || result.outcome === 'duplicate') {
+      log.info(result.outcome === 'sent' ? 'Posted' : 'Already posted', fields);
+    } else if (message?.alarm && (result.outcome === 'refused' || isLastTryOfAlarm(result, tries))) {
+      // E-mail carries the original, and dead-lettering the copy would raise another alarm.
+      log.error("Dropped an alarm's copy", { ...fields, cause: result.cause });
+    } else if (result.outcome === 'refused') {
+      const copy = new SendMessageCommand({ QueueUrl: notifier.deadLetterUrl, MessageBody: record.body });
+      const { MessageId } = await notifier.sqs.send(copy);
+      log.error('Dead-lettered', { ...fields, deadLetterId: MessageId, cause: result.cause });
+    } else {
+      const waitSeconds = Math.ceil(waitBefore(result, tries, record.messageId) / SECOND);
+      log.warn('Will retry', { ...fields, cause: result.cause, waitSeconds });
+      waits.push(waitSeconds);
+    }
   }
-  if (message?.isAlarmCopy && (result.outcome === 'refused' || tries >= ALARM_COPY_ATTEMPTS)) {
-    log.error("Dropped an alarm's Slack copy", { ...fields, cause: result.cause });
-    return true;
-  }
-  if (result.outcome === 'refused') {
-    const copy = new SendMessageCommand({ QueueUrl: notifier.deadLetterUrl, MessageBody: record.body });
-    const { MessageId } = await notifier.sqs.send(copy);
-    log.error('Dead-lettered', { ...fields, deadLetterId: MessageId, cause: result.cause });
-    return true;
-  }
-  // Waiting grows with each try even where a wait is named, or a long jam would use up the queue's attempts.
-  const wait = Math.max(result.after ?? 0, Math.min(FIRST_BACKOFF * 2 ** (tries - 1), LONGEST_BACKOFF));
-  log.warn('Will retry', { ...fields, cause: result.cause, waitSeconds: Math.ceil(wait / SECOND) });
+  if (waits.length === 0) return true;
   await notifier.sqs.send(
     new ChangeMessageVisibilityCommand({
       QueueUrl: notifier.queueUrl,
       ReceiptHandle: record.receiptHandle,
-      VisibilityTimeout: Math.ceil(wait / SECOND),
+      VisibilityTimeout: Math.min(...waits),
     }),
   );
   return false;
@@ -102,20 +107,20 @@ export async function notify(
   context: Context,
 ): Promise<SQSBatchResponse> {
   const jobs = records
-    .map((record): Job => ({ record, message: parseQueuedMessage(record.body, notifier.config.accountName) }))
+    .map((record): Job => ({ record, message: parseQueuedMessage(record.body) }))
     .sort((a, b) => (a.message?.createdAt ?? '').localeCompare(b.message?.createdAt ?? ''));
-  const batchItemFailures: SQSBatchResponse['batchItemFailures'] = [];
-  await Promise.all(
-    [...groupBy(jobs, ({ message }) => message?.route).values()].map(async (route) => {
-      for (const job of route) {
-        const { messageId } = job.record;
-        const done = await handle(notifier, job, context).catch((error: unknown) => {
-          log.error('Left in the queue', { messageId, cause: messageOf(error) });
-          return false;
-        });
-        if (!done) batchItemFailures.push({ itemIdentifier: messageId });
-      }
-    }),
+  const deliverInOrder = inOrder(notifier, context);
+  const routed = await Promise.all(
+    jobs.map(async (job) => ({ job, copies: await copiesOf(notifier, job.message).catch(retryOf) })),
   );
-  return { batchItemFailures };
+  const failures = routed.map(async ({ job, copies }) => {
+    const { messageId } = job.record;
+    const outcomes = Array.isArray(copies) ? await Promise.all(copies.map(deliverInOrder)) : [copies];
+    const done = await settle(notifier, job, outcomes).catch((error: unknown) => {
+      log.error('Left in the queue', { messageId, cause: messageOf(error) });
+      return false;
+    });
+    return done ? [] : [{ itemIdentifier: messageId }];
+  });
+  return { batchItemFailures: (await Promise.all(failures)).flat() };
 }

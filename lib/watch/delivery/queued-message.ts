@@ -1,23 +1,21 @@
 import * as z from 'zod/mini';
-import { DEFAULT_ROUTE } from '../../config/routes';
 import type { Alert } from '../../model/alert';
 import { SEVERITIES } from '../../model/severity';
 import { fingerprint } from '../alerts/decision';
 import { migrateAlert } from './migrate';
-import type { SlackMessage } from './slack/mrkdwn';
-import { renderAlarm, renderAlert } from './slack/render';
+import type { AlarmChange } from './slack/render';
 
-/** A queued message, ready to post. */
-export interface QueuedMessage {
+interface Queued {
+  /** The same on every copy. */
   readonly id: string;
-  readonly route: string;
   readonly createdAt: string;
-  /** E-mail carries the original, and dead-lettering the copy would raise another alarm. */
-  readonly isAlarmCopy: boolean;
-  /** Absent from an alarm. */
-  readonly alert?: Alert;
-  readonly slack: SlackMessage;
+  /** As it was on the topic. */
+  readonly body: string;
 }
+
+export type QueuedMessage =
+  | (Queued & { readonly alert: Alert; readonly alarm?: undefined })
+  | (Queued & { readonly alarm: AlarmChange; readonly alert?: undefined });
 
 const ALERT = z.looseObject({
   schemaVersion: z.literal(1),
@@ -38,23 +36,14 @@ const ALARM = z.object({
   StateChangeTime: z.optional(z.string()),
 });
 
-/** Reads an alert or an alarm. Gives undefined for anything else, and for an alert that cannot be drawn. */
-export function parseQueuedMessage(body: string, accountName: string | undefined): QueuedMessage | undefined {
+/** Reads an alert or an alarm. Gives undefined for anything else. */
+export function parseQueuedMessage(body: string): QueuedMessage | undefined {
   try {
     const json: unknown = JSON.parse(body);
     const alarm = ALARM.safeParse(json).data;
-    if (alarm) {
-      return {
-        id: fingerprint(body),
-        route: DEFAULT_ROUTE,
-        createdAt: alarm.StateChangeTime ?? '',
-        isAlarmCopy: true,
-        slack: renderAlarm(alarm, accountName),
-      };
-    }
-    const { id, route, createdAt } = ALERT.parse(json);
-    const alert = migrateAlert(json as Alert);
-    return { id, route, createdAt, isAlarmCopy: false, alert, slack: renderAlert(alert) };
+    if (alarm) return { id: fingerprint(body), createdAt: alarm.StateChangeTime ?? '', body, alarm };
+    const { id, createdAt } = ALERT.parse(json);
+    return { id, createdAt, body, alert: migrateAlert(json as Alert) };
   } catch {
     return undefined;
   }

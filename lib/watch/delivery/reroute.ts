@@ -6,7 +6,6 @@ import { clusterKey } from '../alerts/health-pages';
 import { isLive, liveRoute, type Route } from '../alerts/routes';
 import type { ClusterTags, ScanState } from '../alerts/scan';
 import type { Table } from '../store/table';
-import type { QueuedMessage } from './queued-message';
 
 function subjectsOf(alert: Alert, clusterTags: ClusterTags | undefined): Matchable[] {
   const ofNotice = (notice: HealthNotice): Matchable[] =>
@@ -20,13 +19,13 @@ function subjectsOf(alert: Alert, clusterTags: ClusterTags | undefined): Matchab
   return own.length > 0 ? own : alert.coverage.items.flatMap(({ unchecked }) => unchecked);
 }
 
-/** The route that posts a message. Its own may have been renamed or deleted while it waited. */
-export async function routeOf({ route, alert }: QueuedMessage, config: Config, table: Table): Promise<Route> {
-  let name = route;
-  if (alert && !isLive(config, route)) {
+/** The route that posts an alert. Its own may have been renamed or deleted while it waited. */
+export async function routeOf(alert: Alert, config: Config, table: Table): Promise<Route> {
+  let name = alert.route;
+  if (!isLive(config, name)) {
     const { channels, clusterTags } = (await table.read<{ state: ScanState }>('scan'))?.value.state ?? {};
-    name = liveRoute({ config, channels }, route, subjectsOf(alert, clusterTags));
+    name = liveRoute({ config, channels }, name, subjectsOf(alert, clusterTags));
   }
-  // The last route is the default one.
+  // The last route takes the rest.
   return config.routes.reduce((found, next) => (found.name === name ? found : next));
 }

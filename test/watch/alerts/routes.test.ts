@@ -97,7 +97,7 @@ describe('a renamed route', () => {
     ['what a deleted route left', prod, false, {}, 'default'],
   ])('or else the default one posts what was queued: %s', async (_, fleet, upgraded, settings, expected) => {
     const line = timeline(routes(route('payments')));
-    const queued = parseQueuedMessage(JSON.stringify(line.scan(fleet)[0]), undefined);
+    const queued = parseQueuedMessage(JSON.stringify(line.scan(fleet)[0])).alert;
     if (upgraded) line.upgrade();
     const table = { read: async () => ({ value: { state: line.state } }) };
     expect((await routeOf(queued, withDefaults(settings), table)).name).toBe(expected);

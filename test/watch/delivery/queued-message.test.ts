@@ -1,4 +1,5 @@
 import { parseQueuedMessage } from '../../../lib/watch/delivery/queued-message';
+import { renderAlert } from '../../../lib/watch/delivery/slack/render';
 import messages from '../../data/table-v1/messages.json';
 
 const COMMAND = 'aws eks update-cluster-version --region eu-west-1 --name prod --kubernetes-version 1.34';
@@ -8,7 +9,7 @@ const FIX = `First clear the upgrade insights. Then run: ${COMMAND}`;
 function postedWith(fields) {
   const alert = structuredClone(messages.find(({ kind }) => kind === 'changes'));
   Object.assign(alert.items[0].findings[0], { fix: FIX, fixKind: 'advice' }, fields);
-  return JSON.stringify(parseQueuedMessage(JSON.stringify(alert), undefined).slack);
+  return JSON.stringify(renderAlert(parseQueuedMessage(JSON.stringify(alert)).alert));
 }
 
 test('advice that the first release stored as one text still has its command set apart', () => {

@@ -1,4 +1,4 @@
-import { post } from '../../../../lib/watch/delivery/slack/post';
+import { post } from '../../../../lib/watch/delivery/slack/transport';
 import { parseWebhookUrl } from '../../../../lib/watch/delivery/slack/webhook-url';
 import { serve } from '../../../sandbox/server';
 
@@ -15,7 +15,7 @@ describe('a stored webhook', () => {
     `<${url}>`,
     `${url}\\n`,
     `{"url":"${url}"}`,
-  ])('works as %j', (stored) => expect(parseWebhookUrl(stored)).toEqual({ url }));
+  ])('works as %j', (stored) => expect(parseWebhookUrl(stored)).toEqual({ value: url }));
 
   test.each([
     ['', 'empty'],

@@ -1,0 +1,11 @@
+import type { Route } from '../../config/routes';
+import type { Destination } from './destination';
+import { slack } from './slack/transport';
+
+export const DESTINATIONS: { readonly [Type in Route['type']]?: Destination<Type> } = {
+  slack,
+};
+
+export function destinationOf(type: Route['type']): Destination | undefined {
+  return DESTINATIONS[type];
+}
