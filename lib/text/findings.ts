@@ -23,8 +23,13 @@ export function partsOfFix(
   return fixKind === 'command' ? { command: fix } : { advice: fix };
 }
 
-export function snoozeOf({ until, reason }: Snoozed): string {
-  return `Snoozed until ${until}: ${reason}`;
+/** Who added a snooze. Of an ARN, the role and session or the user's name say it. */
+export function snoozer(by: string): string {
+  return by.replace(/^arn:[^:]*:(?:sts|iam)::\d*:(?:assumed-role|federated-user|user)\//, '');
+}
+
+export function snoozeOf({ until, reason, by }: Snoozed): string {
+  return `Snoozed until ${until}${by === undefined ? '' : ` by ${snoozer(by)}`}: ${reason}`;
 }
 
 type Counted = Pick<Finding, 'severity' | 'snoozed'>;

@@ -1,7 +1,7 @@
 import { withDefaults } from '../../../lib/config/config';
 import { HOUR } from '../../../lib/model/time';
 import { decideScan } from '../../../lib/watch/alerts/scan';
-import { scanBlocks } from '../../../lib/watch/delivery/slack/scan-message';
+import { renderAlert } from '../../../lib/watch/delivery/slack/render';
 import { SAMPLE_DATE } from '../../sandbox/account';
 import { deny } from '../../sandbox/account/faults';
 import { NEWEST } from '../../scan/harness';
@@ -17,7 +17,12 @@ async function watch(fields = {}) {
     const decision = decideScan(state, await world.scan({ now, settings }), { ...context, amiTopic: 'off' });
     state = JSON.parse(JSON.stringify(decision.state));
     return decision.alerts
-      .flatMap((alert) => [alert.title, ...scanBlocks(alert).map((block) => block.text?.text ?? '')])
+      .flatMap((alert) => [
+        alert.title,
+        ...renderAlert(alert)
+          .blocks.slice(1)
+          .map((block) => block.text?.text ?? ''),
+      ])
       .join('\n');
   }
   return { ...world, next };
