@@ -28,8 +28,15 @@ function metadataOf({ id, name, owner, ownerAlias, createdAt }: Image) {
   return { imageId: id, name, imageOwnerId: owner, imageOwnerAlias: ownerAlias, creationDate: createdAt };
 }
 
+/** The account's own, and those that AWS has published. */
+function imagesIn(region: Region, account: Account) {
+  const published = account.publisher ? [...account.publicRegion(region.name).images.values()] : [];
+  return [...region.images.values(), ...published.filter(({ id, ownerAlias }) => ownerAlias && !region.images.has(id))];
+}
+
 function describeImages(input: URLSearchParams, region: Region, account: Account) {
-  let images = [...region.images.values()].filter(({ withdrawn }) => !withdrawn);
+  const isAllowed = (image: Image) => image.owner === account.id || (account.allowsImage?.(image) ?? true);
+  let images = imagesIn(region, account).filter((image) => !image.withdrawn && isAllowed(image));
   const owners = listOf(input, 'Owner');
   if (owners.length > 0)
     images = images.filter((image) => owners.some((o) => o === image.owner || o === image.ownerAlias));
@@ -44,6 +51,7 @@ function describeImages(input: URLSearchParams, region: Region, account: Account
     sourceImageId: image.source?.id,
     sourceImageRegion: image.source && (image.source.region ?? region.name),
     imageState: 'available',
+    imageAllowed: account.allowsImage && true,
   }));
   return { imagesSet, nextToken };
 }
@@ -106,10 +114,10 @@ function describeInstances(input: URLSearchParams, region: Region) {
   return { reservationSet: [{ instancesSet }], nextToken };
 }
 
-function describeImageMetadata(input: URLSearchParams, region: Region) {
+function describeImageMetadata(input: URLSearchParams, region: Region, account: Account) {
   const all = filtered(instancesIn(region), input, { 'instance-id': ({ id }) => [id] });
   const instanceImageMetadataSet = all.map(({ id, imageId = '' }) => {
-    const image = region.images.get(imageId);
+    const image = imagesIn(region, account).find(({ id }) => id === imageId);
     return { instanceId: id, imageMetadata: image ? metadataOf(image) : { imageId } };
   });
   return { instanceImageMetadataSet };
@@ -184,7 +192,9 @@ function describeInstanceTypes(input: URLSearchParams) {
 
 function describeRegions(_input: URLSearchParams, _region: Region, { regions }: Account) {
   return {
-    regionInfo: [...regions.values()].filter(({ enabled }) => enabled).map(({ name }) => ({ regionName: name })),
+    regionInfo: [...regions.values()]
+      .filter(({ enabled, borrowed }) => enabled && !borrowed)
+      .map(({ name }) => ({ regionName: name })),
   };
 }
 

@@ -15,7 +15,8 @@ function found<T>(value: T | undefined, what: string) {
   return value;
 }
 
-function calendarOf({ today }: Account, includeAll: boolean) {
+function calendarOf(account: Account, includeAll: boolean) {
+  const { today } = account.publisher ?? account;
   const versions = CALENDAR.filter(({ released }) => released <= today).map((entry) => {
     const paid = entry.endOfStandard <= today ? 'EXTENDED_SUPPORT' : 'STANDARD_SUPPORT';
     return {

@@ -24,6 +24,8 @@ export interface TemplateData {
 export class Region {
   /** A disabled opt-in region rejects every call. */
   enabled = true;
+  /** It exists only to show other accounts what AWS has published there. */
+  borrowed = false;
   clusters = new Map<string, Cluster>();
   images = new Map<string, Image>();
   /** By id, then by version number. One with no version is deleted. */
@@ -92,14 +94,29 @@ const dayOf = (date: Date | string) => new Date(date).toISOString().slice(0, 10)
 
 export class Account {
   regions = new Map<string, Region>();
-  addonCatalogue = addonCatalogue();
+  addonCatalogue: ReturnType<typeof addonCatalogue>;
+  /** Allowed AMIs: which images of other owners the account can see. */
+  allowsImage?: (image: Image) => boolean;
   /** The day that the version calendar answers for, as YYYY-MM-DD. `publishUpTo` sets it. */
   today = '2026-07-20';
   /** What has been published, in order, so that a region added later has it too. */
   private published = new Set<AmiRelease>();
   private rolledBackTo?: string;
 
-  constructor(readonly id = '111122223333') {}
+  /** `publisher` is the account whose releases, add-ons and calendar this one sees, in place of its own. */
+  constructor(
+    readonly id = '111122223333',
+    readonly publisher?: Account,
+  ) {
+    this.addonCatalogue = publisher?.addonCatalogue ?? addonCatalogue();
+  }
+
+  /** Where the account finds AWS's parameters and images for a region. */
+  publicRegion(name: string): Region {
+    const { publisher } = this;
+    if (!publisher) return this.region(name);
+    return publisher.regions.get(name) ?? Object.assign(publisher.region(name), { borrowed: true });
+  }
 
   /** A region of the account, made on first use. */
   region(name: string) {
@@ -109,6 +126,7 @@ export class Account {
       for (const release of this.published) region.publish(release);
       if (this.rolledBackTo) this.recommend(region, this.rolledBackTo);
     }
+    region.borrowed = false;
     return region;
   }
 

@@ -12,15 +12,18 @@ const ssm: RegionalService = (request, region, account) => {
     const owner = name.startsWith('/aws/service/') ? '' : account.id;
     return `arn:aws:ssm:${region.name}:${owner}:parameter/${name.replace(/^\//, '')}`;
   };
+  const stored = (name: string) =>
+    region.parameters.get(name) ??
+    (name.startsWith('/aws/service/') ? account.publicRegion(region.name).parameters.get(name) : undefined);
   const parameter = (Name: string) => {
-    const { type, value } = region.parameters.get(Name)!;
+    const { type, value } = stored(Name)!;
     const sealed = type === 'SecureString' && !input.WithDecryption;
     return { Name, Type: type, Value: sealed ? 'AQICAHhDaXBoZXJ0ZXh0' : value, Version: 1, ARN: arn(Name) };
   };
 
   if (operation === 'GetParameter') {
     return jsonCall('ssm:GetParameter', [arn(input.Name)], () => {
-      if (!region.parameters.has(input.Name)) throw new AwsError(400, 'ParameterNotFound', '');
+      if (!stored(input.Name)) throw new AwsError(400, 'ParameterNotFound', '');
       return { Parameter: parameter(input.Name) };
     });
   }
@@ -29,8 +32,8 @@ const ssm: RegionalService = (request, region, account) => {
   return jsonCall('ssm:GetParameters', names.map(arn), () => {
     if (names.length < 1 || names.length > 10) throw new AwsError(400, 'ValidationException', 'Give 1 to 10 names');
     return {
-      Parameters: names.filter((name) => region.parameters.has(name)).map(parameter),
-      InvalidParameters: names.filter((name) => !region.parameters.has(name)),
+      Parameters: names.filter(stored).map(parameter),
+      InvalidParameters: names.filter((name) => !stored(name)),
     };
   });
 };
@@ -64,10 +67,11 @@ const REJECTIONS: Record<string, [number, string]> = {
 };
 
 /** EKS, SSM, EC2, Service Quotas and STS, answering from the account as it stands at each call. */
-export function accountServices(account: Account): Record<string, Service> {
+export function accountServices(accounts: Account | ((request: Request) => Account)): Record<string, Service> {
   const regional =
     (service: RegionalService): Service =>
     (request) => {
+      const account = typeof accounts === 'function' ? accounts(request) : accounts;
       const region = account.region(request.region);
       const call = service(request, region, account);
       const reject = () =>
