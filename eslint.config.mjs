@@ -17,7 +17,7 @@ const FOLDERS = {
   feeds: ['./'],
   cve: ['./read/'],
   drain: ['./kube/'],
-  scan: ['./index.ts', './fleet/'],
+  scan: ['./index.ts', './fleet/', './accounts/list.ts', './accounts/read.ts', './accounts/scan.ts'],
   pins: ['./index.ts', './aws.ts', './feeds.ts', './files.ts', './find.ts', './write.ts', './readers/'],
   watch: ['./environment.ts', './functions/', './store/', './delivery/', './preflight/', './setup/'],
   history: ['./record/'],

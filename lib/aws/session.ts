@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import pLimit from 'p-limit';
 import { ok, type Failure, type Read } from '../model/read';
 import { SECOND } from '../model/time';
-import { openClient, type Client, type ClientClass } from './client';
+import { openClient, type Client, type ClientClass, type Credentials } from './client';
 import { failureOf, isStall, STOPPED } from './failures';
 import { openPacer, type Pacer } from './pacer';
 import { ATTEMPT_LIMIT, openPatience, type Patience } from './patience';
@@ -35,6 +35,18 @@ export interface RegionApi {
   client<C extends Client>(type: ClientClass<C>): C;
   /** `action` is the IAM action, which a failure names. */
   call<T>(action: string, send: Send<T>): Promise<Read<T>>;
+}
+
+/** Credentials that a session is given. */
+export interface SignIn {
+  readonly credentials: Credentials;
+  /** Goes around each call, to send it again if the credentials ran out and could be renewed. */
+  readonly renewing?: <T>(send: () => Promise<Read<T>>) => Promise<Read<T>>;
+}
+
+export interface SessionOptions {
+  /** @default - the standard credential chain */
+  readonly signIn?: SignIn;
 }
 
 export interface Session {
@@ -97,7 +109,7 @@ async function withRetries<T>(
 }
 
 /** The clients of one scan. They share their credentials, so that SSO or a credential process runs once. */
-export function openSession(signal?: AbortSignal): Session {
+export function openSession(signal?: AbortSignal, { signIn }: SessionOptions = {}): Session {
   const [soon, late] = [new AbortController(), new AbortController()];
   setMaxListeners(0, soon.signal, late.signal);
   const regions = new Map<string, RegionApi>();
@@ -124,7 +136,7 @@ export function openSession(signal?: AbortSignal): Session {
       region,
       client<C extends Client>(type: ClientClass<C>): C {
         if (!clients.has(type)) {
-          const credentials = opened[0]?.config.credentials;
+          const credentials = opened[0]?.config.credentials ?? signIn?.credentials;
           const client = openClient(type, { region, credentials, maxAttempts: 1 }, ATTEMPT_LIMIT);
           clients.set(type, client);
           opened.push(client);
@@ -139,7 +151,8 @@ export function openSession(signal?: AbortSignal): Session {
         const attempt = (): Promise<Read<T>> =>
           patience.run(action, (requestTimeout) => sendOnce(action, send, { abortSignal: deadline, requestTimeout }));
         // A call that waits for its turn holds none of the region's places, so a throttled service delays no other.
-        const read = await withRetries(pacer, patience, action, () => limit(attempt), deadline);
+        const retried = (): Promise<Read<T>> => withRetries(pacer, patience, action, () => limit(attempt), deadline);
+        const read = await (signIn?.renewing?.(retried) ?? retried());
         if (read.ok) worked = true;
         else if (read.kind === 'credentials') credentialFailure ??= read;
         return read;

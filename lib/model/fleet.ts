@@ -273,9 +273,14 @@ export interface RegionFleet {
   readonly launch?: LaunchRoom;
 }
 
+/** In place of the id of an account that could not be identified. */
+export const UNKNOWN_ACCOUNT = 'unknown';
+
 export interface Fleet {
   readonly account: string;
   readonly regions: readonly RegionFleet[];
+  /** Regions that were asked for, and are left out because the account has not enabled them. */
+  readonly disabled?: readonly string[];
 }
 
 export function templateId({ id, version }: TemplateVersion): string {

@@ -7,14 +7,14 @@ import { UserError } from '../model/errors';
 import { worstFirst, type Snoozed, type Unchecked } from '../model/finding';
 import type { Fleet, RegionFleet } from '../model/fleet';
 import { EMPTY_UPDATE_CACHE, type Scan, type UpdateCache } from '../model/scan';
-import { CHECK_IDS, CHECKS } from './checks';
+import { chooseChecks } from './checks';
 import { amiVulnerable, flawsNamed } from './checks/ami-vulnerable';
-import type { Check, CheckContext } from './checks/check';
+import type { CheckContext } from './checks/check';
 import { triageHistory } from './checks/nodegroup-update-failed';
 import { dueGroupsOf } from './checks/update-blocked';
 import { listedOf, unreadOf, watchedImagesOf } from './coverage';
 import { findingOf } from './findings';
-import { readFleet, type FleetOptions } from './fleet';
+import { readFleet, type FleetOptions, type Wanted } from './fleet';
 import { readFleetFlaws } from './fleet/flaws';
 import { openUpdateReader } from './fleet/updates';
 import { gapSnooze } from './gap-snooze';
@@ -37,15 +37,6 @@ export interface ScanOptions extends FleetOptions {
   readonly updateCache?: UpdateCache;
 }
 
-function chooseChecks(ids: readonly string[]): Check[] {
-  const unknown = ids.find((id) => !CHECK_IDS.includes(id));
-  if (unknown !== undefined || ids.length === 0) {
-    const problem = unknown === undefined ? 'No check was chosen' : `There is no check "${unknown}"`;
-    throw new UserError(`${problem}. Choose from ${CHECK_IDS.join(', ')}.`);
-  }
-  return CHECKS.filter(({ id }) => ids.includes(id));
-}
-
 /** A misspelt name must not pass for a healthy fleet. */
 export function requireMatch({ regions }: Fleet, cluster: string): void {
   const mayMatch = ({ clusters: { items, failure } }: RegionFleet): boolean =>
@@ -63,10 +54,17 @@ function mergeChecks(items: readonly Unchecked[]): Unchecked[] {
   return [...same.values()].map(([first, ...rest]) => (rest.length > 0 ? { ...first, check: undefined } : first));
 }
 
-/** Reads what the chosen checks need, then runs them. */
-export async function scan(options: ScanOptions): Promise<Scan> {
+export interface ScanPlan {
+  /** What the chosen checks need to have read. */
+  readonly wanted: Wanted;
+  /** Runs them on what was read. */
+  readonly judge: (fleet: Fleet) => Promise<Scan>;
+}
+
+/** A plan serves one account, once. */
+export function planScan(options: ScanOptions): ScanPlan {
   const { config, now, cluster, updateCache } = options;
-  const checks = chooseChecks(options.checks ?? config.checks ?? CHECK_IDS);
+  const checks = chooseChecks(options.checks ?? config.checks);
   const setting: CheckContext = {
     now,
     checks: checks.map(({ id }) => id),
@@ -77,45 +75,54 @@ export async function scan(options: ScanOptions): Promise<Scan> {
     ? openUpdateReader((known) => triageHistory(known, setting), now, updateCache)
     : undefined;
   const due = needs.has('launch') ? (known: Fleet) => dueGroupsOf(known, setting) : undefined;
-  const fleet = await readFleet(options, { needs, history, due });
   const globs = cluster === undefined ? undefined : [cluster].flat();
-  for (const glob of globs ?? []) requireMatch(fleet, glob);
 
-  const reader = options.feeds ?? openFeeds({ offline: config.feeds.offline, signal: options.signal });
-  if (needs.has('flaws')) options.onProgress?.('Reading the feeds of flaws…');
-  const data = needs.has('flaws') ? await readFleetFlaws(fleet, reader, config.feeds) : undefined;
-  const flaws = data && { data, watch: config.cveWatch };
-  const context = { ...setting, flaws };
-  const named = flaws && checks.includes(amiVulnerable) ? flawsNamed(poolsOf(fleet), flaws) : [];
+  async function judge(fleet: Fleet): Promise<Scan> {
+    const reader = options.feeds ?? openFeeds({ offline: config.feeds.offline, signal: options.signal });
+    if (needs.has('flaws')) options.onProgress?.('Reading the feeds of flaws…');
+    const data = needs.has('flaws') ? await readFleetFlaws(fleet, reader, config.feeds) : undefined;
+    const flaws = data && { data, watch: config.cveWatch };
+    const context = { ...setting, flaws };
+    const named = flaws && checks.includes(amiVulnerable) ? flawsNamed(poolsOf(fleet), flaws) : [];
 
-  const results = checks.map((check) => check.run(fleet, context));
-  const marked = <T>(item: T, snoozed: Snoozed | undefined): T => (snoozed ? { ...item, snoozed } : item);
-  const findings = results.flatMap((result) => result.findings);
-  const unchecked = [...unreadOf(fleet), ...results.flatMap((result) => result.unchecked)];
+    const results = checks.map((check) => check.run(fleet, context));
+    const marked = <T>(item: T, snoozed: Snoozed | undefined): T => (snoozed ? { ...item, snoozed } : item);
+    const findings = results.flatMap((result) => result.findings);
+    const unchecked = [...unreadOf(fleet), ...results.flatMap((result) => result.unchecked)];
 
-  return {
-    report: {
-      schemaVersion: 1,
-      generatedAt: now.toISOString(),
-      account: fleet.account,
-      accountName: config.accountName,
-      regions: fleet.regions.map(({ region }) => region),
-      clusterPattern: globs?.join(','),
-      checks: context.checks,
-      findings: findings
-        .map((found) => marked(findingOf(found, config.fixStyle), snoozeFor(config, found, now)))
-        .sort(worstFirst),
-      unchecked: mergeChecks(unchecked.map((gap) => marked(gap, gapSnooze(config, gap, context.checks, now)))),
-      notes: notesOf(fleet, context, unchecked),
-      inventory: inventoryOf(fleet, context),
-      flaws: named.length > 0 ? named : undefined,
-      feeds: data?.feeds.length ? data.feeds : undefined,
-    },
-    judged: results.flatMap((result) => result.judged),
-    listed: listedOf(fleet, cluster === undefined),
-    flapping: checks.filter(({ flapping }) => flapping).map(({ id }) => id),
-    fixes: Object.fromEntries(findings.map(({ id, fix }) => [id, fix])),
-    images: watchedImagesOf(fleet),
-    updateCache: updateCache && (history?.cache() ?? EMPTY_UPDATE_CACHE),
-  };
+    return {
+      report: {
+        schemaVersion: 1,
+        generatedAt: now.toISOString(),
+        account: fleet.account,
+        accountName: config.accountName,
+        regions: fleet.regions.map(({ region }) => region),
+        clusterPattern: globs?.join(','),
+        checks: context.checks,
+        findings: findings
+          .map((found) => marked(findingOf(found, config.fixStyle), snoozeFor(config, found, now)))
+          .sort(worstFirst),
+        unchecked: mergeChecks(unchecked.map((gap) => marked(gap, gapSnooze(config, gap, context.checks, now)))),
+        notes: notesOf(fleet, context, unchecked),
+        inventory: inventoryOf(fleet, context),
+        flaws: named.length > 0 ? named : undefined,
+        feeds: data?.feeds.length ? data.feeds : undefined,
+      },
+      judged: results.flatMap((result) => result.judged),
+      listed: listedOf(fleet, cluster === undefined),
+      flapping: checks.filter(({ flapping }) => flapping).map(({ id }) => id),
+      fixes: Object.fromEntries(findings.map(({ id, fix }) => [id, fix])),
+      images: watchedImagesOf(fleet),
+      updateCache: updateCache && (history?.cache() ?? EMPTY_UPDATE_CACHE),
+    };
+  }
+  return { wanted: { needs, history, due }, judge };
+}
+
+/** Scans the caller's own account. */
+export async function scan(options: ScanOptions): Promise<Scan> {
+  const { wanted, judge } = planScan(options);
+  const fleet = await readFleet(options, wanted);
+  for (const glob of [options.cluster ?? []].flat()) requireMatch(fleet, glob);
+  return judge(fleet);
 }

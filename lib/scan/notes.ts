@@ -183,8 +183,12 @@ export function notesOf(fleet: Fleet, context: CheckContext, unchecked: readonly
   const at = (place: Pick<Note, 'account' | 'region' | 'cluster' | 'resource'>, said: Saying): Note[] =>
     said.flatMap((note) => (note ? { ...place, ...note } : []));
   const gaps = groupBy(unchecked, ({ region }) => region);
-  const notes = [
+  const notes: Note[] = [
     ...flawNotes(fleet, context),
+    ...(fleet.disabled ?? []).map((region) => ({
+      ...{ account, region, code: 'region-not-enabled' },
+      text: `The account has not enabled ${region}, so that region is skipped.`,
+    })),
     ...regions.flatMap((region) => {
       const told = new Set(gaps.get(region.region)?.map(({ reason }) => reason));
       const dueHere = due.filter((pool) => pool.region === region);

@@ -1,3 +1,4 @@
+import { UserError } from '../../model/errors';
 import { addonBehind } from './addon-behind';
 import { addonHealth } from './addon-health';
 import { amiAge } from './ami-age';
@@ -44,4 +45,13 @@ export function checkOf({ check = '' }: { readonly check?: string }): Check | un
 
 export function isAmiFinding(item: { readonly check?: string }): boolean {
   return checkOf(item)?.kind === 'ami';
+}
+
+export function chooseChecks(ids: readonly string[] = CHECK_IDS): Check[] {
+  const unknown = ids.find((id) => !CHECK_IDS.includes(id));
+  if (unknown !== undefined || ids.length === 0) {
+    const problem = unknown === undefined ? 'No check was chosen' : `There is no check "${unknown}"`;
+    throw new UserError(`${problem}. Choose from ${CHECK_IDS.join(', ')}.`);
+  }
+  return CHECKS.filter(({ id }) => ids.includes(id));
 }

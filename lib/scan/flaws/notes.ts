@@ -20,14 +20,16 @@ function failureOf({ feed, failure, readAt }: FeedStatus): string[] {
   return failure === undefined ? [] : [`${FLAW_FEEDS[feed]} (feeds.${feed}) could not be read: ${failure}${copy}`];
 }
 
+export const FEEDS_OFF = 'Flaws were not checked, since the feeds are switched off.';
+
 /** One note for all the feeds. */
-export function feedNote({ feeds, offline }: FlawData): Said | undefined {
+export function feedNote({ feeds, offline }: Pick<FlawData, 'feeds' | 'offline'>): Said | undefined {
   const code = FLAW_NOTE.unchecked;
   const failures = feeds.flatMap(failureOf);
   if (offline) {
     const [oldest] = feeds.flatMap(({ failure, readAt }) => (failure === undefined ? [] : (readAt ?? []))).sort();
     const copy = oldest === undefined ? '' : ` Copies from as early as ${isoDay(oldest)} stand in for them.`;
-    return { code, text: `Flaws were not checked, since the feeds are switched off.${copy}` };
+    return { code, text: FEEDS_OFF + copy };
   }
   return failures.length > 0
     ? { code, text: `Flaws were not checked in full. ${failures.map(sentence).join(' ')}` }

@@ -1,10 +1,9 @@
-import { cannotScan, readAccountId, readEnabledRegions } from '../../aws/account';
+import { cannotScan, nearRegionOf, readAccountId, readEnabledRegions } from '../../aws/account';
 import { isBadReply } from '../../aws/failures';
-import { currentRegion } from '../../aws/profile';
 import { openSession, type Session } from '../../aws/session';
 import type { Pattern } from '../../config/settings';
 import { unique } from '../../model/collections';
-import type { Fleet, RegionFleet } from '../../model/fleet';
+import { UNKNOWN_ACCOUNT, type Fleet, type RegionFleet } from '../../model/fleet';
 import { ok, valueOf } from '../../model/read';
 import { plural } from '../../text/prose';
 import type { Pool } from '../pools';
@@ -24,7 +23,7 @@ export interface FleetOptions {
 }
 
 /** What the chosen checks want to have read. */
-interface Wanted {
+export interface Wanted {
   readonly needs: RegionQuery['needs'];
   /** Reads update history, once the rest of a region is known. */
   readonly history?: UpdateReader;
@@ -32,12 +31,17 @@ interface Wanted {
   readonly due?: (fleet: Fleet) => readonly Pool[];
 }
 
-async function readAccount(session: Session, options: FleetOptions, { needs, history, due }: Wanted): Promise<Fleet> {
-  const named = options.regions === 'all' ? undefined : unique(options.regions);
-  const nearRegion = named?.[0] ?? (await currentRegion().catch(() => 'us-east-1'));
-  const identity = options.account === undefined ? readAccountId(session, nearRegion) : ok(options.account);
-  const names = named ?? (await readEnabledRegions(session, nearRegion));
+type AccountOf = (regions: readonly RegionFleet[]) => Promise<string | undefined>;
 
+/** Reads one account's regions side by side. */
+export function readRegions(
+  session: Session,
+  regions: readonly string[],
+  options: Pick<FleetOptions, 'cluster' | 'onProgress'>,
+  { needs, history, due }: Wanted,
+  accountOf: AccountOf,
+): Promise<RegionFleet[]> {
+  const names = unique(regions);
   const total = { found: 0, read: 0 };
   const progress: RegionQuery['progress'] = ({ found = 0, read = 0 }) => {
     total.found += found;
@@ -47,15 +51,11 @@ async function readAccount(session: Session, options: FleetOptions, { needs, his
     );
   };
   const query = { needs, cluster: options.cluster ?? '*', progress };
-  const accountOf = async (regions: readonly RegionFleet[]): Promise<string | undefined> => {
-    const clusters = regions.flatMap((region) => region.clusters.items);
-    return valueOf(await identity) ?? clusters.map(({ details }) => valueOf(details)?.account).find(Boolean);
-  };
-  const regions = await Promise.all(
+  return Promise.all(
     names.map(async (name) => {
       const region = await readRegion(session, name, query);
       if (!history && !due) return region;
-      const known = { account: (await accountOf([region])) ?? 'unknown', regions: [region] };
+      const known = { account: (await accountOf([region])) ?? UNKNOWN_ACCOUNT, regions: [region] };
       const api = session.inRegion(name);
       const [launch, updates] = await Promise.all([
         due && readLaunch(api, region, due(known)),
@@ -64,6 +64,18 @@ async function readAccount(session: Session, options: FleetOptions, { needs, his
       return { ...region, ...launch, updates };
     }),
   );
+}
+
+async function readAccount(session: Session, options: FleetOptions, wanted: Wanted): Promise<Fleet> {
+  const nearRegion = await nearRegionOf(options.regions);
+  const identity = options.account === undefined ? readAccountId(session, nearRegion) : ok(options.account);
+  const names = options.regions === 'all' ? await readEnabledRegions(session, nearRegion) : ok(options.regions);
+  if (!names.ok) throw cannotScan(names, 'Scanning all regions needs that call; otherwise list the regions by name.');
+  const accountOf: AccountOf = async (regions) => {
+    const clusters = regions.flatMap((region) => region.clusters.items);
+    return valueOf(await identity) ?? clusters.map(({ details }) => valueOf(details)?.account).find(Boolean);
+  };
+  const regions = await readRegions(session, names.value, options, wanted, accountOf);
 
   const caller = await identity;
   const account = await accountOf(regions);
@@ -72,11 +84,11 @@ async function readAccount(session: Session, options: FleetOptions, { needs, his
   const unidentified =
     account === undefined && !caller.ok && caller.kind !== 'stopped' && !explained ? caller : undefined;
   const fatal = session.badCredentials() ?? unidentified;
-  if (fatal) throw cannotScan(fatal, 'Check the network, the region and AWS_ENDPOINT_URL.');
-  return { account: account ?? 'unknown', regions };
+  if (fatal) throw cannotScan(fatal);
+  return { account: account ?? UNKNOWN_ACCOUNT, regions };
 }
 
-/** Reads every region side by side. Only unusable credentials throw: any other failure is part of the result. */
+/** Reads the caller's own account. Only unusable credentials throw: any other failure is part of the result. */
 export async function readFleet(options: FleetOptions, wanted: Wanted): Promise<Fleet> {
   const session = openSession(options.signal);
   try {
