@@ -77,7 +77,7 @@ export class EpisodeLog {
   /** Takes the scans oldest first. */
   add(saved: SavedScan): void {
     const { report, finishedAt } = saved;
-    const { open, resources, news, heirs } = trackFindings(this.tracked, saved, {
+    const { open, resources, readAccounts, news, heirs } = trackFindings(this.tracked, saved, {
       // With no snoozes: a snooze silences a finding, and stops no clock.
       config: withDefaults(),
       now: new Date(finishedAt),
@@ -103,7 +103,7 @@ export class EpisodeLog {
       return this.end(running, changes.get(id), report.generatedAt) === 'superseded' ? running : [];
     });
     this.handOver(superseded);
-    this.tracked = { open, resources };
+    this.tracked = { open, resources, readAccounts };
     this.last = { startedAt: report.generatedAt, finishedAt };
   }
 

@@ -1,12 +1,12 @@
 /** What a digest must say about flaws that no finding stands for. */
 import type { Config } from '../../config/config';
-import { routeFor } from '../../config/match';
 import { FLAW_CHECK, type Advisories } from '../../model/alert';
 import { unique } from '../../model/collections';
 import type { ResourceKind } from '../../model/finding';
 import { FLAW_NOTE, type FlawFeed } from '../../model/flaw';
-import type { ScanReport } from '../../model/scan';
+import { listingId, type ScanReport } from '../../model/scan';
 import { truncate } from '../../text/prose';
+import { possibleRoutes } from './audience';
 
 const POOLS: readonly ResourceKind[] = ['nodegroup', 'karpenter', 'self-managed'];
 const MOST = { unfixed: 10, unknown: 2 };
@@ -27,17 +27,18 @@ export function advisoriesOf(
   config: Config,
 ): Advisories | undefined {
   const pools = inventory.filter(
-    (item) => POOLS.includes(item.kind) && routeFor(config, { ...item, check: FLAW_CHECK }) === route,
+    (item) => POOLS.includes(item.kind) && possibleRoutes(config, { ...item, check: FLAW_CHECK }).includes(route),
   );
   if (pools.length === 0) return undefined;
   const isBlind = notes.some(({ code }) => code === FLAW_NOTE.unchecked);
   if (isBlind && (!feeds || config.feeds.offline)) return { off: true };
-  const ours = notes.filter(({ region }) => pools.some((pool) => pool.region === region));
+  const regions = new Set(pools.map((pool) => listingId(pool)));
+  const ours = notes.filter((note) => regions.has(listingId(note)));
   const stale = (feeds ?? []).flatMap(({ feed, failure }) =>
     failure === undefined ? [] : { feed, since: since[feed] ?? generatedAt, failure: truncate(failure, 200) },
   );
   const unfixed = unique(ours.flatMap(({ code, names = [] }) => (code === FLAW_NOTE.unfixed ? names : [])));
-  const unknown = ours.flatMap(({ code, text }) => (code === FLAW_NOTE.unknown ? truncate(text, 250) : []));
+  const unknown = unique(ours.flatMap(({ code, text }) => (code === FLAW_NOTE.unknown ? truncate(text, 250) : [])));
   if (stale.length + unfixed.length + unknown.length === 0) return undefined;
   return {
     stale: stale.length > 0 ? stale : undefined,

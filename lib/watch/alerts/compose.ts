@@ -1,5 +1,6 @@
 /** One route's share of a scan, as an alert. */
 import { isOutstanding, type AlertFinding, type HealthNotice, type ScanAlert } from '../../model/alert';
+import { groupBy } from '../../model/collections';
 import type { AmiTopicStatus } from '../../model/deployment';
 import type { Finding } from '../../model/finding';
 import { coverageOf } from '../../model/scan';
@@ -15,7 +16,7 @@ import { exposuresOf, listExposures } from './exposures';
 import type { OpenFinding } from './findings';
 import type { Flaws } from './flaw-news';
 import type { RoutedGap } from './gaps';
-import { byUrgency, coverageItems, findingItems, noticeItems, totalsOf } from './items';
+import { byUrgency, coverageItems, findingItems, noticeItems, totalsOf, type Names } from './items';
 import { pairUp } from './overlap';
 import { reachOf } from './reach';
 import { stuckNote, type KnownResources } from './resources';
@@ -45,6 +46,7 @@ interface Setting extends ScanAlertContext {
   readonly open: readonly OpenFinding[];
   readonly flaws: Flaws;
   readonly staleFeeds: StaleFeeds;
+  readonly names: Names;
 }
 
 function severityOf({ findings, gaps }: Contents): Severity {
@@ -74,11 +76,13 @@ function annotate(
   );
   const blockerOf = blockersAmong([...standing, ...sight.report.findings]);
   const turns = turnsOf(sight.report.findings);
+  const noticesIn = groupBy(notices, ({ account }) => account);
   return findings.map((finding) => {
     const notes = [
       isOutstanding(finding.change) && stuckNote(finding, resources, sight, now),
       turns.get(finding.id),
-      notices.some((notice) => noticeAbout(notice, finding)) && 'AWS Health has announced the same deadline.',
+      noticesIn.get(finding.account)?.some((notice) => noticeAbout(notice, finding)) &&
+        'AWS Health has announced the same deadline.',
       ...(finding.notes ?? []),
     ].filter((note) => typeof note === 'string');
     const blocker = isOutstanding(finding.change) ? outlineOf(blockerOf(finding)) : undefined;
@@ -86,21 +90,38 @@ function annotate(
   });
 }
 
+function namesOf(things: readonly { readonly account?: string }[], names: Names): Record<string, string> {
+  const mentioned = new Set(things.map(({ account }) => account));
+  return Object.fromEntries([...names].filter(([id]) => mentioned.has(id)));
+}
+
 export function compose(contents: Contents, setting: Setting): ScanAlert {
   const { route, digest, gaps } = contents;
-  const { sight, config } = setting;
+  const { sight, config, names } = setting;
   const { report } = sight;
   const allNotices = setting.noticesFor(route);
   const findings = annotate(pairUp(contents.findings, setting.open), allNotices, setting);
   const notices = noticesLeft(allNotices, findings);
   const reach = digest && reachOf(route, [...findings, ...notices], sight, config);
   const coverage = coverageOf(report);
-  const items = findingItems(findings);
+  const gapItems = coverageItems(gaps, names);
+  const listedGaps = [...gapItems.items, ...(gapItems.ended ?? [])].flatMap(({ unchecked }) => unchecked);
+  const items = findingItems(findings, listedGaps, names);
+  const listed = items.flatMap((item) => item.findings);
+  const listedNotices = digest && noticeItems(notices, names);
+  const leftOut = digest && leftOutOf(route, sight, config);
+  const mentioned = [
+    ...listed,
+    ...listedGaps,
+    ...(listedNotices ?? []),
+    ...(leftOut ?? []).flatMap(({ clusters }) => clusters),
+  ];
   const exposures = exposuresOf(findings.toSorted(byUrgency), setting.flaws, digest !== undefined);
   const advisories = digest && advisoriesOf(route, report, setting.staleFeeds, config);
   const background = { ...coverage, judged: sight.judged.size, notices: notices.length, reach, exposures, advisories };
   return {
     ...envelope(setting, route, ['scan', setting.sequence, report.generatedAt]),
+    accountNames: report.accounts && namesOf([setting, ...mentioned], names),
     source: 'comparator',
     severity: severityOf(contents),
     title: scanTitle({ ...contents, findings }, background),
@@ -109,18 +130,15 @@ export function compose(contents: Contents, setting: Setting): ScanAlert {
     items,
     totals: totalsOf(findings),
     ...(exposures.length > 0 && {
-      exposures: listExposures(
-        exposures,
-        items.flatMap((item) => item.findings),
-      ),
+      exposures: listExposures(exposures, listed),
       flawCount: exposures.reduce((sum, { flaws }) => sum + flaws.length, 0),
     }),
     advisories,
-    coverage: { ...coverage, unchecked: report.unchecked.length, ...coverageItems(gaps) },
-    notices: digest && noticeItems(notices),
+    coverage: { ...coverage, unchecked: report.unchecked.length, ...gapItems },
+    notices: listedNotices,
     noticeCount: digest && notices.length,
     reach,
-    leftOut: digest && leftOutOf(route, sight, config),
+    leftOut,
     amiTopic: digest === 'first' ? setting.amiTopic : undefined,
     reportUrl: setting.reportUrl,
   };

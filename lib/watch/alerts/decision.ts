@@ -34,6 +34,7 @@ export function envelope(
     createdAt: now.toISOString(),
     account,
     accountName: config.accountName && truncate(config.accountName, LONGEST_NAME),
+    accountNames: config.accounts && {},
     route,
   };
 }

@@ -1,14 +1,16 @@
 import type { Config } from '../../config/config';
-import { routeFor } from '../../config/match';
+import { matchesPattern, routesFor } from '../../config/match';
 import type { AlertFinding, HealthNotice, LeftOut } from '../../model/alert';
-import { uniqueBy } from '../../model/collections';
-import { splitResource, type Finding, type Unchecked } from '../../model/finding';
+import { groupBy, uniqueBy } from '../../model/collections';
+import { EVERY, splitResource, type Finding, type Unchecked } from '../../model/finding';
 import { daysLeft, isoDay } from '../../model/time';
 import { truncate } from '../../text/prose';
+import { digestRoutes, possibleRoutes } from './audience';
 import type { AlertContext } from './decision';
 import type { OpenFinding } from './findings';
 import { gapKey } from './gap-scope';
 import type { RoutedGap } from './gaps';
+import type { Routing } from './routes';
 import { placeKey, presenceOf, type Sight } from './sight';
 
 /** AWS Health and the EKS calendar can put one deadline on either side of midnight. */
@@ -30,10 +32,12 @@ export function noticeAbout(notice: HealthNotice, finding: Finding): boolean {
 
 /** The notices that name a cluster, or a deadline, which none of the findings does. */
 export function noticesLeft(notices: readonly HealthNotice[], findings: readonly Finding[]): HealthNotice[] {
+  const byAccount = groupBy(findings, ({ account }) => account);
+  const isNamed = (notice: HealthNotice): boolean =>
+    byAccount.get(notice.account)?.some((finding) => noticeAbout(notice, finding)) ?? false;
   return notices.filter(
     (notice) =>
-      notice.clusters.length === 0 ||
-      notice.clusters.some((cluster) => !findings.some((f) => noticeAbout({ ...notice, clusters: [cluster] }, f))),
+      notice.clusters.length === 0 || notice.clusters.some((cluster) => !isNamed({ ...notice, clusters: [cluster] })),
   );
 }
 
@@ -49,17 +53,22 @@ export function ongoingFindings(
   sight: Sight,
   open: readonly OpenFinding[],
   news: readonly AlertFinding[],
-  { config }: AlertContext,
+  routing: Routing,
 ): AlertFinding[] {
   const ongoing = new Map(sight.report.findings.map((finding) => [finding.id, finding]));
+  const ours = new Set(sight.report.findings.filter((finding) => routesFor(routing.config, finding).includes(route)));
   for (const item of open) {
     const { finding } = item;
-    if (ongoing.get(finding.id) === finding) continue;
-    ongoing.set(finding.id, { ...finding, notes: [unconfirmedNote(item, sight), ...(finding.notes ?? [])] });
+    const isConfirmed = ongoing.get(finding.id) === finding;
+    const shown = isConfirmed
+      ? finding
+      : { ...finding, notes: [unconfirmedNote(item, sight), ...(finding.notes ?? [])] };
+    ongoing.set(finding.id, shown);
+    if (digestRoutes(item, routing).includes(route)) ours.add(shown);
   }
   for (const { id } of news) ongoing.delete(id);
   return [...ongoing.values()]
-    .filter((finding) => routeFor(config, finding) === route)
+    .filter((finding) => ours.has(finding))
     .map((finding) => ({ ...finding, change: finding.snoozed ? 'snoozed' : 'open' }));
 }
 
@@ -71,11 +80,12 @@ export function ongoingGaps(
   { config }: AlertContext,
 ): RoutedGap[] {
   const told = new Set(news.map((gap) => gapKey(gap.unchecked)));
-  const mayHideOurs = (item: Unchecked): boolean =>
-    item.resource === undefined ||
-    splitResource(item.resource).name === '*' ||
-    item.check === undefined ||
-    routeFor(config, item) === route;
+  const { account = EVERY } = config.routes.find(({ name }) => name === route)?.match ?? {};
+  const mayHideOurs = (item: Unchecked): boolean => {
+    if (item.account !== EVERY && !matchesPattern(account, item.account)) return false;
+    const isWide = item.resource === undefined || splitResource(item.resource).name === '*' || item.check === undefined;
+    return isWide || possibleRoutes(config, item).includes(route);
+  };
   return unchecked
     .filter((item) => !told.has(gapKey(item)) && mayHideOurs(item))
     .map((item) => ({ route, change: item.snoozed ? 'snoozed' : 'open', unchecked: item }));
@@ -87,7 +97,7 @@ export function leftOutOf(route: string, { report, inventory }: Sight, config: C
     const clusters = (report.notes ?? []).flatMap(({ region, cluster, ...note }) => {
       if (note.code !== code || cluster === undefined) return [];
       const { tags } = inventory.get(placeKey({ account: note.account, region, cluster })) ?? {};
-      const isOurs = routeFor(config, { ...note, region, cluster, tags }) === route;
+      const isOurs = possibleRoutes(config, { ...note, region, cluster, tags }).includes(route);
       return isOurs ? { account: note.account, region, cluster: truncate(cluster, 120) } : [];
     });
     const each = uniqueBy(clusters, placeKey);

@@ -1,4 +1,4 @@
-import { routeFor, snoozeFor } from '../../config/match';
+import { routesFor, snoozeFor } from '../../config/match';
 import { isFlawFinding, type AlertFinding, type Resolution } from '../../model/alert';
 import { groupBy, unique } from '../../model/collections';
 import type { Finding } from '../../model/finding';
@@ -8,9 +8,9 @@ import { atLeast, compareSeverity } from '../../model/severity';
 import { DAY, elapsed, HOUR, wholeDays } from '../../model/time';
 import { isAmiFinding } from '../../scan/checks';
 import { freshFlaws, withTold, type Flaws, type ToldFlaws } from './flaw-news';
-import { isSettling, trackResources, type KnownResources } from './resources';
-import { liveRoute, type Routing } from './routes';
-import { IDLE_FOR, placeKey, presenceOf, sightOf, type Sight } from './sight';
+import { isSettling, trackAccounts, trackResources, type KnownResources } from './resources';
+import { liveRoutes, renamedRoutes, type Routing } from './routes';
+import { IDLE_FOR, isWatched, placeKey, presenceOf, sightOf, type Sight } from './sight';
 import { inherit, isImageJudged, replacementOf } from './succession';
 
 /** We wait before we call something removed, because some clusters are rebuilt overnight. */
@@ -24,16 +24,16 @@ export interface OpenFinding {
   readonly finding: Finding;
   /** Absent while it waits for a second scan, because its check flaps or its cluster is new. */
   readonly announced?: { readonly at: string; readonly routes: readonly string[] };
-  /** A digest showed it during that wait, so confirming it is no news. */
-  readonly inDigest?: boolean;
+  /** The routes whose digests showed it during that wait, to which confirming it is no news. */
+  readonly inDigest?: readonly string[];
   /** The last scan found a flapping finding gone, and the next must agree. */
   readonly clearing?: boolean;
   readonly absentSince?: string;
   /** Its cluster's instances were listed when it was last judged, so it may rest on them. */
   readonly sawInstances?: boolean;
   readonly toldFlaws?: ToldFlaws;
-  /** Its last news was held back, because its pool's flaw was open on the same route. */
-  readonly withheld?: boolean;
+  /** The routes from which its last news was held back, because its pool's flaw was open on them. */
+  readonly withheld?: readonly string[];
 }
 
 export interface RoutedFinding {
@@ -45,6 +45,8 @@ export interface TrackedFindings {
   readonly open: readonly OpenFinding[];
   /** Absent before the first scan, and from the state that the first release stored. */
   readonly resources?: KnownResources;
+  /** The accounts that some scan has read. What a scan finds in any other has not just arrived. */
+  readonly readAccounts?: readonly string[];
 }
 
 export interface TrackingContext extends Routing {
@@ -61,6 +63,8 @@ interface Step {
 interface Evidence extends TrackingContext, Sight {
   readonly flapping: readonly string[];
   readonly known: KnownResources | undefined;
+  /** The accounts whose resources were known before this scan. */
+  readonly familiar: ReadonlySet<string>;
   readonly resources: KnownResources;
   /** The AMI findings at `warning` or worse, by `placeKey`. */
   readonly overdue: ReadonlyMap<string, readonly Finding[]>;
@@ -82,16 +86,17 @@ function resolve(before: OpenFinding, change: Resolution, evidence: Evidence, re
     daysOpen: wholeDays(announced.at, goneAt ?? evidence.now),
     daysGone: goneAt === undefined ? undefined : wholeDays(goneAt, evidence.now),
   };
-  const routes = unique(announced.routes.map((route) => liveRoute(evidence, route, [finding])));
+  const routes = liveRoutes(evidence, announced.routes, finding);
   return { news: routes.map((route) => ({ route, finding: resolved })) };
 }
 
 function needsSecondScan(before: OpenFinding | undefined, finding: Finding, evidence: Evidence): boolean {
-  const { known, independent } = evidence;
+  const { known, familiar, independent } = evidence;
   if (evidence.flapping.includes(finding.check)) return before === undefined || !independent;
   const key = placeKey({ ...finding, resource: 'cluster' });
   const createdAt = evidence.inventory.get(key)?.createdAt;
-  if (!known || createdAt === undefined || elapsed(createdAt, evidence.now) >= YOUNG_FOR) return false;
+  const isYoung = createdAt !== undefined && elapsed(createdAt, evidence.now) < YOUNG_FOR;
+  if (!known || !familiar.has(finding.account) || !isYoung) return false;
   return !independent || !known.has(key) || known.get(key)?.absentSince !== undefined;
 }
 
@@ -100,38 +105,44 @@ function seesInstances(finding: Finding, { listed }: Evidence): boolean {
   return listed.has(listingId(finding, { cluster: finding.cluster, kind: 'self-managed' }));
 }
 
+/** It opens on each route that takes it and has not heard of it. Those that have heard are told only if it is worse. */
+function newsOf(
+  finding: Finding,
+  heard: readonly string[],
+  worse: Partial<AlertFinding> | undefined,
+  { config }: Routing,
+): RoutedFinding[] {
+  const unaware = routesFor(config, finding).filter((route) => !heard.includes(route));
+  return [
+    ...unaware.map((route): RoutedFinding => ({ route, finding: { ...finding, change: 'opened' } })),
+    ...(worse ? heard : []).map((route): RoutedFinding => ({
+      route,
+      finding: { ...finding, ...worse, change: 'escalated' },
+    })),
+  ];
+}
+
 function onPresent(before: OpenFinding | undefined, finding: Finding, evidence: Evidence): Step {
-  const { flaws, config } = evidence;
+  const { flaws } = evidence;
+  const { announced, inDigest } = before ?? {};
   const seen = { finding, sawInstances: seesInstances(finding, evidence), toldFlaws: before?.toldFlaws };
-  const route = routeFor(config, finding);
   const fresh = freshFlaws(finding, seen.toldFlaws, flaws);
-  const escalation = (routes: readonly string[]): RoutedFinding[] => {
-    const hasHeard = routes.some((name) => liveRoute(evidence, name, [finding]) === route);
-    const newCves = hasHeard && fresh.length > 0 ? fresh : undefined;
-    return [{ route, finding: { ...finding, change: 'escalated', newCves } }];
-  };
-  if (before?.announced) {
-    const { at, routes } = before.announced;
-    if (compareSeverity(finding.severity, before.finding.severity) <= 0 && fresh.length === 0) {
-      return { open: { ...seen, announced: before.announced } };
-    }
-    return {
-      open: {
-        ...seen,
-        announced: { at, routes: unique([...routes, route]) },
-        toldFlaws: withTold(seen.toldFlaws, fresh, flaws),
-      },
-      news: escalation(routes),
-    };
-  }
-  const { inDigest } = before ?? {};
-  const toldFlaws = withTold(inDigest ? seen.toldFlaws : undefined, finding.cves, flaws);
-  if (needsSecondScan(before, finding, evidence)) {
+  const rise = before ? compareSeverity(finding.severity, before.finding.severity) : 0;
+  if (announced && rise === 0 && fresh.length === 0) return { open: { ...seen, announced } };
+
+  const toldFlaws = announced
+    ? withTold(seen.toldFlaws, fresh, flaws)
+    : withTold(inDigest && seen.toldFlaws, finding.cves, flaws);
+  if (!announced && needsSecondScan(before, finding, evidence)) {
     return { open: { finding, inDigest, toldFlaws: inDigest ? seen.toldFlaws : toldFlaws } };
   }
-  const open = { ...seen, announced: { at: evidence.now.toISOString(), routes: [route] }, toldFlaws };
-  if (inDigest) return { open, news: fresh.length > 0 ? escalation([route]) : [] };
-  return { open, news: [{ route, finding: { ...finding, change: 'opened' } }] };
+  const heard = announced
+    ? renamedRoutes(evidence, announced.routes, finding)
+    : renamedRoutes(evidence, inDigest, finding).filter((route) => routesFor(evidence.config, finding).includes(route));
+  const worse = fresh.length > 0 ? { newCves: fresh } : rise > 0 ? {} : undefined;
+  const news = newsOf(finding, heard, worse, evidence);
+  const routes = unique([...(announced?.routes ?? heard), ...news.map(({ route }) => route)]);
+  return { open: { ...seen, announced: { at: announced?.at ?? evidence.now.toISOString(), routes }, toldFlaws }, news };
 }
 
 function onImageGone(before: OpenFinding, pool: InventoryItem, evidence: Evidence): Step {
@@ -149,8 +160,8 @@ function onImageGone(before: OpenFinding, pool: InventoryItem, evidence: Evidenc
 }
 
 /** An insight that EKS can no longer evaluate has not been fixed. The first release did not store which ones had failed. */
-function isInDoubt(finding: Finding, { report }: Evidence): boolean {
-  return (report.notes ?? []).some(
+function isInDoubt(finding: Finding, { accounts }: Evidence): boolean {
+  return (accounts.get(finding.account)?.notes ?? []).some(
     (note) =>
       note.code === 'insight-unknown' &&
       note.check === finding.check &&
@@ -186,10 +197,6 @@ function onUnseen(before: OpenFinding, evidence: Evidence): Step {
   return resolve(absent, 'removed', evidence, replacement);
 }
 
-function isWatched({ region, check }: Finding, { report }: Evidence): boolean {
-  return report.checks.includes(check) && report.regions.includes(region);
-}
-
 /** Whether this scan's result counts. While EKS is changing a resource, we wait for the outcome. */
 function isFirm(finding: Finding, { judged, resources, now }: Evidence): boolean {
   const isJudged = judged.has(finding.id) || finding.blockers?.every((kind) => judged.has(causeId(finding.id, kind)));
@@ -198,14 +205,17 @@ function isFirm(finding: Finding, { judged, resources, now }: Evidence): boolean
 
 function step(before: OpenFinding | undefined, present: Finding | undefined, evidence: Evidence): Step {
   const finding = present ?? before?.finding;
+  if (!finding) return {};
+  // What was announced stands until all that it rested on is read again.
+  const firm = isFirm(before?.announced ? before.finding : finding, evidence);
+  const { severity } = firm ? finding : (before?.finding ?? finding);
   // Forgetting a snoozed finding is what makes it return as news when the snooze ends.
-  if (!finding || snoozeFor(evidence.config, finding, evidence.now)) return {};
-  if (before && !isWatched(finding, evidence)) return resolve(before, 'unwatched', evidence);
+  if (snoozeFor(evidence.config, { ...finding, severity }, evidence.now)) return {};
+  const isInScope = evidence.report.checks.includes(finding.check) && isWatched(finding, evidence);
+  if (before && !isInScope) return resolve(before, 'unwatched', evidence);
   const resource = evidence.inventory.get(placeKey(finding));
   if (!resource) return before ? onUnseen(before, evidence) : {};
-  // What was announced stands until all that it rested on is read again.
-  if (!isFirm(before?.announced ? before.finding : finding, evidence))
-    return { open: before && { ...before, absentSince: undefined } };
+  if (!firm) return { open: before && { ...before, absentSince: undefined } };
   if (present) return onPresent(before, present, evidence);
   return before ? onGone(before, resource, evidence) : {};
 }
@@ -221,12 +231,14 @@ export function trackFindings(
 ): Required<TrackedFindings> & { news: RoutedFinding[]; heirs: ReadonlyMap<string, string> } {
   const serious = scan.report.findings.filter(({ severity }) => atLeast(severity, 'warning'));
   const sight = sightOf(scan);
+  const familiar = new Set(before.resources && before.readAccounts);
   const evidence: Evidence = {
     ...context,
     ...sight,
     flapping: scan.flapping,
     known: before.resources,
-    resources: trackResources(before.resources, sight, context.now),
+    familiar,
+    resources: trackResources(before.resources, familiar, sight, context.now),
     overdue: groupBy(serious.filter(isAmiFinding), placeKey),
     exposed: groupBy(serious.filter(isFlawFinding), placeKey),
     flaws: new Map(scan.report.flaws?.map((flaw) => [flaw.id, flaw])),
@@ -241,6 +253,7 @@ export function trackFindings(
     open: steps.flatMap(({ open }) => open ?? []),
     news: steps.flatMap(({ news }) => news ?? []),
     resources: evidence.resources,
+    readAccounts: trackAccounts(familiar, sight),
     heirs,
   };
 }

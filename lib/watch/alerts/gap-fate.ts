@@ -1,9 +1,9 @@
 /** A gap that a scan does not report has not always closed. Coverage is regained only of what was really read. */
-import { splitResource, type Note, type Unchecked } from '../../model/finding';
-import { listingId } from '../../model/scan';
+import { EVERY, splitResource, type Note, type Unchecked } from '../../model/finding';
+import { ACCOUNTS_LISTING, listingId } from '../../model/scan';
 import { checksHiddenBy } from '../../scan/gap-snooze';
 import { gapKey, overlaps } from './gap-scope';
-import { placeKey, presenceOf, type Sight } from './sight';
+import { isWatched, isWholeAccount, placeKey, presenceOf, type Sight } from './sight';
 
 /** How the first release worded its gap for an UNKNOWN insight. Any other gap in insights is a failed read. */
 const UNKNOWN_INSIGHT = 'EKS could not evaluate';
@@ -17,7 +17,8 @@ export type Fate =
   | { readonly is: 'removed' | 'unwatched' | 'noted' | 'idle' | 'unproven' };
 
 export interface GapEvidence extends Sight {
-  readonly unchecked: readonly Unchecked[];
+  /** This scan's gaps, by account. */
+  readonly unchecked: ReadonlyMap<string, readonly Unchecked[]>;
   /** The checks that the scan before this one ran. */
   readonly earlierChecks: readonly string[];
   /** Whether a gap is snoozed, or was announced on its own. */
@@ -25,10 +26,10 @@ export interface GapEvidence extends Sight {
 }
 
 /** The clusters of a region, the node groups of a cluster, or the resources of a listing. */
-function partsOf(gap: Unchecked, { inventory }: Sight): Unchecked[] {
+function partsOf(gap: Unchecked, { accounts }: Sight): Unchecked[] {
   const { kind, name } = splitResource(gap.resource ?? (gap.cluster === undefined ? 'cluster/*' : 'nodegroup/*'));
   if (name !== '*') return [];
-  return [...inventory.values()]
+  return (accounts.get(gap.account)?.inventory ?? [])
     .filter((item) => item.kind === kind && overlaps(gap, item))
     .map(({ cluster, resource, tags }) => ({
       ...gap,
@@ -54,21 +55,34 @@ function standsFor(note: Note, gap: Unchecked): boolean {
   return note.code === 'fargate-unread' || note.check !== undefined;
 }
 
-export function isUnwatched({ region, check }: Unchecked, { report }: Sight): boolean {
-  return !report.regions.includes(region) || (check !== undefined && !report.checks.includes(check));
+export function isUnwatched(gap: Unchecked, sight: Sight): boolean {
+  return !isWatched(gap, sight) || (gap.check !== undefined && !sight.report.checks.includes(gap.check));
+}
+
+/** An account is back as soon as any of its regions is. What is still unread in it then speaks for itself. */
+function fateOfAccount(gap: Unchecked, { accounts, listed, unchecked }: GapEvidence): Fate {
+  const { account } = gap;
+  const lists =
+    account === EVERY
+      ? [ACCOUNTS_LISTING]
+      : accounts.get(account)?.regions?.map((region) => listingId({ account, region }));
+  if (lists?.some((list) => listed.has(list))) return { is: 'regained', parts: [gap] };
+  const left = unchecked.get(account);
+  return left ? { is: 'narrowed', to: left } : { is: 'unproven' };
 }
 
 /** For a gap that this scan does not report, and that no wider one covers. */
 export function fateOf(gap: Unchecked, evidence: GapEvidence): Fate {
   const { report, earlierChecks, isKnown } = evidence;
   if (isUnwatched(gap, evidence)) return { is: 'unwatched' };
+  if (isWholeAccount(gap)) return fateOfAccount(gap, evidence);
   const place = gap.resource?.endsWith('/*') ? { ...gap, resource: undefined } : gap;
   const presence = gap.cluster === undefined ? 'there' : presenceOf(place, evidence);
   if (presence === 'gone') return { is: 'removed' };
   if (presence === 'idle') return { is: 'idle' };
-  if (report.notes?.some((note) => standsFor(note, gap))) return { is: 'noted' };
+  if (evidence.accounts.get(gap.account)?.notes.some((note) => standsFor(note, gap))) return { is: 'noted' };
 
-  const left = evidence.unchecked.filter((item) => overlaps(item, gap));
+  const left = (evidence.unchecked.get(gap.account) ?? []).filter((item) => overlaps(item, gap));
   if (left.length > 0) {
     const parts = partsOf(gap, evidence).filter((part) => !left.some((item) => overlaps(item, part)));
     if (parts.length === 0) return { is: 'narrowed', to: left };

@@ -1,12 +1,13 @@
-import { routeFor } from '../../config/match';
 import type { CoverageItem, EndedGaps } from '../../model/alert';
+import { groupBy } from '../../model/collections';
 import type { Unchecked } from '../../model/finding';
 import { elapsed } from '../../model/time';
+import { gapRoutes, gapSubject } from './audience';
 import type { TrackingContext } from './findings';
 import { gapSnooze } from '../../scan/gap-snooze';
 import { fateOf, isUnwatched, type GapEvidence } from './gap-fate';
-import { coveringKeys, gapKey } from './gap-scope';
-import { liveRoute } from './routes';
+import { coveringKeys, gapKey, LISTING_GAP } from './gap-scope';
+import { liveRoutes, renamedRoutes } from './routes';
 import { IDLE_FOR, type Sight } from './sight';
 
 const LOST_AFTER_SCANS = 2;
@@ -16,10 +17,10 @@ export interface Gap {
   readonly unchecked: Unchecked;
   /** Scans in a row that missed it. */
   readonly scans: number;
-  /** The route that was told. */
-  readonly announcedTo?: string;
-  /** A digest showed it before its second scan, so confirming it is no news. */
-  readonly inDigest?: boolean;
+  /** The routes that were told. */
+  readonly announcedTo?: readonly string[];
+  /** The routes whose digests showed it before its second scan, to which confirming it is no news. */
+  readonly inDigest?: readonly string[];
   /** On a dormant gap. */
   readonly dormantSince?: string;
 }
@@ -47,6 +48,11 @@ interface Step {
 
 type Evidence = GapEvidence & TrackingContext & { readonly current: ReadonlyMap<string, Unchecked> };
 
+/** A failed listing hides only the accounts that the scan did not reach without it. */
+function keysOver(gap: Unchecked, { accounts }: Sight): string[] {
+  return accounts.has(gap.account) ? coveringKeys(gap) : [...coveringKeys(gap), LISTING_GAP];
+}
+
 function onUnreported(gap: Gap, evidence: Evidence): Step {
   const { unchecked, announcedTo } = gap;
   const { config, report, current, now } = evidence;
@@ -55,13 +61,13 @@ function onUnreported(gap: Gap, evidence: Evidence): Step {
     causes.every(({ snoozed }) => snoozed) ? {} : { held: unchecked };
 
   // A denied cluster is not regained by its whole region going dark.
-  const wider = coveringKeys(unchecked).flatMap((key) => current.get(key) ?? []);
+  const wider = keysOver(unchecked, evidence).flatMap((key) => current.get(key) ?? []);
   if (wider.length > 0 && !isUnwatched(unchecked, evidence)) return behind(wider);
   if (announcedTo === undefined) return {};
 
-  const route = liveRoute(evidence, announcedTo, [unchecked]);
+  const routes = liveRoutes(evidence, announcedTo, gapSubject(unchecked));
   const tell = (change: RoutedGap['change'], parts: readonly Unchecked[] = [unchecked]): Step => ({
-    news: parts.map((part) => ({ route, change, unchecked: part })),
+    news: routes.flatMap((route) => parts.map((part) => ({ route, change, unchecked: part }))),
   });
   const fate = fateOf(unchecked, evidence);
   switch (fate.is) {
@@ -95,7 +101,7 @@ export function trackGaps(
   const evidence: Evidence = {
     ...context,
     ...sight,
-    unchecked,
+    unchecked: groupBy(unchecked, ({ account }) => account),
     current,
     earlierChecks: before.checks ?? [],
     isKnown: (item) => (item.snoozed ?? earlier.get(gapKey(item))?.announcedTo) !== undefined,
@@ -106,22 +112,24 @@ export function trackGaps(
   const counted = new Map<string, Gap>();
   for (const item of [...unchecked.filter(({ snoozed }) => !snoozed), ...steps.flatMap(({ held }) => held ?? [])]) {
     const { announcedTo, inDigest } = earlier.get(gapKey(item)) ?? {};
-    const missed = Math.max(...coveringKeys(item).map((wider) => earlier.get(wider)?.scans ?? 0));
+    const missed = Math.max(...keysOver(item, sight).map((wider) => earlier.get(wider)?.scans ?? 0));
     const scans = Math.max(1, missed + Number(context.independent));
     counted.set(gapKey(item), { unchecked: item, scans, announcedTo, inDigest });
   }
 
   // A further check that stumbles on the same thing is no news.
   const troubleOf = (item: Unchecked): string => gapKey({ ...item, check: undefined }) + item.reason;
-  const told = new Set([...earlier.values()].flatMap((gap) => (gap.announcedTo ? troubleOf(gap.unchecked) : [])));
+  const told = groupBy(earlier.values(), (gap) => troubleOf(gap.unchecked));
   const isLost = (key: string): boolean => (counted.get(key)?.scans ?? 0) >= LOST_AFTER_SCANS;
   const gaps = [...counted].map(([key, gap]): Gap => {
-    const widerSpeaks = coveringKeys(gap.unchecked).some((wider) => wider !== key && isLost(wider));
+    const { unchecked: item, scans, inDigest = [] } = gap;
+    const widerSpeaks = keysOver(item, sight).some((wider) => wider !== key && isLost(wider));
     if (gap.announcedTo !== undefined || !isLost(key) || widerSpeaks) return gap;
-    const route = routeFor(context.config, gap.unchecked);
-    if (!gap.inDigest && !told.has(troubleOf(gap.unchecked)))
-      news.push({ route, change: 'lost', unchecked: gap.unchecked });
-    return { unchecked: gap.unchecked, scans: gap.scans, announcedTo: route };
+    const ofTrouble = (told.get(troubleOf(item)) ?? []).flatMap(({ announcedTo = [] }) => announcedTo);
+    const aware = renamedRoutes(context, [...inDigest, ...ofTrouble], gapSubject(item));
+    const announcedTo = gapRoutes(context.config, item);
+    for (const route of announcedTo) if (!aware.includes(route)) news.push({ route, change: 'lost', unchecked: item });
+    return { unchecked: item, scans, announcedTo };
   });
   return { gaps, dormantGaps: steps.flatMap(({ dormant }) => dormant ?? []), news };
 }

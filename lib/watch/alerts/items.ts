@@ -9,13 +9,14 @@ import {
   type Total,
 } from '../../model/alert';
 import { groupBy } from '../../model/collections';
-import { locationId, worstFirst, type Unchecked } from '../../model/finding';
+import { EVERY, locationId, worstFirst, type Unchecked } from '../../model/finding';
 import { compareSeverity } from '../../model/severity';
 import type { RoutedGap } from './gaps';
+import { isWholeAccount } from './sight';
 import { bytesOf, shortFinding, shortGap, shortNotice } from './shorten';
 
 /** Bytes of JSON for each part of an alert. Together they stay under SNS's 256 KB. */
-const BUDGET = { open: 120_000, resolved: 40_000, eachGapChange: 6000, notices: 20_000 };
+const BUDGET = { open: 120_000, resolved: 40_000, eachGapChange: 6000, eachAccountChange: 12_000, notices: 20_000 };
 /** Flaws take at most this much of the room for what is open, so that other findings are listed too. */
 const FLAW_BUDGET = 60_000;
 /** What holds an item in its alert, beside the item itself. */
@@ -26,19 +27,32 @@ const MOST_A_GROUP = 100;
 const FIRST_FEW = 10;
 
 type Group<T> = readonly [T, ...T[]];
+type OfAccount = Pick<Unchecked, 'account'>;
+
+/** The names of accounts, by id. */
+export type Names = ReadonlyMap<string, string>;
+
+/** The room that these take in an alert, with their accounts' names. */
+function weightOf(members: readonly OfAccount[], names: Names): number {
+  return members.reduce((sum, member) => {
+    const name = names.get(member.account);
+    return sum + bytesOf(member) + WRAPPING + (name === undefined ? 0 : bytesOf([member.account, name]));
+  }, 0);
+}
 
 /**
  * As much of the groups as fits in so many bytes. If they do not fit whole, their members are shortened, and the first
  * of each group gets room before the second of any, and its first few before the rest of any. The first of all is
  * always kept.
  */
-function fit<T>(
+function fit<T extends OfAccount>(
   groups: readonly Group<T>[],
   bytes: number,
   shorten: (member: T) => T,
+  names: Names,
 ): { members: Group<T>; count: number }[] {
   let left = bytes;
-  const affordable = (member: T): boolean => left >= 0 && (left -= bytesOf(member) + WRAPPING) >= 0;
+  const affordable = (member: T): boolean => left >= 0 && (left -= weightOf([member], names)) >= 0;
   const fitsWhole = groups.every((group) => group.slice(0, MOST_A_GROUP).every(affordable));
   const take = (members: readonly T[]): T[] => {
     const taken: T[] = [];
@@ -78,16 +92,16 @@ function causeOf(finding: AlertFinding): string {
   if (replacedBy) return `replaced/${locationId(finding)}`;
   // A pool that is left overdue gets a line of its own, which says so.
   const isApart = isResolution(change) && alongside !== undefined;
-  const flaws = cves && !isApart ? JSON.stringify([cves, newCves, snoozed]) : undefined;
-  return `${isOutstanding(change) ? 'open' : change}/${flaws ?? cause ?? id}`;
+  const flaws = cves && !isApart ? [cves, newCves] : undefined;
+  return JSON.stringify([isOutstanding(change) ? 'open' : change, flaws ?? cause ?? id, snoozed]);
 }
 
-/** One item a cause, worst first, then the resolved ones. */
-export function findingItems(findings: readonly AlertFinding[]): AlertItem[] {
+/** One item a cause, worst first, then the resolved ones. The alert's whole accounts take their room from what is open. */
+export function findingItems(findings: readonly AlertFinding[], gaps: readonly Unchecked[], names: Names): AlertItem[] {
   const sorted = findings.toSorted(byUrgency);
   const itemsOf = (chosen: readonly AlertFinding[], bytes: number): AlertItem[] => {
     const causes = bytes > 0 ? [...groupBy(chosen, causeOf).values()] : [];
-    return fit(causes, bytes, shortFinding).map(({ members, count }) => ({ findings: members, count }));
+    return fit(causes, bytes, shortFinding, names).map(({ members, count }) => ({ findings: members, count }));
   };
   // What is covered gets only the room that the rest leaves.
   const part = (resolved: boolean, bytes: number): AlertItem[] => {
@@ -96,12 +110,21 @@ export function findingItems(findings: readonly AlertFinding[]): AlertItem[] {
       if (finding.covered) return 'covered';
       return isFlawFinding(finding) && isOutstanding(finding.change) ? 'flaws' : 'others';
     });
-    const items = itemsOf(turns.get('flaws') ?? [], FLAW_BUDGET);
+    const items = itemsOf(turns.get('flaws') ?? [], Math.min(FLAW_BUDGET, bytes / 2));
     for (const turn of ['others', 'covered'] as const)
-      items.push(...itemsOf(turns.get(turn) ?? [], bytes - bytesOf(items)));
+      items.push(
+        ...itemsOf(
+          turns.get(turn) ?? [],
+          bytes -
+            weightOf(
+              items.flatMap((item) => item.findings),
+              names,
+            ),
+        ),
+      );
     return items.sort((a, b) => byUrgency(a.findings[0], b.findings[0]));
   };
-  return [...part(false, BUDGET.open), ...part(true, BUDGET.resolved)];
+  return [...part(false, BUDGET.open - weightOf(gaps.filter(isWholeAccount), names)), ...part(true, BUDGET.resolved)];
 }
 
 export function totalsOf(findings: readonly AlertFinding[]): Total[] {
@@ -116,14 +139,29 @@ export function totalsOf(findings: readonly AlertFinding[]): Total[] {
   });
 }
 
-/** One item a region and reason. */
-export function coverageItems(gaps: readonly RoutedGap[]): Pick<ScanAlert['coverage'], 'items' | 'ended' | 'unlisted'> {
+/** A reason names its account's role, which does not make it another reason. */
+function troubleOf({ account, region, reason, snoozed }: Unchecked): string {
+  return JSON.stringify([account === EVERY, region, reason.replaceAll(account, ''), snoozed]);
+}
+
+/** One item a region and reason. Whole accounts come first, and have room of their own. */
+export function coverageItems(
+  gaps: readonly RoutedGap[],
+  names: Names,
+): Pick<ScanAlert['coverage'], 'items' | 'ended' | 'unlisted'> {
   const itemsOf = <C extends RoutedGap['change']>(
     change: C,
   ): { change: C; unchecked: Group<Unchecked>; count: number }[] => {
     const chosen = gaps.filter((gap) => gap.change === change).map(({ unchecked }) => unchecked);
-    const groups = [...groupBy(chosen, ({ region, reason }) => `${region}/${reason}`).values()];
-    return fit(groups, BUDGET.eachGapChange, shortGap).map(({ members, count }) => ({
+    const groups = [...groupBy(chosen, troubleOf).values()];
+    const accounts = groups
+      .filter(([first]) => isWholeAccount(first))
+      .sort((a, b) => Number(b[0].account === EVERY) - Number(a[0].account === EVERY) || b.length - a.length);
+    const others = groups.filter(([first]) => !isWholeAccount(first));
+    return [
+      ...fit(accounts, BUDGET.eachAccountChange, shortGap, names),
+      ...fit(others, BUDGET.eachGapChange, shortGap, names),
+    ].map(({ members, count }) => ({
       change,
       unchecked: members,
       count,
@@ -136,11 +174,12 @@ export function coverageItems(gaps: readonly RoutedGap[]): Pick<ScanAlert['cover
 }
 
 /** The nearest deadline first. */
-export function noticeItems(notices: readonly HealthNotice[]): HealthNotice[] {
+export function noticeItems(notices: readonly HealthNotice[], names: Names): HealthNotice[] {
   const sorted = notices.toSorted((a, b) => (a.deadline ?? 'never').localeCompare(b.deadline ?? 'never'));
   return fit(
     sorted.map((notice) => [notice] as const),
     BUDGET.notices,
     shortNotice,
+    names,
   ).map(({ members }) => members[0]);
 }

@@ -1,11 +1,11 @@
 /** One update ends a pool's lag and its flaws, so a route that hears of the flaws does not hear of the pool again. */
-import { routeFor } from '../../config/match';
+import { routesFor } from '../../config/match';
 import { isFlawFinding, isOutstanding, isResolution, type AlertFinding } from '../../model/alert';
-import { unique } from '../../model/collections';
+import { groupBy, unique } from '../../model/collections';
 import { locationId, type Finding } from '../../model/finding';
 import { amiBehind } from '../../scan/checks/ami-behind';
 import type { OpenFinding, RoutedFinding } from './findings';
-import { liveRoute, type Routing } from './routes';
+import { renamedRoutes, type Routing } from './routes';
 
 const isLag = ({ check }: Finding): boolean => check === amiBehind.id;
 
@@ -23,34 +23,47 @@ export function withholdLag(before: readonly OpenFinding[], { open, news }: Trac
   const flaws = new Map(
     open.flatMap((item) => (isFlawFinding(item.finding) ? [[locationId(item.finding), item]] : [])),
   );
-  const changes = new Map(news.map((item) => [item.finding.id, item]));
+  const changes = groupBy(news, ({ finding }) => finding.id);
+  const changeOn = (route: string, { id }: Finding): RoutedFinding | undefined =>
+    changes.get(id)?.find((change) => change.route === route);
   const held = new Set<RoutedFinding>();
   const released: RoutedFinding[] = [];
 
   const next = open.map((item): OpenFinding => {
     const { finding, announced } = item;
-    const [was, change] = [earlier.get(finding.id), changes.get(finding.id)];
-    if (!isLag(finding) || !announced || !(change ?? was?.withheld)) return item;
-    const route = routeFor(routing.config, finding);
+    const was = earlier.get(finding.id);
+    if (!isLag(finding) || !announced || !(changes.has(finding.id) || was?.withheld)) return item;
     const flaw = flaws.get(locationId(finding));
     // A flaw that no feed can confirm says nothing of a pool that has moved since.
-    const isCovered =
-      flaw?.finding.current === finding.current &&
-      flaw?.announced?.routes.some((name) => liveRoute(routing, name, [flaw.finding]) === route) === true;
-    const heard = was?.announced?.routes ?? (change?.finding.change === 'opened' ? [] : announced.routes);
-    const withheld = { ...item, announced: { ...announced, routes: heard }, withheld: true };
-    if (isCovered) {
-      // The flaw's own message names the lag.
-      if (change && changes.get(flaw.finding.id)?.route === route) return { ...item, withheld: undefined };
-      if (change) held.add(change);
-      return withheld;
-    }
-    // This scan did not confirm it.
-    if (finding === was?.finding) return withheld;
-    const isNews = !change && (heard.length === 0 || finding.severity === 'critical');
-    if (!isNews) return { ...item, withheld: undefined };
-    released.push({ route, finding: { ...finding, change: heard.length === 0 ? 'opened' : 'escalated' } });
-    return { ...item, announced: { ...announced, routes: unique([...heard, route]) }, withheld: undefined };
+    const covering = flaw?.finding.current === finding.current ? flaw : undefined;
+    const covered = covering ? renamedRoutes(routing, covering.announced?.routes, covering.finding) : [];
+    const heard = renamedRoutes(routing, announced.routes, finding);
+    const takers = routesFor(routing.config, finding);
+    const waiting = heard.length === 0 ? takers : renamedRoutes(routing, was?.withheld, finding);
+
+    const routes = new Set(announced.routes);
+    const withheld = unique([...takers, ...heard]).filter((route) => {
+      const change = changeOn(route, finding);
+      if (change) {
+        // The flaw's own message names the lag.
+        if (!covering || !covered.includes(route) || changeOn(route, covering.finding)) return false;
+        held.add(change);
+        if (change.finding.change === 'opened') routes.delete(route);
+        return true;
+      }
+      if (!waiting.includes(route)) return false;
+      // It waits on too if this scan did not confirm it.
+      if (covered.includes(route) || finding === was?.finding) return true;
+      if (!heard.includes(route)) released.push({ route, finding: { ...finding, change: 'opened' } });
+      else if (finding.severity === 'critical') released.push({ route, finding: { ...finding, change: 'escalated' } });
+      routes.add(route);
+      return false;
+    });
+    return {
+      ...item,
+      announced: { ...announced, routes: [...routes] },
+      withheld: withheld.length > 0 ? withheld : undefined,
+    };
   });
   return { open: next, news: [...news.filter((item) => !held.has(item)), ...released] };
 }

@@ -1,4 +1,5 @@
-import { DEFAULT_ROUTE } from '../../config/routes';
+import type { Config } from '../../config/config';
+import { routesFor } from '../../config/match';
 import type { ReleaseAlert } from '../../model/alert';
 import { groupBy, unique, uniqueBy } from '../../model/collections';
 import type { FixCount } from '../../model/flaw';
@@ -40,14 +41,23 @@ function moveOf(image: RecommendedRelease, newest: ReleaseState['newest']): Move
   return isNewer(to, from) ? { amiType, kubernetesVersion, from, to } : undefined;
 }
 
+/** The routes that match everything, since a release is about no resource. It pages nobody. */
+function releaseRoutes(config: Config): string[] {
+  const takers = routesFor(config, {});
+  return config.routes
+    .filter(({ name, type }) => takers.includes(name) && type !== 'pagerduty')
+    .map(({ name }) => name);
+}
+
 function announce(
+  route: string,
   images: readonly [RecommendedRelease, ...RecommendedRelease[]],
   newest: ReleaseState['newest'],
   context: ReleaseContext,
 ): ReleaseAlert {
   const [{ family, release, notesUrl }] = images;
   return {
-    ...envelope(context, DEFAULT_ROUTE, ['release', family, release]),
+    ...envelope(context, route, ['release', family, release]),
     source: 'ami-release',
     kind: 'release',
     severity: 'info',
@@ -89,7 +99,9 @@ export function decideReleases(
         -REMEMBERED_RELEASES,
       ),
     },
-    alerts: news.map((images) => announce(images, newest, context)),
+    alerts: news.flatMap((images) =>
+      releaseRoutes(context.config).map((route) => announce(route, images, newest, context)),
+    ),
     moves: uniqueBy(
       news.flat().flatMap((image) => moveOf(image, newest) ?? []),
       moveKey,

@@ -1,16 +1,17 @@
 /** What no single scan can tell about a resource: when it came, and for how long EKS has been changing it. */
-import type { Tags } from '../../model/finding';
+import { unique } from '../../model/collections';
+import { EVERY, type Tags } from '../../model/finding';
 import type { InventoryItem } from '../../model/scan';
 import { DAY, elapsed, HOUR, isoDay, MINUTE } from '../../model/time';
 import { plural } from '../../text/prose';
-import { comesAndGoes, IDLE_FOR, placeKey, presenceOf, type Place, type Sight } from './sight';
+import { comesAndGoes, IDLE_FOR, isWatched, placeKey, presenceOf, type Place, type Sight } from './sight';
 
 const IN_FLUX = new Set(['CREATING', 'UPDATING']);
 /** A little under a day, so that a schedule's jitter does not cost a further scan. */
 const STUCK_AFTER = DAY - 5 * MINUTE;
 
 export interface KnownResource extends Required<Place> {
-  /** When a scan first saw it. For what the first scan of all saw, it is the day of its creation, if EKS gives that. */
+  /** When a scan first saw it. For what the first scan of its account saw, it is the day of its creation, if EKS gives that. */
   readonly since?: string;
   /** The first scan, of an unbroken run, that saw it being created or updated. */
   readonly busySince?: string;
@@ -32,15 +33,26 @@ function ownTagsOf({ account, region, cluster, tags }: InventoryItem, { inventor
   return own.length > 0 ? Object.fromEntries(own) : undefined;
 }
 
-/** Moves what is known on by one scan. */
-export function trackResources(before: KnownResources | undefined, sight: Sight, now: Date): KnownResources {
+/** The accounts that are still watched, and that some scan has read. */
+export function trackAccounts(before: Iterable<string>, sight: Sight): string[] {
+  const kept = [...before].filter((account) => isWatched({ account, region: EVERY }, sight));
+  return unique([...kept, ...[...sight.accounts].flatMap(([id, { regions }]) => (regions ? id : []))]);
+}
+
+/** Moves what is known on by one scan. `familiar` are the accounts that an earlier one read. */
+export function trackResources(
+  before: KnownResources | undefined,
+  familiar: ReadonlySet<string>,
+  sight: Sight,
+  now: Date,
+): KnownResources {
   const at = now.toISOString();
   const seen = [...sight.inventory].map(([key, item]): KnownResource => {
     const { account, region, cluster, resource, status, createdAt } = item;
     const last = before?.get(key);
     const known = last?.absentSince && !comesAndGoes(item) ? undefined : last;
     // Only the day, so that groups which were made with their cluster count as equally old.
-    const arrival = before ? at : createdAt && isoDay(createdAt);
+    const arrival = familiar.has(account) ? at : createdAt && isoDay(createdAt);
     const place = { account, region, cluster, resource, since: known ? known.since : arrival };
     if (status === undefined) return { ...place, busySince: known?.busySince, ownTags: known?.ownTags };
     const busySince = IN_FLUX.has(status) ? (known?.busySince ?? at) : undefined;
@@ -48,7 +60,7 @@ export function trackResources(before: KnownResources | undefined, sight: Sight,
   });
   const unseen = [...(before?.values() ?? [])].flatMap((known) => {
     const presence = presenceOf(known, sight);
-    if (presence === 'there' || !sight.report.regions.includes(known.region)) return [];
+    if (presence === 'there' || !isWatched(known, sight)) return [];
     if (presence === 'unknown') return known;
     const absentSince = known.absentSince ?? at;
     return elapsed(absentSince, now) < IDLE_FOR ? { ...known, absentSince } : [];

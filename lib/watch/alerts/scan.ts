@@ -1,30 +1,41 @@
-import { routeFor } from '../../config/match';
 import { isFlawFinding } from '../../model/alert';
 import { unique } from '../../model/collections';
 import type { Gauges } from '../../model/deployment';
-import { locationId, type Tags, type Unchecked } from '../../model/finding';
+import { EVERY, locationId, type Unchecked } from '../../model/finding';
 import type { Flaw } from '../../model/flaw';
-import { clusterId, type Scan, type WatchedImage } from '../../model/scan';
+import { clusterId, type Scan } from '../../model/scan';
 import { DAY, elapsed, MINUTE } from '../../model/time';
 import { isAmiFinding } from '../../scan/checks';
 import { gapSnooze } from '../../scan/gap-snooze';
+import { truncate } from '../../text/prose';
 import { trackFeeds, type StaleFeeds } from './advisories';
+import { digestRoutes, gapRoutes } from './audience';
 import { compose, type Contents, type ScanAlertContext } from './compose';
 import type { AlertContext, Decision } from './decision';
 import { ongoingFindings, ongoingGaps } from './digest';
 import { trackFindings, type OpenFinding } from './findings';
 import { rememberFlaws } from './flaw-news';
 import { trackGaps, type Gap, type TrackedGaps } from './gaps';
+import {
+  nameAccounts,
+  rememberImages,
+  rememberTags,
+  type ClusterTags,
+  type KnownImage,
+  type NamedAccount,
+} from './memory';
 import { withholdLag } from './overlap';
 import { byPlace, type KnownResource, type KnownResources } from './resources';
-import { lastDigests, rememberChannels, type Channels } from './routes';
-import { placeKey, sightOf } from './sight';
+import { lastDigests, rememberChannels, type Channels, type Routing } from './routes';
+import { isWatched, placeKey, sightOf } from './sight';
 
 /** A little under a week, so that a schedule's jitter does not push each digest to the following scan. */
 const DIGEST_EVERY = 7 * DAY - 30 * MINUTE;
 
-/** Tags by `clusterId`. */
-export type ClusterTags = Readonly<Record<string, Tags>>;
+/** AWS Organizations allows longer ones, which would crowd out the findings. */
+const LONGEST_ACCOUNT_NAME = 64;
+
+export type { ClusterTags };
 
 /** The optional fields are absent from the state that the first release stored. */
 export interface ScanState extends TrackedGaps {
@@ -34,6 +45,10 @@ export interface ScanState extends TrackedGaps {
   readonly finishedAt: string;
   readonly open: readonly OpenFinding[];
   readonly resources?: readonly KnownResource[];
+  /** Those that some scan has read. */
+  readonly readAccounts?: readonly string[];
+  /** Those that are watched, when the deployment has `accounts`. A failed listing takes none away. */
+  readonly accounts?: readonly NamedAccount[];
   readonly channels?: Channels;
   /** For a digest to describe the open findings' flaws while a feed is down. */
   readonly flaws?: readonly Flaw[];
@@ -41,22 +56,9 @@ export interface ScanState extends TrackedGaps {
   /** When each route last had a digest. */
   readonly digests: Readonly<Record<string, string>>;
   /** For the other functions, which do not read EKS. */
-  readonly images: readonly WatchedImage[];
+  readonly images: readonly KnownImage[];
   readonly clusterTags: ClusterTags;
   readonly gauges: Omit<Gauges, 'SecondsSinceScan'>;
-}
-
-/** A cluster that could not be read keeps the tags it had, so that news about it still finds its route. */
-function rememberTags(before: ClusterTags, { report, listed }: Scan): ClusterTags {
-  const whole = new Set(listed);
-  const unlisted = Object.entries(before).filter(([key]) => !whole.has(key.slice(0, key.lastIndexOf('/'))));
-  const seen = report.inventory
-    .filter(({ kind }) => kind === 'cluster')
-    .map(({ status, tags, ...cluster }): [string, Tags] => {
-      const key = clusterId(cluster);
-      return [key, status === undefined ? { ...before[key], ...tags } : tags];
-    });
-  return Object.fromEntries([...unlisted, ...seen]);
 }
 
 /** The scan cannot match a snooze or a route by the tags of what it could not read, so we add those that were last seen. */
@@ -87,6 +89,23 @@ function gaugesOf(open: readonly OpenFinding[], gaps: readonly Gap[], { report }
   };
 }
 
+/** A route that a digest has shown a finding to has heard of it. */
+function afterDigests(item: OpenFinding, digested: readonly string[], routing: Routing): OpenFinding {
+  const { announced, inDigest = [] } = item;
+  const shown = digestRoutes(item, routing).filter((route) => digested.includes(route));
+  if (shown.length === 0) return item;
+  if (!announced) return { ...item, inDigest: unique([...inDigest, ...shown]) };
+  const withheld = item.withheld?.filter((route) => !shown.includes(route));
+  const routes = unique([...announced.routes, ...shown]);
+  return { ...item, announced: { ...announced, routes }, withheld: withheld?.length ? withheld : undefined };
+}
+
+function gapAfterDigests(gap: Gap, digested: readonly string[], { config }: Routing): Gap {
+  const shown = gapRoutes(config, gap.unchecked).filter((route) => digested.includes(route));
+  const field = gap.announcedTo ? 'announcedTo' : 'inDigest';
+  return shown.length > 0 ? { ...gap, [field]: unique([...(gap[field] ?? []), ...shown]) } : gap;
+}
+
 /** Records a scan, and gives each route at most one alert: its digest when that is due, or else its news, if any. */
 export function decideScan(before: ScanState | undefined, scan: Scan, context: ScanAlertContext): Decision<ScanState> {
   const { config, now } = context;
@@ -98,10 +117,11 @@ export function decideScan(before: ScanState | undefined, scan: Scan, context: S
   const independent = !before || report.generatedAt >= before.finishedAt;
   const tracking = { config, now, channels: before?.channels, independent };
   const sight = sightOf(scan);
-  const clusterTags = rememberTags(before?.clusterTags ?? {}, scan);
+  const clusterTags = rememberTags(before?.clusterTags ?? {}, sight);
   const known = before?.resources && byPlace(before.resources);
-  const { resources, ...tracked } = trackFindings({ open: before?.open ?? [], resources: known }, scan, tracking);
-  const findings = withholdLag(before?.open ?? [], tracked, tracking);
+  const earlier = { open: before?.open ?? [], resources: known, readAccounts: before?.readAccounts };
+  const { resources, readAccounts, ...tracked } = trackFindings(earlier, scan, tracking);
+  const findings = withholdLag(earlier.open, tracked, tracking);
   const flaws = rememberFlaws(
     findings.open.map(({ finding }) => finding),
     before?.flaws,
@@ -120,22 +140,16 @@ export function decideScan(before: ScanState | undefined, scan: Scan, context: S
     return {
       route,
       digest: last ? 'weekly' : 'first',
-      findings: [...news, ...ongoingFindings(route, sight, findings.open, news, context)],
+      findings: [...news, ...ongoingFindings(route, sight, findings.open, news, tracking)],
       gaps: [...gapNews, ...ongoingGaps(route, unchecked, gapNews, context)],
     };
   });
 
-  const digested = new Set(messages.filter(({ digest }) => digest).map(({ route }) => route));
-  const open = findings.open.map((item): OpenFinding => {
-    const route = routeFor(config, item.finding);
-    if (!digested.has(route)) return item;
-    if (!item.announced) return { ...item, inDigest: true };
-    const routes = unique([...item.announced.routes, route]);
-    return { ...item, announced: { ...item.announced, routes }, withheld: undefined };
-  });
-  const gaps = coverage.gaps.map((gap) =>
-    gap.announcedTo === undefined && digested.has(routeFor(config, gap.unchecked)) ? { ...gap, inDigest: true } : gap,
-  );
+  const digested = messages.filter(({ digest }) => digest).map(({ route }) => route);
+  const open = findings.open.map((item) => afterDigests(item, digested, tracking));
+  const gaps = coverage.gaps.map((gap) => gapAfterDigests(gap, digested, tracking));
+  const accounts = [...nameAccounts(before?.accounts ?? [], sight).values()];
+  const names = new Map(accounts.flatMap(({ id, name }) => (name ? [[id, truncate(name, LONGEST_ACCOUNT_NAME)]] : [])));
 
   return {
     state: {
@@ -147,18 +161,20 @@ export function decideScan(before: ScanState | undefined, scan: Scan, context: S
       dormantGaps: coverage.dormantGaps,
       checks: report.checks,
       resources: [...resources.values()],
+      readAccounts,
+      accounts: report.accounts && accounts.filter(({ id }) => isWatched({ account: id, region: EVERY }, sight)),
       channels: rememberChannels(tracking),
       flaws: [...flaws.values()],
       staleFeeds,
       digests: Object.fromEntries(
         messages.map(({ route, digest }) => [route, (digest ? undefined : digests.get(route)) ?? now.toISOString()]),
       ),
-      images: scan.images,
+      images: rememberImages(before?.images ?? [], scan.images, sight),
       clusterTags,
       gauges: gaugesOf(open, gaps, scan),
     },
     alerts: messages
       .filter((message) => message.digest ?? message.findings.length + message.gaps.length > 0)
-      .map((message) => compose(message, { ...context, sight, resources, sequence, open, flaws, staleFeeds })),
+      .map((message) => compose(message, { ...context, sight, resources, sequence, open, flaws, staleFeeds, names })),
   };
 }

@@ -82,7 +82,7 @@ export function replacementOf(finding: Finding, goneAt: string, evidence: Eviden
   const { kind } = splitResource(resource);
   if (kind === 'cluster' || kind === 'addon') return undefined;
   const oldSince = evidence.known?.get(placeKey(finding))?.since ?? '';
-  const pools = [...evidence.inventory.values()].filter((pool) => {
+  const pools = (evidence.accounts.get(finding.account)?.inventory ?? []).filter((pool) => {
     if (clusterId(pool) !== clusterId(finding) || pool.nodes === 0) return false;
     if (current !== undefined && pool.current === current) return false;
     const { since = '', busySince } = evidence.resources.get(placeKey(pool)) ?? {};

@@ -8,7 +8,7 @@ import {
   type RouteReach,
 } from '../../model/alert';
 import { unique } from '../../model/collections';
-import { locationId } from '../../model/finding';
+import { EVERY, locationId } from '../../model/finding';
 import { atLeast } from '../../model/severity';
 import { isBlocker } from '../../scan/blocked';
 import { isAmiFinding } from '../../scan/checks';
@@ -16,6 +16,7 @@ import { plural } from '../../text/prose';
 import type { Contents } from './compose';
 import { poolNoun, urgencyOf, type WholeExposure } from './exposures';
 import type { RoutedGap } from './gaps';
+import { isWholeAccount } from './sight';
 
 const RESOLVED: Record<Resolution | 'replaced', string> = {
   patched: 'patched',
@@ -78,13 +79,39 @@ function countOf(items: readonly (AlertFinding | RoutedGap)[], ...changes: strin
   return items.filter(({ change }) => changes.includes(change)).length;
 }
 
+/** Names the whole accounts among the gaps with one change, and counts the other gaps. */
+function splitGaps(gaps: readonly RoutedGap[], change: RoutedGap['change']): { accounts: string[]; others: number } {
+  const chosen = gaps.filter((gap) => gap.change === change).map(({ unchecked }) => unchecked);
+  const whole = chosen.filter(isWholeAccount);
+  const count = whole.filter(({ account }) => account !== EVERY).length;
+  return {
+    accounts: [
+      ...(count < whole.length ? ['the list of accounts'] : []),
+      ...(count > 0 ? [plural(count, 'account')] : []),
+    ],
+    others: chosen.length - whole.length,
+  };
+}
+
 function coverageNews(gaps: readonly RoutedGap[]): string[] {
-  return [
-    ...['lost', 'regained'].filter((change) => countOf(gaps, change) > 0).map((change) => `coverage ${change}`),
-    ...(['removed', 'unwatched'] as const)
-      .filter((change) => countOf(gaps, change) > 0)
-      .map((change) => `${plural(countOf(gaps, change), 'unchecked item')} ${RESOLVED[change]}`),
-  ];
+  const turns = (['lost', 'regained'] as const).flatMap((change) => {
+    const { accounts, others } = splitGaps(gaps, change);
+    const things = [...accounts, ...(others > 0 ? [plural(others, 'other item')] : [])];
+    if (accounts.length > 0) return `coverage ${change} for ${things.join(' and ')}`;
+    return others > 0 ? `coverage ${change}` : [];
+  });
+  const ends = (['removed', 'unwatched'] as const).flatMap((change) => {
+    const { accounts, others } = splitGaps(gaps, change);
+    const things = [...accounts, ...(others > 0 ? [plural(others, 'unchecked item')] : [])];
+    return things.length > 0 ? `${things.join(' and ')} ${RESOLVED[change]}` : [];
+  });
+  return [...turns, ...ends];
+}
+
+/** A count of problems would pass for the whole count, were nothing said of the accounts that it leaves out. */
+function unreadAccounts(gaps: readonly RoutedGap[]): string[] {
+  const { accounts } = splitGaps(gaps, 'open');
+  return accounts.length > 0 ? [`${accounts.join(' and ')} unchecked`] : [];
 }
 
 /** What a digest says when it has no problem to name. It says that all is well only when that is known. */
@@ -108,7 +135,7 @@ export function scanTitle(contents: Contents, background: Background): string {
   const findings = contents.findings.filter(({ covered }) => !covered);
   const open = [...emergency(background.exposures), ...problems(findings)];
   const parts = [
-    ...(digest && open.length === 0 ? [calm(contents, background)] : open),
+    ...(digest && open.length === 0 ? [calm(contents, background)] : [...open, ...unreadAccounts(gaps)]),
     ...resolutions(findings),
     ...coverageNews(gaps),
   ].join(', ');

@@ -58,7 +58,10 @@ describe('a further flaw on an open finding', () => {
     line.scan([exposed('web')]);
     expect(line.scan([exposed('web', [A], 'info', { tags })])).toEqual([]);
     const alerts = line.scan([exposed('web', [A, B], 'info', { tags })]);
-    expect(alerts).toMatchObject([{ route: 'security', flawCount: 2 }]);
+    expect(alerts).toMatchObject([
+      { route: 'security', flawCount: 2, totals: [{ change: 'opened' }] },
+      { route: 'default', flawCount: 1, totals: [{ change: 'escalated' }] },
+    ]);
     expect(line.titles([patched()])).toEqual(['1 patched', '1 patched']);
   });
 
