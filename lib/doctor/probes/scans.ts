@@ -1,12 +1,12 @@
 /** Whether scans run, and are kept. */
 import { listScans } from '../../history/record/stores';
+import { parseArn } from '../../model/arn';
 import { elapsed, HOUR, MINUTE } from '../../model/time';
 import { plural } from '../../text/prose';
 import type { ScanState } from '../../watch/alerts/scan';
-import { openStore } from '../../watch/store/outbox';
+import { readState } from '../../watch/store/outbox';
 import { keysOf, timeOfKey } from '../../watch/store/record-format';
 import { openTable } from '../../watch/store/table';
-import { alertsTopic } from '../../watch/store/topic';
 import type { ProbeResult } from '../result';
 import { ago, awsCommand, calling, passed, needAll, type LiveDeployment, type Probe } from './probe';
 
@@ -83,8 +83,8 @@ async function record(deployment: LiveDeployment, state: ScanState | undefined):
 }
 
 export function readLastScan({ outputs }: LiveDeployment): Promise<ScanState | undefined> {
-  const store = openStore(openTable(outputs.TableName), alertsTopic(outputs.AlertsTopicArn));
-  return calling('dynamodb:GetItem', store.read('scan'));
+  const { account = '' } = parseArn(outputs.AlertsTopicArn);
+  return calling('dynamodb:GetItem', readState(openTable(outputs.TableName), 'scan', account));
 }
 
 export function scanProbes(deployment: LiveDeployment, state: Promise<ScanState | undefined>): Probe[] {

@@ -4,7 +4,8 @@ import type { Alert, HealthNotice } from '../../model/alert';
 import { healthSubject } from '../alerts/health';
 import { clusterKey } from '../alerts/health-pages';
 import { isLive, liveRoute, type Route } from '../alerts/routes';
-import type { ClusterTags, ScanState } from '../alerts/scan';
+import type { ClusterTags } from '../alerts/scan';
+import { readState } from '../store/outbox';
 import type { Table } from '../store/table';
 
 function subjectsOf(alert: Alert, clusterTags: ClusterTags | undefined): Matchable[] {
@@ -23,7 +24,7 @@ function subjectsOf(alert: Alert, clusterTags: ClusterTags | undefined): Matchab
 export async function routeOf(alert: Alert, config: Config, table: Table): Promise<Route> {
   let name = alert.route;
   if (!isLive(config, name)) {
-    const { channels, clusterTags } = (await table.read<{ state: ScanState }>('scan'))?.value.state ?? {};
+    const { channels, clusterTags } = (await readState(table, 'scan', alert.account)) ?? {};
     name = liveRoute({ config, channels }, name, subjectsOf(alert, clusterTags));
   }
   // The last route takes the rest.

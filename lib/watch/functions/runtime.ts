@@ -1,12 +1,13 @@
 import type { Config } from '../../config/config';
 import type { FeedReader } from '../../feeds/feed';
 import { openFeeds } from '../../feeds/reader';
+import { parseArn } from '../../model/arn';
 import { deployedConfig, environment, log } from '../environment';
 import { bucketCache } from '../store/feed-cache';
 import { openStore, type Store } from '../store/outbox';
 import { readSnoozes, UnreadableSnoozes, type StoredSnooze } from '../store/snoozes';
 import { openTable, type Table } from '../store/table';
-import { alertsTopic } from '../store/topic';
+import { alertsTopic, type Publish } from '../store/topic';
 
 /** What each of the three sources of alerts works with. */
 export interface Runtime {
@@ -32,10 +33,11 @@ function withoutThem(error: unknown): StoredSnooze[] {
 export function deployedRuntime(): Runtime {
   const table = openTable(environment('table'));
   const publish = alertsTopic(environment('alertsTopic'));
-  const store = openStore(table, async (alert) => {
+  const publishAndLog: Publish = async (alert) => {
     await publish(alert);
     log.info('Published', { alertId: alert.id, route: alert.route, title: alert.title });
-  });
+  };
+  const store = openStore(table, publishAndLog, parseArn(environment('alertsTopic')).account ?? '');
   const config = deployedConfig();
   const feeds: Runtime['feeds'] = (signal) =>
     openFeeds({ cache: bucketCache(), offline: config.feeds.offline, signal });

@@ -4,6 +4,7 @@ import type { Decision } from '../alerts/decision';
 import type { HealthState } from '../alerts/health';
 import type { ReleaseState } from '../alerts/releases';
 import type { ScanState } from '../alerts/scan';
+import { migrate } from './migrations';
 import type { Stored, Table } from './table';
 import type { Publish } from './topic';
 
@@ -36,7 +37,27 @@ export interface Store {
 
 const WRITE_ATTEMPTS = 20;
 
-export function openStore(table: Table, publish: Publish): Store {
+async function readDocument<K extends keyof States>(
+  table: Table,
+  key: K,
+  account: string,
+): Promise<Stored<Document<States[K]>> | undefined> {
+  const stored = await table.read<Document<States[K]>>(key);
+  if (stored?.olderVersion === undefined) return stored;
+  const state = migrate(key, stored.value.state, stored.olderVersion, account) as States[K];
+  return { ...stored, value: { ...stored.value, state } };
+}
+
+/** A state in today's shape, whichever release stored it. `account` is the deployment's own. */
+export async function readState<K extends keyof States>(
+  table: Table,
+  key: K,
+  account: string,
+): Promise<States[K] | undefined> {
+  return (await readDocument(table, key, account))?.value.state;
+}
+
+export function openStore(table: Table, publish: Publish, account: string): Store {
   async function send(key: string, stored: Stored<Document<unknown>> | undefined): Promise<void> {
     if (!stored?.value.outbox.length) return;
     const { state, outbox } = stored.value;
@@ -54,16 +75,14 @@ export function openStore(table: Table, publish: Publish): Store {
   }
 
   return {
-    async read<K extends keyof States>(key: K): Promise<States[K] | undefined> {
-      return (await table.read<Document<States[K]>>(key))?.value.state;
-    },
+    read: (key) => readState(table, key, account),
 
     async update<K extends keyof States>(
       key: K,
       decide: (state: States[K] | undefined) => Decision<States[K]>,
     ): Promise<Decision<States[K]>> {
       for (let attempt = 1; attempt <= WRITE_ATTEMPTS; attempt++) {
-        const stored = await table.read<Document<States[K]>>(key);
+        const stored = await readDocument(table, key, account);
         const decision = decide(stored?.value.state);
         const value = { state: decision.state, outbox: [...(stored?.value.outbox ?? []), ...decision.alerts] };
         const unchanged = decision.alerts.length === 0 && JSON.stringify(value) === JSON.stringify(stored?.value);
@@ -78,7 +97,7 @@ export function openStore(table: Table, publish: Publish): Store {
     },
 
     async flush(key): Promise<void> {
-      await send(key, await table.read<Document<unknown>>(key));
+      await send(key, await readDocument(table, key, account));
     },
   };
 }

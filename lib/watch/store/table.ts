@@ -2,7 +2,7 @@
  * The stored format of the table. An item has these attributes:
  *
  * - `pk`: the key.
- * - `version`: the format version.
+ * - `version`: the format version of the key's value.
  * - `revision`: changes with each write. A write succeeds only if it is still the one that was read.
  * - `json` or `gzip`: the value, compressed when it is large.
  * - `parts`: how many further items, keyed `KEY#REVISION#N`, hold the rest of `gzip`.
@@ -21,8 +21,8 @@ import {
 import { openClient } from '../../aws/client';
 import { TABLE_EXPIRY, TABLE_KEY } from '../../model/deployment';
 import { SECOND } from '../../model/time';
+import { versionOf } from './migrations';
 
-const FORMAT_VERSION = 1;
 /** Smaller values stay readable in the console. */
 const COMPRESS_FROM = 4000;
 /** Under DynamoDB's 400 KB an item. */
@@ -41,6 +41,8 @@ export interface Revision {
 export interface Stored<T> {
   readonly value: T;
   readonly revision: Revision;
+  /** The value's format version, if this release writes a later one. */
+  readonly olderVersion?: number;
 }
 
 /** JSON values of any size, each replaced atomically. */
@@ -73,15 +75,15 @@ export function openTable(TableName: string): Table {
   const keyOf = (key: string): Item => ({ [TABLE_KEY]: { S: key } });
   const itemOf = (key: string, fields: Item | undefined): Item => ({
     ...keyOf(key),
-    version: { N: String(FORMAT_VERSION) },
+    version: { N: String(versionOf(key)) },
     ...fields,
   });
 
   async function get(key: string): Promise<Item | undefined> {
     const { Item } = await client.send(new GetItemCommand({ TableName, Key: keyOf(key), ConsistentRead: true }));
-    if (Item && Item.version?.N !== String(FORMAT_VERSION)) {
+    if (Item && !(Number(Item.version?.N) <= versionOf(key))) {
       throw new Error(
-        `Table item ${key} has format version ${Item.version?.N ?? 'none'}, and this release reads ${FORMAT_VERSION}. ` +
+        `Table item ${key} has format version ${Item.version?.N ?? 'none'}, and this release reads ${versionOf(key)}. ` +
           'Deploy the release that wrote it, or a later one.',
       );
     }
@@ -102,7 +104,10 @@ export function openTable(TableName: string): Table {
         const revision = { id: head.revision?.S ?? '', parts: Number(head.parts?.N ?? 0) };
         const parts = await Promise.all(partKeys(key, revision).map(get));
         // A missing part means that a writer has just replaced the value.
-        if (parts.every((part) => part !== undefined)) return { value: decode([head, ...parts]) as T, revision };
+        if (!parts.every((part) => part !== undefined)) continue;
+        const version = Number(head.version?.N);
+        const olderVersion = version < versionOf(key) ? version : undefined;
+        return { value: decode([head, ...parts]) as T, revision, olderVersion };
       }
       throw new Error(`Table item ${key} lacks some of its parts. Restore the table from point-in-time recovery.`);
     },

@@ -39,14 +39,14 @@ describe('the outbox', () => {
     const published = [];
     const publish = async ({ id }) => void published.push(id);
     const flaky = (alert) => (alert.id === 'a' ? Promise.reject(new Error('SNS is down')) : publish(alert));
-    await expect(openStore(table, flaky).update('scan', once)).rejects.toThrow('SNS is down');
-    await openStore(table, publish).flush('scan');
-    await openStore(table, publish).flush('scan');
+    await expect(openStore(table, flaky, '1').update('scan', once)).rejects.toThrow('SNS is down');
+    await openStore(table, publish, '1').flush('scan');
+    await openStore(table, publish, '1').flush('scan');
     expect(published).toEqual(['b', 'a']);
   });
 
   test('lets overlapping writers each build on the one before', async () => {
-    const store = openStore(table, async () => {});
+    const store = openStore(table, async () => {}, '1');
     const count = () => store.update('scan', (state = 0) => ({ state: state + 1, alerts: [{ id: `n${state}` }] }));
     const decisions = await Promise.all([count(), count(), count(), count()]);
     expect(decisions.map(({ alerts }) => alerts[0].id).sort()).toEqual(['n0', 'n1', 'n2', 'n3']);
