@@ -4,6 +4,6 @@ import { deployedRuntime } from '../lib/watch/functions/runtime';
 
 const runtime = deployedRuntime();
 
-export function handler(event: unknown, context: Context): Promise<void> {
+export function handler(event: unknown, context: Context): Promise<unknown> {
   return compare(runtime, event, context);
 }

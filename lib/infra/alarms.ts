@@ -5,7 +5,7 @@ import type { Construct } from 'constructs';
 import type { Config } from '../config/config';
 import { RUNBOOK_LINK, UNSAVED_METRIC } from '../model/deployment';
 import { plural } from '../text/prose';
-import { crashes, gauge, lastTick, lostEvents, lostTicks, missedTicks, scanOutcome } from './metrics';
+import { crashes, gauge, lastTick, lostEvents, lostTicks, missedTicks, runOutcome, scanOutcome } from './metrics';
 import type { Pipeline } from './pipeline';
 import type { Storage } from './storage';
 
@@ -24,16 +24,21 @@ interface AlarmSpec extends Pick<AlarmProps, 'metric'>, Partial<Omit<AlarmProps,
 /** For a metric with gaps: a gap neither raises the alarm nor clears it. */
 const HOLD = { treatMissingData: TreatMissingData.IGNORE };
 
+function scanFailure({ pipeline: { comparator, accountScan }, deployment }: Monitored): AlarmSpec {
+  if (!accountScan)
+    return { says: 'A scan failed, and so did its retries.', metric: scanOutcome(comparator, deployment) };
+  return {
+    says: 'A scan of the accounts failed, timed out, was stopped or could not start.',
+    metric: runOutcome(accountScan.machine, comparator),
+  };
+}
+
 /** By construct id, which is also the heading of the alarm's entry in the runbook. */
 function alarmSpecs(monitored: Monitored): Record<string, AlarmSpec> {
   const { config, storage, pipeline, deployment } = monitored;
   const overdueHours = 2 * config.scanEveryHours;
   return {
-    ComparatorFailing: {
-      says: 'A scan failed, and so did its retries.',
-      metric: scanOutcome(pipeline.comparator, deployment),
-      ...HOLD,
-    },
+    ComparatorFailing: { ...scanFailure(monitored), ...HOLD },
     AmiReleaseFailing: {
       says: 'The ami-release function keeps failing, so releases go unannounced.',
       metric: lostTicks(pipeline.amiRelease),

@@ -19,8 +19,15 @@ function graph(title: string, left: IMetric[], props?: GraphWidgetProps): GraphW
 /** The fleet's lag first, then the pipeline's health. */
 export function addDashboard(scope: Construct, monitored: Monitored, alarms: IAlarm[]): Dashboard {
   const { config, storage, pipeline, deployment } = monitored;
-  const { comparator, amiRelease, health, notifier } = pipeline;
-  const functions = Object.entries({ comparator, 'ami-release': amiRelease, health, 'slack-notifier': notifier });
+  const { comparator, amiRelease, health, notifier, accountScan } = pipeline;
+  const functions = Object.entries({
+    comparator,
+    'ami-release': amiRelease,
+    health,
+    'slack-notifier': notifier,
+    ...(accountScan && { 'account-scanner': accountScan.scanner }),
+  });
+  const longest = { statistic: 'Maximum' };
   const queues = { Deliveries: storage.deliveries, 'Dead letters': storage.deadLetters, Events: storage.failedEvents };
   const thresholds = [
     { value: config.policy.warnAfterDays, label: 'warning', color: Color.ORANGE },
@@ -47,7 +54,7 @@ export function addDashboard(scope: Construct, monitored: Monitored, alarms: IAl
       [
         graph('Seconds since the last scan', [gauge(deployment, 'SecondsSinceScan')]),
         graph('Scans in a row with something unchecked', [gauge(deployment, 'UncheckedScans')]),
-        graph('Scan duration (ms)', [comparator.metricDuration({ statistic: 'Maximum' })]),
+        graph('Scan duration (ms)', [accountScan?.machine.metricTime(longest) ?? comparator.metricDuration(longest)]),
       ],
       [
         graph(

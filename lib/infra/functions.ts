@@ -32,17 +32,18 @@ interface BundledFunctionProps extends lambda.FunctionOptions {
   /** The handler's name in lambda/. */
   readonly bundle: string;
   readonly config?: Config;
+  readonly rolePath?: string;
 }
 
 /** A function with its own log group, and its own role that can so far only write there. */
 export function bundledFunction(parent: Construct, id: string, props: BundledFunctionProps): lambda.Function {
-  const { bundle, config, ...options } = props;
+  const { bundle, config, rolePath, ...options } = props;
   const scope = new Construct(parent, id);
   const logGroup = new LogGroup(scope, 'Logs', {
     retention: RetentionDays.THREE_MONTHS,
     removalPolicy: RemovalPolicy.DESTROY,
   });
-  const role = new Role(scope, 'Role', { assumedBy: new ServicePrincipal('lambda.amazonaws.com') });
+  const role = new Role(scope, 'Role', { assumedBy: new ServicePrincipal('lambda.amazonaws.com'), path: rolePath });
   logGroup.grantWrite(role);
   const fn = new lambda.Function(scope, 'Default', {
     runtime: lambda.Runtime.NODEJS_24_X,

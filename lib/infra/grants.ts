@@ -6,7 +6,7 @@ import type { IConstruct } from 'constructs';
 import type { Config } from '../config/config';
 import { locationsOf, type WebhookLocation } from '../config/routes';
 import { unique } from '../model/collections';
-import { FEEDS_PREFIX } from '../model/deployment';
+import { FEEDS_PREFIX, RUNS_PREFIX } from '../model/deployment';
 import { KEY_USE, type Storage } from './storage';
 
 interface ReadGrant {
@@ -123,6 +123,35 @@ export function grantFeedCache(fn: IFunction, { record }: Storage): void {
   const objects = [record.arnForObjects(`${FEEDS_PREFIX}*`)];
   allow(fn, ['s3:GetObject', 's3:PutObject'], objects);
   explainWildcards(roleOf(fn), objects, "Each feed's copy has a key of its own.");
+}
+
+/** What the steps of a run hand to each other. The table has a key exactly when the user gave one for everything. */
+export function grantRuns(fn: IFunction, { record, table }: Storage): void {
+  const objects = [record.arnForObjects(`${RUNS_PREFIX}*`)];
+  allow(fn, ['s3:GetObject', 's3:PutObject'], objects);
+  explainWildcards(roleOf(fn), objects, 'Each run and account has a key of its own.');
+  grantKeyUse(fn, table.encryptionKey);
+}
+
+export function grantStartRun(fn: IFunction, stateMachineArn: string): void {
+  allow(fn, ['states:StartExecution'], [stateMachineArn]);
+}
+
+export function grantListAccounts(fn: IFunction): void {
+  allow(fn, ['organizations:ListAccounts'], ['*']);
+  explainWildcards(roleOf(fn), ['*'], 'A read-only action that IAM cannot limit to a resource.');
+}
+
+/** A role's policies hold 10,240 characters in all. */
+const MOST_ACCOUNTS_NAMED = 50;
+
+export function grantAssumeRole(fn: IFunction, { accounts, excludeAccounts, accountRole }: Config): void {
+  const listed = accounts === 'all' ? undefined : accounts?.filter((id) => !excludeAccounts.includes(id));
+  const roles = (listed && listed.length <= MOST_ACCOUNTS_NAMED ? listed : ['*']).map((account) =>
+    Stack.of(fn).formatArn({ service: 'iam', region: '', account, resource: `role/${accountRole}` }),
+  );
+  allow(fn, ['sts:AssumeRole'], roles);
+  explainWildcards(roleOf(fn), roles, 'One role name, in accounts that are found at run time or too many to name.');
 }
 
 export function grantDeadLetter(fn: IFunction, { deadLetters }: Storage): void {

@@ -7,6 +7,7 @@ import { Duration } from 'aws-cdk-lib/core';
 import { MathExpression, Metric, type MetricOptions } from 'aws-cdk-lib/aws-cloudwatch';
 import type { IFunction } from 'aws-cdk-lib/aws-lambda';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
+import type { IStateMachine } from 'aws-cdk-lib/aws-stepfunctions';
 import {
   METRIC_DIMENSION,
   METRIC_NAMESPACE,
@@ -55,6 +56,23 @@ export function scanOutcome(comparator: IFunction, deployment: string): MathExpr
       dropped: dropped(comparator),
     },
     period,
+  });
+}
+
+/** The same for a scan of several accounts: 1 when a run ends badly or cannot be started, and 0 when one succeeds. */
+export function runOutcome(machine: IStateMachine, comparator: IFunction): MathExpression {
+  const bad = {
+    failed: machine.metricFailed(),
+    timedOut: machine.metricTimedOut(),
+    aborted: machine.metricAborted(),
+    dropped: dropped(comparator),
+  };
+  const lost = Object.keys(bad).map((id) => `FILL(${id}, 0)`);
+  return new MathExpression({
+    label: 'Scans given up',
+    expression: `IF(${lost.join(' + ')} > 0, 1, IF(FILL(succeeded, 0) > 0, 0))`,
+    usingMetrics: { ...bad, succeeded: machine.metricSucceeded() },
+    period: Duration.minutes(1),
   });
 }
 

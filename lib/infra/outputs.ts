@@ -25,6 +25,12 @@ export function addOutputs(scope: Construct, described: Described): void {
     amiTopicArn: config.amiTopic.arn,
     accountName: config.accountName,
     alarmEmail,
+    ...(pipeline.accountScan && {
+      accounts: config.accounts,
+      excludeAccounts: config.excludeAccounts,
+      accountRole: config.accountRole,
+      stateMachineArn: pipeline.accountScan.machine.stateMachineArn,
+    }),
   };
   const values: Record<keyof typeof OUTPUTS, string> = {
     Summary: JSON.stringify(summary),

@@ -6,6 +6,7 @@ import { SqsEventSource } from 'aws-cdk-lib/aws-lambda-event-sources';
 import type { Construct } from 'constructs';
 import type { Config } from '../config/config';
 import { ENV, NOTIFIER_TIMEOUT_SECONDS } from '../model/deployment';
+import { addAccountScan, type AccountScan } from './accounts';
 import { bundledFunction } from './functions';
 import {
   grantDeadLetter,
@@ -39,6 +40,8 @@ export interface Pipeline {
   readonly comparator: lambda.Function;
   readonly health: lambda.Function;
   readonly notifier: lambda.Function;
+  /** Only with `accounts`. */
+  readonly accountScan?: AccountScan;
   readonly healthRule: Rule;
   readonly scanRule: Rule;
   readonly tickRule: Rule;
@@ -77,10 +80,12 @@ export function addPipeline(scope: Construct, { config, storage, deployment, set
     description: 'PatchWatch: scans the fleet',
     config,
     timeout: Duration.minutes(15),
-    memorySize: 1024,
+    // With accounts it holds all their findings at once. A new AWS account allows no more than this.
+    memorySize: config.accounts ? 3008 : 1024,
     environment: { ...readerEnv, [ENV.amiTopic]: amiTopicStatus },
   });
-  grantReads(comparator, SCAN_READS, config);
+  const accountScan = addAccountScan(scope, comparator, storage, config);
+  grantReads(accountScan?.scanner ?? comparator, SCAN_READS, config);
   grantRecord(comparator, storage);
   for (const reader of [amiRelease, comparator]) grantFeedCache(reader, storage);
   addDrainPreflight(scope, comparator, config);
@@ -89,6 +94,7 @@ export function addPipeline(scope: Construct, { config, storage, deployment, set
     schedule: Schedule.rate(Duration.hours(config.scanEveryHours)),
     targets: [new LambdaFunction(comparator)],
   });
+  if (accountScan) scanRule.node.addDependency(accountScan.machine);
 
   // Only a Health event cannot be had again. Both dead-letter settings keep it as it came, so one recipe replays it.
   const health = bundledFunction(scope, 'Health', {
@@ -126,5 +132,5 @@ export function addPipeline(scope: Construct, { config, storage, deployment, set
   grantDeadLetter(notifier, storage);
   grantWebhooks(notifier, config);
 
-  return { amiRelease, comparator, health, notifier, healthRule, scanRule, tickRule, amiTopicStatus };
+  return { amiRelease, comparator, health, notifier, accountScan, healthRule, scanRule, tickRule, amiTopicStatus };
 }

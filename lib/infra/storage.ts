@@ -57,7 +57,7 @@ function topicKeyFor(scope: Construct, givenKey?: IKey): IKey {
 }
 
 /** A given key encrypts all of it. Without one, all but the topics use AWS's own keys, which are free. */
-export function addStorage(scope: Construct, { recordBucket }: Config, givenKey?: IKey): Storage {
+export function addStorage(scope: Construct, config: Config, givenKey?: IKey): Storage {
   const topicKey = topicKeyFor(scope, givenKey);
   const topic = (id: string, displayName: string): Topic =>
     new Topic(scope, id, { displayName, masterKey: topicKey, enforceSSL: true });
@@ -99,6 +99,6 @@ export function addStorage(scope: Construct, { recordBucket }: Config, givenKey?
     }),
     deadLetters,
     failedEvents: queue('FailedEvents'),
-    record: addRecord(scope, recordBucket, givenKey),
+    record: addRecord(scope, config, givenKey),
   };
 }

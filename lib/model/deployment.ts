@@ -14,6 +14,8 @@ export const ENV = {
   account: 'PATCHWATCH_ACCOUNT',
   /** Set only where some cluster opts in. */
   drainPreflight: 'PATCHWATCH_DRAIN_PREFLIGHT',
+  /** Set only with `accounts`. */
+  stateMachine: 'PATCHWATCH_STATE_MACHINE',
   /** The value of the metrics' only dimension. */
   deployment: 'PATCHWATCH_DEPLOYMENT',
   /** An `AmiTopicStatus`. */
@@ -22,6 +24,36 @@ export const ENV = {
 
 /** Where the record's bucket holds the copies of the feeds. */
 export const FEEDS_PREFIX = 'feeds/';
+
+/** Where it holds what the steps of a scan of several accounts hand to each other. */
+export const RUNS_PREFIX = 'runs/';
+
+/** Each can add 21 events to a run's history, which Step Functions ends at 25,000. */
+export const MOST_ACCOUNTS = 1100;
+
+/** The error with which a run refuses more. No retry can mend it. */
+export const TOO_MANY_ACCOUNTS = 'TooManyAccounts';
+
+export function tooManyAccounts(count: number): string {
+  return (
+    `There are ${count} accounts to watch, and one deployment scans at most ${MOST_ACCOUNTS}. ` +
+    'Leave some out with excludeAccounts, or share them between deployments that each list their own.'
+  );
+}
+
+/** How the state machine saw an account's invocation end. */
+export type AccountOutcome = 'ended' | 'throttled' | 'timed-out' | 'crashed';
+
+/** What the state machine asks of the comparator. `outcomes` are in the order of the listed accounts. */
+export type RunStep =
+  | { readonly step: 'list'; readonly cause: unknown }
+  | { readonly step: 'decide'; readonly run: string; readonly outcomes: readonly AccountOutcome[] };
+
+/** What it asks of the account-scanner. */
+export interface AccountTask {
+  readonly run: string;
+  readonly account: string;
+}
 
 /** The IAM path of the one role that assumes the members' roles. Every member's trust policy names it, so it is fixed. */
 export const SCANNER_ROLE_PATH = '/patchwatch/account-scanner/';

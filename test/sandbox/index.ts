@@ -1,6 +1,6 @@
 import type { Settings } from '../../lib/config/settings';
 import type { FlawFeed } from '../../lib/model/flaw';
-import { SAMPLE_DATE, sampleAccount, type Account } from './account';
+import { Organization, SAMPLE_DATE, sampleAccount, type Account } from './account';
 import { Sandbox, type EditTemplate } from './sandbox';
 
 export { healthDetail } from './health';
@@ -9,6 +9,8 @@ export type { Sandbox };
 export interface DeployOptions {
   settings?: Settings;
   account?: Account;
+  /** In place of `account`. The deployment is in its `home`. */
+  organization?: Organization;
   now?: Date | string;
   region?: string;
   /** From `serveFlawFeeds()`. Without it the functions are offline. */
@@ -23,8 +25,9 @@ const open = new Set<Sandbox>();
 
 /** Deploys the app, and runs its first scan to the end. */
 export async function deploy(options: DeployOptions = {}) {
-  const { settings = {}, account = sampleAccount(), now = SAMPLE_DATE, region = 'eu-west-1' } = options;
-  const sandbox = new Sandbox(account, region, now);
+  const { settings = {}, now = SAMPLE_DATE, region = 'eu-west-1' } = options;
+  const organization = options.organization ?? new Organization(options.account ?? sampleAccount());
+  const sandbox = new Sandbox(organization, region, now);
   await sandbox.start();
   open.add(sandbox);
   if (options.feeds) sandbox.useFeeds(options.feeds.urls);

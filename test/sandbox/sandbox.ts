@@ -3,7 +3,7 @@ import { locationsOf, type Route } from '../../lib/config/routes';
 import type { FeedSettings, Settings } from '../../lib/config/settings';
 import type { FlawFeed } from '../../lib/model/flaw';
 import { MINUTE } from '../../lib/model/time';
-import { accountServices, type Account } from './account';
+import { type Account, type Organization } from './account';
 import { Alarms } from './cloud/alarms';
 import { DynamoDb } from './cloud/dynamodb';
 import { Events } from './cloud/events';
@@ -24,6 +24,7 @@ import { Sns } from './cloud/sns';
 import { Sqs } from './cloud/sqs';
 import { RESPONSE_PATH, Stacks } from './cloud/stacks';
 import { Cloud, type Json, type Resource } from './cloud/state';
+import { StepFunctions } from './cloud/step-functions';
 import { synthesise } from './cloud/synth';
 import type { Double } from './destinations/double';
 import { Teams } from './destinations/teams';
@@ -31,18 +32,22 @@ import { Webhooks } from './destinations/webhook';
 import { serve, type Request, type Server } from './server';
 import { Slack } from './slack';
 
-export type Bundle = 'comparator' | 'ami-release' | 'health' | 'slack-notifier' | 'setup' | 'drain-preflight';
+export type Bundle =
+  'comparator' | 'ami-release' | 'health' | 'slack-notifier' | 'setup' | 'drain-preflight' | 'account-scanner';
 export type EditTemplate = (template: Json, stackName: string) => void;
 
 const QUEUE_METRICS_EVERY = 5 * MINUTE;
 
 /** A deployment, and the AWS and Slack around it. Nothing runs unless one of these methods is running. */
 export class Sandbox {
+  /** The deployment's own. */
+  readonly account: Account;
   readonly cloud;
   readonly iam;
   readonly metrics;
   readonly sqs;
   readonly lambda;
+  readonly stepFunctions;
   readonly sns;
   readonly events;
   readonly alarms;
@@ -62,16 +67,19 @@ export class Sandbox {
   private interruptions = new Set<Interruption>();
 
   constructor(
-    readonly account: Account,
+    readonly organization: Organization,
     region: string,
     now: Date | string,
   ) {
-    const cloud = (this.cloud = new Cloud(account.id, region));
+    this.account = organization.home;
+    const cloud = (this.cloud = new Cloud(this.account.id, region));
+    organization.now = () => cloud.now;
     cloud.now = new Date(now).getTime();
     this.iam = new Iam(cloud);
     this.metrics = new Metrics(cloud);
     this.sqs = new Sqs(cloud, this.iam, this.metrics);
     this.lambda = new Lambda(cloud, this.iam, this.sqs, this.metrics);
+    this.stepFunctions = new StepFunctions(cloud, this.iam, this.lambda, this.metrics);
     this.sns = new Sns(cloud, this.iam, this.sqs, this.lambda);
     this.events = new Events(cloud, this.iam, this.sqs, this.lambda);
     this.alarms = new Alarms(cloud, this.metrics, this.sns);
@@ -89,12 +97,13 @@ export class Sandbox {
     const principal = (request: Request) => runtime.invocationOf(request)?.fn.props.Role ?? 'user';
     await this.dynamodb.start();
     this.server = await serve({
-      ...accountServices(this.account),
+      ...this.organization.services(),
       dynamodb: (request) => this.dynamodb.service(request, principal(request)),
       sns: (request) => this.sns.service(request, principal(request)),
       sqs: (request) => this.sqs.service(request, principal(request)),
       lambda: (request) => (request.method === 'GET' ? eventSourcesService(this.cloud) : this.lambda.service)(request),
       s3: this.s3.service,
+      states: this.stepFunctions.service,
       cloudformation: cloudFormationService(this.cloud, this.stacks),
       monitoring: cloudWatchService(this.cloud, this.alarms),
       logs: logsService(this.cloud, this.lambda),
@@ -105,7 +114,7 @@ export class Sandbox {
           request,
         ),
     });
-    this.server.hooks.push(gate(this.cloud, this.iam, runtime, this.interruptions));
+    this.server.hooks.push(gate(this.cloud, this.iam, runtime, this.interruptions, this.organization));
     this.cloud.url = this.server.url;
   }
 
@@ -231,7 +240,8 @@ export class Sandbox {
 
   private async runDue() {
     let steps = 0;
-    while (await this.lambda.step()) if (++steps > 10_000) throw new Error('The pipeline never comes to rest');
+    while ((await this.lambda.step()) || (await this.stepFunctions.step()))
+      if (++steps > 10_000) throw new Error('The pipeline never comes to rest');
     return steps > 0;
   }
 
@@ -241,7 +251,8 @@ export class Sandbox {
     const end = cloud.now + ms;
     await this.settle();
     while (cloud.now < end) {
-      const next = Math.min(end, cloud.now + QUEUE_METRICS_EVERY, events.nextDue(), this.lambda.nextDue());
+      const due = [events, this.lambda, this.stepFunctions].map((service) => service.nextDue());
+      const next = Math.min(end, cloud.now + QUEUE_METRICS_EVERY, ...due);
       this.alarms.evaluate(Math.max(cloud.now, next));
       for (const rule of events.takeDue()) if (schedules) events.runSchedule(rule);
       await this.settle();

@@ -1,66 +1,36 @@
 import type { Context } from 'aws-lambda';
-import { SLOW_SCAN_METRIC, SLOW_SCAN_MINUTES, type AmiTopicStatus } from '../../model/deployment';
-import type { Scan } from '../../model/scan';
+import { isRecord } from '../../model/collections';
+import { SLOW_SCAN_METRIC, SLOW_SCAN_MINUTES, type RunStep } from '../../model/deployment';
 import { MINUTE } from '../../model/time';
-import type { Decision } from '../alerts/decision';
-import type { Outlooks } from '../alerts/drains';
-import { openNotices } from '../alerts/health';
-import { decideScan, type ScanState } from '../alerts/scan';
-import { environment, invokedIn } from '../environment';
-import { preflight } from '../preflight/ask';
-import { startRecording } from '../store/record';
-import { savedScanOf } from '../store/record-format';
+import { decideStep } from './accounts/decide';
+import { listStep } from './accounts/list';
+import { startRun } from './accounts/start';
+import { announceAndRecord } from './announce';
 import { emit } from './metrics';
 import type { Runtime } from './runtime';
 import { scanInTime } from './scan-in-time';
 import { scanOnce } from './scan-once';
 
-async function announce(
-  { config, store }: Runtime,
-  scan: Scan,
-  account: string,
-  reportUrl?: string,
-): Promise<ScanState> {
-  const health = await store.read('health');
-  const now = new Date();
-  const decide = (before: ScanState | undefined, drains?: Outlooks): Decision<ScanState> =>
-    decideScan(before, scan, {
-      config,
-      account,
-      now,
-      amiTopic: environment('amiTopic') as AmiTopicStatus,
-      noticesFor: (route) => openNotices(health, route, { ...before, config, account, now }),
-      reportUrl,
-      drains,
-    });
-  // A dry run names the pools that are about to be posted, so that a quiet scan signs in to no cluster.
-  const drains =
-    config.drainClusters.length > 0 ? await preflight(decide(await store.read('scan')).alerts, config) : undefined;
-  return (await store.update('scan', (before) => decide(before, drains))).state;
-}
-
-/** Keeps the record whether or not the rest succeeds. */
-async function announceAndRecord(runtime: Runtime, result: Scan, context: Context): Promise<void> {
-  const recording = await startRecording(result.report, context);
-  let state: ScanState | undefined;
-  try {
-    state = await announce(runtime, result, invokedIn(context).account, recording.reportUrl);
-  } finally {
-    // The time at which the alerts were decided, so that a replay counts its waits as they did.
-    const finishedAt = new Date(state?.finishedAt ?? Date.now());
-    await recording.finish(savedScanOf(result, runtime.config, finishedAt, state?.open));
-  }
-}
-
-/** One scan: read, judge, decide, publish and record. */
-export async function compare(deployed: Runtime, event: unknown, context: Context): Promise<void> {
+/** One scan of the deployment's own account: read, judge, decide, publish and record. */
+async function scanOwnAccount(deployed: Runtime, source: string | undefined, context: Context): Promise<void> {
   const began = Date.now();
   const runtime = await deployed.withSnoozes();
   await scanOnce(
     runtime,
-    event,
+    { source, began },
     () => scanInTime(runtime, context),
     (result) => announceAndRecord(runtime, result, context),
   );
   if (Date.now() - began > SLOW_SCAN_MINUTES * MINUTE) emit({ [SLOW_SCAN_METRIC]: 1 });
+}
+
+const sourceOf = (event: unknown): string | undefined =>
+  isRecord(event) && typeof event.source === 'string' ? event.source : undefined;
+
+/** Any event but a step of the state machine asks for a scan: the schedule's, a deploy's or a person's. */
+export function compare(runtime: Runtime, event: unknown, context: Context): Promise<unknown> {
+  const task = isRecord(event) ? (event as RunStep | { step?: undefined }) : undefined;
+  if (task?.step === 'list') return listStep(runtime, sourceOf(task.cause), context);
+  if (task?.step === 'decide') return decideStep(runtime, task, context);
+  return runtime.config.accounts ? startRun(sourceOf(event)) : scanOwnAccount(runtime, sourceOf(event), context);
 }

@@ -1,6 +1,6 @@
 import type { Context } from 'aws-lambda';
 import { messageOf } from '../../model/errors';
-import { EMPTY_UPDATE_CACHE, type Scan, type UpdateCache } from '../../model/scan';
+import { EMPTY_UPDATE_CACHE, type Scan, type ScanReport, type UpdateCache } from '../../model/scan';
 import { MINUTE } from '../../model/time';
 import { scan } from '../../scan';
 import { log, invokedIn } from '../environment';
@@ -40,12 +40,27 @@ async function writeCache(table: Table, before: StoredCache, cache: UpdateCache)
   }
 }
 
+/** Ends a scan's reading in time for what must follow it. */
+export function signalWithin(context: Context): AbortSignal {
+  const remaining = context.getRemainingTimeInMillis();
+  return AbortSignal.timeout(Math.ceil(Math.max(remaining - RESERVE, remaining / 2)));
+}
+
+export function logScan({ findings, unchecked, inventory, feeds = [] }: ScanReport): void {
+  log.info('Scanned', { resources: inventory.length, findings: findings.length, unchecked: unchecked.length });
+  for (const { account, region, cluster, resource, check, reason, fix } of unchecked.slice(0, MOST_GAPS_LOGGED)) {
+    log.warn('Unchecked', { account, region, cluster, resource, check, reason, fix });
+  }
+  for (const { feed, failure, readAt } of feeds) {
+    if (failure !== undefined) log.warn('Could not read a feed', { feed, reason: failure, copyOf: readAt });
+  }
+}
+
 /** Scans for as long as the invocation allows. What is left by then is unchecked. */
 export async function scanInTime({ config, table, feeds }: Runtime, context: Context): Promise<Scan> {
   const { account, region } = invokedIn(context);
   const cached = await readCache(table);
-  const remaining = context.getRemainingTimeInMillis();
-  const signal = AbortSignal.timeout(Math.ceil(Math.max(remaining - RESERVE, remaining / 2)));
+  const signal = signalWithin(context);
   const result = await scan({
     config,
     account,
@@ -56,13 +71,6 @@ export async function scanInTime({ config, table, feeds }: Runtime, context: Con
     signal,
   });
   if (cached && result.updateCache) await writeCache(table, cached, result.updateCache);
-  const { findings, unchecked, inventory } = result.report;
-  log.info('Scanned', { resources: inventory.length, findings: findings.length, unchecked: unchecked.length });
-  for (const { region, cluster, resource, check, reason } of unchecked.slice(0, MOST_GAPS_LOGGED)) {
-    log.warn('Unchecked', { region, cluster, resource, check, reason });
-  }
-  for (const { feed, failure, readAt } of result.report.feeds ?? []) {
-    if (failure !== undefined) log.warn('Could not read a feed', { feed, reason: failure, copyOf: readAt });
-  }
+  logScan(result.report);
   return result;
 }

@@ -4,7 +4,7 @@
  * other of that pair is passed over. No other scan ever is, and any doubt lets the scan count.
  */
 import { createHash } from 'node:crypto';
-import { isRecord } from '../../model/collections';
+import type { Config } from '../../config/config';
 import { DEPLOY_SCAN_SOURCE } from '../../model/deployment';
 import { messageOf } from '../../model/errors';
 import type { Scan } from '../../model/scan';
@@ -34,9 +34,13 @@ interface Note {
 const digest = (value: unknown): string => createHash('sha256').update(JSON.stringify(value)).digest('hex');
 const seenIn = ({ report }: Scan): string => digest([report.inventory, report.findings, report.unchecked]);
 
+/** Of the deployed settings alone, since a stored snooze comes without a deploy. */
+export function settingsDigest(config: Config): string {
+  return digest({ ...config, snoozes: config.snoozes.filter(({ id }) => id === undefined) });
+}
+
 /** Nothing for a person's own invocation. */
-function starterOf(event: unknown): Starter | undefined {
-  const source = isRecord(event) ? event.source : undefined;
+function starterOf(source: string | undefined): Starter | undefined {
   if (source === DEPLOY_SCAN_SOURCE) return 'deploy';
   return source === 'aws.events' ? 'schedule' : undefined;
 }
@@ -48,13 +52,11 @@ function carryOn(error: unknown): undefined {
 /** Reads the fleet and acts on it, unless that would repeat the other scan of the same deploy. */
 export async function scanOnce(
   { config, table }: Runtime,
-  event: unknown,
+  { source, began }: { readonly source: string | undefined; readonly began: number },
   read: () => Promise<Scan>,
   act: (result: Scan) => Promise<void>,
 ): Promise<void> {
-  // A stored snooze comes without a deploy.
-  const deployed = { ...config, snoozes: config.snoozes.filter(({ id }) => id === undefined) };
-  const [starter, settings, began] = [starterOf(event), digest(deployed), Date.now()];
+  const [starter, settings] = [starterOf(source), settingsDigest(config)];
   const readNote = (): Promise<Stored<Note> | undefined> => table.read<Note>(KEY).catch(carryOn);
   const twinIn = (stored?: Stored<Note>): Note['unpaired'] => {
     const first = stored?.value.settings === settings ? stored.value.unpaired : undefined;

@@ -38,9 +38,15 @@ async function ask(
 }
 
 /** What draining would meet, for the pools that these alerts name in clusters that opt in. Never throws. */
-export async function preflight(alerts: readonly Alert[], { drainClusters }: Config): Promise<Outlooks> {
+export async function preflight(
+  alerts: readonly Alert[],
+  { drainClusters }: Config,
+  ownAccount: string,
+): Promise<Outlooks> {
   const findings = alerts
     .flatMap((alert) => (alert.source === 'comparator' ? alert.items.flatMap((item) => item.findings) : []))
+    // The function signs in by name in its own account, where a member's name could mean quite another cluster.
+    .filter(({ account }) => account === ownAccount)
     .filter((finding) => needsDrain(finding) && matchesPattern(drainClusters, finding.cluster))
     // Nothing in a cluster says which Auto Scaling group a self-managed node belongs to.
     .filter(({ resource }) => ['nodegroup', 'karpenter', 'auto-mode'].includes(splitResource(resource).kind))

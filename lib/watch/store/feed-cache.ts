@@ -1,17 +1,17 @@
-import { GetObjectCommand, PutObjectCommand, type S3ServiceException } from '@aws-sdk/client-s3';
+import { GetObjectCommand, PutObjectCommand } from '@aws-sdk/client-s3';
 import type { FeedCache } from '../../feeds/cache';
 import { FEEDS_PREFIX } from '../../model/deployment';
 import { messageOf } from '../../model/errors';
 import { SECOND } from '../../model/time';
-import { environment, log } from '../environment';
-import { s3 } from './s3';
+import { log } from '../environment';
+import { isMissing, ownBucket, s3 } from './s3';
 
 /** For each object, retries included. */
 const WITHIN = 5 * SECOND;
 
 /** The copies of the feeds, in the record's bucket, for one invocation. After a failure it leaves the bucket alone. */
 export function bucketCache(): FeedCache {
-  const bucket = { Bucket: environment('recordBucket'), ExpectedBucketOwner: environment('account') };
+  const bucket = ownBucket();
   const failed = new Set<'read' | 'write'>();
 
   async function attempt<T>(
@@ -22,9 +22,7 @@ export function bucketCache(): FeedCache {
     try {
       return await call({ abortSignal: AbortSignal.timeout(WITHIN) });
     } catch (error) {
-      // S3 answers 403 for a missing key, since the functions may not list the bucket.
-      const status = (error as Partial<S3ServiceException>).$metadata?.httpStatusCode;
-      if ((action === 'read' && (status === 403 || status === 404)) || failed.has(action)) return undefined;
+      if ((action === 'read' && isMissing(error)) || failed.has(action)) return undefined;
       failed.add(action);
       log.warn(`Could not ${action} the cache of the feeds`, { bucket: bucket.Bucket, reason: messageOf(error) });
       return undefined;

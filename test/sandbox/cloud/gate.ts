@@ -1,3 +1,4 @@
+import type { Organization } from '../account';
 import type { Hook } from '../server';
 import { AwsError } from '../wire';
 import type { Context, Iam } from './iam';
@@ -15,7 +16,13 @@ export interface Interruption {
 }
 
 /** The first hook: every call of a function passes its role's policies, and any interruption that a test has set. */
-export function gate(cloud: Cloud, iam: Iam, runtime: Runtime, interruptions: Set<Interruption>): Hook {
+export function gate(
+  cloud: Cloud,
+  iam: Iam,
+  runtime: Runtime,
+  interruptions: Set<Interruption>,
+  organization: Organization,
+): Hook {
   async function interrupt(invocation: Invocation, when: 'before' | 'after', call: (number | string)[]) {
     const due = [...interruptions].find(
       ({ bundle, moment }) => bundle === invocation.fn.attributes.bundle && call.includes(Reflect.get(moment, when)),
@@ -40,7 +47,9 @@ export function gate(cloud: Cloud, iam: Iam, runtime: Runtime, interruptions: Se
     if (runtime.invocationOf(request) !== invocation)
       return call.fail(500, 'InternalFailure', 'The invocation has ended');
     try {
-      const open = request.service === 'unsigned' || call.action === 'sts:GetCallerIdentity';
+      // A member's role is no part of this deployment.
+      const assumed = organization.sessions.has(request.caller);
+      const open = assumed || request.service === 'unsigned' || call.action === 'sts:GetCallerIdentity';
       const context = { 'aws:RequestedRegion': request.region, ...(call as { context?: Context }).context };
       for (const arn of open ? [] : call.resources) iam.require(invocation.fn.props.Role, call.action, arn, context);
     } catch (error) {

@@ -8,6 +8,8 @@ export interface Outcome {
   result?: Json;
   /** Set when the handler threw, timed out or was killed. */
   error?: string;
+  /** The name of what it threw. */
+  errorType?: string;
 }
 
 export interface Invocation {

@@ -8,13 +8,14 @@ const ARNS: Record<string, [arn: string, isRef?: true]> = {
   'AWS::CloudWatch::Alarm': ['cloudwatch:REGION:ACCOUNT:alarm:NAME'],
   'AWS::DynamoDB::Table': ['dynamodb:REGION:ACCOUNT:table/NAME'],
   'AWS::Events::Rule': ['events:REGION:ACCOUNT:rule/NAME'],
-  'AWS::IAM::Role': ['iam::ACCOUNT:role/NAME'],
+  'AWS::IAM::Role': ['iam::ACCOUNT:rolePATHNAME'],
   'AWS::KMS::Key': ['kms:REGION:ACCOUNT:key/NAME'],
   'AWS::Lambda::Function': ['lambda:REGION:ACCOUNT:function:NAME'],
   'AWS::Logs::LogGroup': ['logs:REGION:ACCOUNT:log-group:NAME:*'],
   'AWS::S3::Bucket': ['s3:::NAME'],
   'AWS::SNS::Topic': ['sns:REGION:ACCOUNT:NAME', true],
   'AWS::SQS::Queue': ['sqs:REGION:ACCOUNT:NAME'],
+  'AWS::StepFunctions::StateMachine': ['states:REGION:ACCOUNT:stateMachine:NAME', true],
 };
 
 /** Names a resource as CloudFormation would, and resolves its properties. */
@@ -26,7 +27,8 @@ export function describe(cloud: Cloud, stack: Stack, id: string): Resource {
   const nameKey = `${type.split('::').at(-1)}Name`;
   const name = props[nameKey] ?? props.Name ?? generated;
   const [form, isRef] = ARNS[type] ?? ['cloudformation:REGION:ACCOUNT:NAME'];
-  const arn = `arn:aws:${form.replace('REGION', stack.region).replace('ACCOUNT', cloud.account).replace('NAME', name)}`;
+  const parts: Json = { REGION: stack.region, ACCOUNT: cloud.account, PATH: props.Path ?? '/', NAME: name };
+  const arn = `arn:aws:${form.replace(/REGION|ACCOUNT|PATH|NAME/g, (part) => parts[part])}`;
   const ref = type === 'AWS::SQS::Queue' ? `${cloud.url}/${cloud.account}/${name}` : isRef ? arn : name;
   const attributes = { Arn: arn, [nameKey]: name, bundle: Metadata?.['patchwatch:bundle'], DeletionPolicy };
   return { stack: stack.name, region: stack.region, id, type, props, ref, arn, attributes };

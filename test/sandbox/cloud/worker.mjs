@@ -149,7 +149,7 @@ async function invoke({ event, context, deadline }) {
     const result = await run(JSON.parse(event), { ...context, getRemainingTimeInMillis: () => deadline - now() });
     outcome = { result: JSON.stringify(result ?? null) };
   } catch (error) {
-    outcome = { error: String(error?.message ?? error) };
+    outcome = { error: String(error?.message ?? error), errorType: error?.name };
     const fields = { errorType: error?.name, errorMessage: outcome.error, stack: error?.stack?.split('\n') };
     const columns = [new Date().toISOString(), context.awsRequestId, 'ERROR', 'Invoke Error ', JSON.stringify(fields)];
     parentPort.postMessage({ log: columns.join('\t') });

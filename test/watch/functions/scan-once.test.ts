@@ -20,10 +20,15 @@ async function start(by, { settings = {}, fleet = ['web'], store = table, meanwh
     await meanwhile();
     return { report: { generatedAt: new Date(), inventory: fleet, findings: [], unchecked: [] } };
   };
-  await scanOnce({ config: withDefaults(settings), table: store }, EVENTS[by], read, async () => {
-    act();
-    went = 'counted';
-  });
+  await scanOnce(
+    { config: withDefaults(settings), table: store },
+    { ...EVENTS[by], began: Date.now() },
+    read,
+    async () => {
+      act();
+      went = 'counted';
+    },
+  );
   return went;
 }
 
