@@ -10,6 +10,7 @@ import { addHistoryCommand } from './history/flags';
 import { refuseRepeats } from './options';
 import { addPinsCommand } from './pins/flags';
 import { addScanCommand } from './scan/flags';
+import { addSnoozeCommand, SNOOZE_EXIT_HELP } from './snooze/flags';
 import { exitOnceWritten, guardStreams, printError } from './terminal';
 
 /** Each adds its command to the program, and imports its work only when it runs, so that `--help` stays instant. */
@@ -20,7 +21,14 @@ const COMMANDS: readonly ((program: Command) => void)[] = [
   addPinsCommand,
   addDoctorCommand,
   addHistoryCommand,
+  addSnoozeCommand,
 ];
+
+const OWN_EXIT_HELP: Readonly<Record<string, string>> = { cve: CVE_EXIT_HELP, snooze: SNOOZE_EXIT_HELP };
+
+function exitHelpOf(command: Command): string {
+  return OWN_EXIT_HELP[command.name()] ?? (command.parent ? exitHelpOf(command.parent) : EXIT_HELP);
+}
 
 function buildProgram(): Command {
   const program = new Command('patchwatch')
@@ -35,9 +43,9 @@ function buildProgram(): Command {
         printError(text.replace(/^error: /, '').trimEnd());
       },
     })
-    .addHelpText('afterAll', ({ command }) => (command.name() === 'cve' ? CVE_EXIT_HELP : EXIT_HELP));
+    .addHelpText('afterAll', ({ command }) => exitHelpOf(command));
   for (const add of COMMANDS) add(program);
-  program.commands.forEach(refuseRepeats);
+  program.commands.flatMap((command) => [command, ...command.commands]).forEach(refuseRepeats);
   return program;
 }
 

@@ -14,3 +14,8 @@ export function stackOption(): Option {
 export function regionOption(): Option {
   return new Option('--region <region>', "the stack's region (default: the current one)");
 }
+
+/** For a command in which --region chooses findings. */
+export function stackRegionOption(): Option {
+  return new Option('--stack-region <region>', "the stack's region (default: the current one)");
+}

@@ -8,9 +8,10 @@ import { exitCodeFor, type FailOn } from '../exit';
 import { openCliFeeds } from '../feeds';
 import { refuseBad } from '../refuse';
 import { selectFleet, type SelectionFlags } from '../selection';
+import { withStoredSnoozes, type StoredSnoozeFlags } from '../snooze/scan';
 import { interruptible, print, printNotice, screenOf, showProgress } from '../terminal';
 
-export interface ScanFlags extends SelectionFlags {
+export interface ScanFlags extends SelectionFlags, StoredSnoozeFlags {
   readonly checks?: readonly string[];
   readonly format: ScanFormat;
   readonly failOn: FailOn;
@@ -20,11 +21,12 @@ export async function runScan(options: ScanFlags): Promise<number> {
   const { checks, format } = options;
   refuseBad('--checks', checks, (id) => checkFix(id, CHECK_IDS));
   const selection = await selectFleet(options);
+  const config = await withStoredSnoozes(selection.config, options);
 
   showProgress('Scanning…');
   const { report } = await interruptible((signal) => {
     const feeds = openCliFeeds(selection.config, { signal });
-    return scan({ ...selection, checks, feeds, now: new Date(), signal, onProgress: showProgress });
+    return scan({ ...selection, config, checks, feeds, now: new Date(), signal, onProgress: showProgress });
   });
 
   print(SCAN_FORMATS[format](report, screenOf()));

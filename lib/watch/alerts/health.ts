@@ -91,7 +91,7 @@ export function healthSubject(
   return { account, region: itsRegion, cluster, resource: 'cluster', check: HEALTH_CHECK, tags };
 }
 
-function affectedKeys({ clusters, allResolved }: AssembledNotice): string[] {
+export function affectedKeys({ clusters, allResolved }: AssembledNotice): string[] {
   if (clusters.length > 0) return clusters.map(clusterKey);
   return allResolved ? [] : [WHOLE_ACCOUNT];
 }
