@@ -37,7 +37,7 @@ export interface HealthForwarderStackProps extends StackProps {
 }
 
 /** Fails to compile when the CDK's props change. */
-const FORWARDER_PROPS = Object.keys({
+export const FORWARDER_PROPS = Object.keys({
   targetRegion: true,
   env: true,
   description: true,

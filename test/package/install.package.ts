@@ -32,10 +32,11 @@ const watch = new PatchWatch(stack, 'PatchWatch', {
 });
 new CfnOutput(stack, 'Alerts', { value: watch.alertsTopic.topicArn });
 new CfnOutput(stack, 'Alarms', { value: watch.alarmsTopic.topicArn });
+new MemberRoleStack(app, 'Roles', { targets: ['r-ab12'], hubAccount: '111122223333' });
 app.synth();
 `;
 const IMPORTS =
-  "import { App, aws_kms, CfnOutput, Stack } from 'aws-cdk-lib'; import { PatchWatch } from 'eks-patchwatch';";
+  "import { App, aws_kms, CfnOutput, Stack } from 'aws-cdk-lib'; import { MemberRoleStack, PatchWatch } from 'eks-patchwatch';";
 const REQUIRES = IMPORTS.replace(/import (.*?) from (.*?);/g, 'const $1 = require($2);');
 // Checking the types of every AWS service would take longer than all the rest.
 const TYPED_IMPORTS = `import * as aws_kms from 'aws-cdk-lib/aws-kms'; ${IMPORTS.replace('aws_kms, ', '').replace('aws-cdk-lib', '$&/core')}`;
@@ -106,6 +107,14 @@ describe('installed from npm pack', () => {
     const licences = readFileSync(join(installed, 'dist/NOTICES.md'), 'utf8').match(/^## .*/gm);
     expect(licences).toContainEqual(expect.stringContaining('@aws-sdk/client-eks'));
     expect(licences.filter((line) => /GPL|MPL|EPL|CDDL/.test(line))).toEqual([]);
+  });
+
+  test('it exports the construct and two stacks, and ships what they and snooze refer to', async () => {
+    const { stdout } = await run(project, ['node', '-p', "Object.keys(require('eks-patchwatch')).sort().join()"]);
+    expect(stdout.trim()).toBe('HealthForwarderStack,MemberRoleStack,PatchWatch');
+    expect(readdirSync(join(installed, 'examples'))).toEqual(
+      expect.arrayContaining(['member-role.yaml', 'snooze-policy.json']),
+    );
   });
 
   test('scan runs', async () => {
