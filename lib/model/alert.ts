@@ -1,6 +1,7 @@
 import type { AmiTopicStatus } from './deployment';
 import type { Finding, Unchecked } from './finding';
 import type { FixCount, Flaw, FlawFeed } from './flaw';
+import type { Incidents } from './incident';
 import type { Coverage, RecommendedRelease } from './scan';
 import type { Severity } from './severity';
 
@@ -20,6 +21,8 @@ export interface AlertBase {
   readonly severity: Severity;
   /** One line of plain text. */
   readonly title: string;
+  /** On a PagerDuty route: the incidents to trigger and to resolve. Those that do not fit come in further alerts. */
+  readonly incidents?: Incidents;
 }
 
 /** How a finding ended. */

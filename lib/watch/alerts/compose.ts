@@ -39,7 +39,7 @@ export interface Contents {
   readonly gaps: readonly RoutedGap[];
 }
 
-interface Setting extends ScanAlertContext {
+export interface Setting extends ScanAlertContext {
   readonly sight: Sight;
   readonly resources: KnownResources;
   readonly sequence: number;

@@ -16,6 +16,8 @@ import { ongoingFindings, ongoingGaps } from './digest';
 import { trackFindings, type OpenFinding } from './findings';
 import { rememberFlaws } from './flaw-news';
 import { trackGaps, type Gap, type TrackedGaps } from './gaps';
+import { pageFindings } from './incident-findings';
+import type { Services } from './incidents';
 import {
   nameAccounts,
   rememberImages,
@@ -53,6 +55,8 @@ export interface ScanState extends TrackedGaps {
   /** For a digest to describe the open findings' flaws while a feed is down. */
   readonly flaws?: readonly Flaw[];
   readonly staleFeeds?: StaleFeeds;
+  /** The incidents that are open in PagerDuty. */
+  readonly services?: Services;
   /** When each route last had a digest. */
   readonly digests: Readonly<Record<string, string>>;
   /** For the other functions, which do not read EKS. */
@@ -151,6 +155,12 @@ export function decideScan(before: ScanState | undefined, scan: Scan, context: S
   const accounts = [...nameAccounts(before?.accounts ?? [], sight).values()];
   const names = new Map(accounts.flatMap(({ id, name }) => (name ? [[id, truncate(name, LONGEST_ACCOUNT_NAME)]] : [])));
 
+  const setting = { ...context, sight, resources, sequence, open, flaws, staleFeeds, names };
+  const composed = messages
+    .filter((message) => message.digest ?? message.findings.length + message.gaps.length > 0)
+    .map((message) => compose(message, setting));
+  const { services, alerts } = pageFindings(before?.services, tracked.heirs, composed, setting);
+
   return {
     state: {
       sequence,
@@ -166,6 +176,7 @@ export function decideScan(before: ScanState | undefined, scan: Scan, context: S
       channels: rememberChannels(tracking),
       flaws: [...flaws.values()],
       staleFeeds,
+      services,
       digests: Object.fromEntries(
         messages.map(({ route, digest }) => [route, (digest ? undefined : digests.get(route)) ?? now.toISOString()]),
       ),
@@ -173,8 +184,6 @@ export function decideScan(before: ScanState | undefined, scan: Scan, context: S
       clusterTags,
       gauges: gaugesOf(open, gaps, scan),
     },
-    alerts: messages
-      .filter((message) => message.digest ?? message.findings.length + message.gaps.length > 0)
-      .map((message) => compose(message, { ...context, sight, resources, sequence, open, flaws, staleFeeds, names })),
+    alerts,
   };
 }

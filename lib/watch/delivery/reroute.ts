@@ -1,7 +1,7 @@
 import type { Config } from '../../config/config';
 import type { Matchable } from '../../config/match';
 import type { Alert, HealthNotice } from '../../model/alert';
-import { healthSubject } from '../alerts/health';
+import { healthSubject } from '../alerts/health-notice';
 import { clusterKey } from '../alerts/health-pages';
 import { isLive, liveRoute, type Route } from '../alerts/routes';
 import type { ClusterTags } from '../alerts/scan';
@@ -10,9 +10,7 @@ import type { Table } from '../store/table';
 
 function subjectsOf(alert: Alert, clusterTags: ClusterTags | undefined): Matchable[] {
   const ofNotice = (notice: HealthNotice): Matchable[] =>
-    notice.clusters.map((cluster) =>
-      healthSubject(notice, clusterKey(cluster), { account: alert.account, clusterTags }),
-    );
+    notice.clusters.map((cluster) => healthSubject(notice, clusterKey(cluster), { clusterTags }));
   if (alert.kind === 'health') return ofNotice(alert.notice);
   if (alert.kind !== 'changes' && alert.kind !== 'digest') return [];
   const own = [...alert.items.flatMap(({ findings }) => findings), ...(alert.notices ?? []).flatMap(ofNotice)];

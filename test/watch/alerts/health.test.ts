@@ -1,72 +1,12 @@
 import fc from 'fast-check';
 import { withDefaults } from '../../../lib/config/config';
 import { DAY, MINUTE } from '../../../lib/model/time';
-import { decideHealth, openNotices } from '../../../lib/watch/alerts/health';
 import { parseHealthEvent } from '../../../lib/watch/alerts/health-event';
 import { rememberChannels } from '../../../lib/watch/alerts/routes';
 import offSchema from '../../data/health/off-schema-open.json';
 import offSchemaResolved from '../../data/health/off-schema-resolved.json';
-import { ACCOUNT, START } from './timeline';
-
-const entity = (name, status = 'PENDING') => ({
-  entityValue: `arn:aws:eks:eu-west-1:${ACCOUNT}:cluster/${name}`,
-  status,
-});
-const event = (clusters, detail = {}, envelope = {}) => ({
-  account: ACCOUNT,
-  region: 'eu-west-1',
-  detail: {
-    eventArn: 'arn:aws:health:eu-west-1::event/EKS/AWS_EKS_PLANNED_LIFECYCLE_EVENT/1',
-    eventTypeCode: 'AWS_EKS_PLANNED_LIFECYCLE_EVENT',
-    communicationId: `first-${detail.page ?? 1}`,
-    startTime: 'Wed, 2 Dec 2026 00:00:00 GMT',
-    lastUpdatedTime: 'Mon, 20 Jul 2026 10:00:00 GMT',
-    statusCode: 'upcoming',
-    eventRegion: 'eu-west-1',
-    affectedAccount: ACCOUNT,
-    affectedEntities: clusters.map((name) => (typeof name === 'string' ? entity(name) : name)),
-    page: '1',
-    totalPages: '1',
-    ...detail,
-  },
-  ...envelope,
-});
-const later = (page = 1) => ({ communicationId: `second-${page}`, lastUpdatedTime: 'Mon, 27 Jul 2026 10:00:00 GMT' });
-const paged = (page) => ({ page: String(page), totalPages: '2' });
-const names = ({ notice }) => notice.clusters.map(({ cluster }) => cluster).join();
-
-function inbox(settings = {}, clusterTags = {}) {
-  const box = {
-    now: START,
-    state: undefined,
-    settings,
-    clusterTags,
-    channels: undefined,
-    /** With no event, the 15-minute tick. */
-    take(received = undefined) {
-      const context = {
-        config: withDefaults(box.settings),
-        account: ACCOUNT,
-        now: box.now,
-        clusterTags: box.clusterTags,
-        channels: box.channels,
-        regions: box.settings.regions ?? ['eu-west-1'],
-      };
-      const decision = decideHealth(box.state, received && parseHealthEvent(received, ACCOUNT), context);
-      const { state, alerts } = JSON.parse(JSON.stringify(decision));
-      box.state = state;
-      return alerts;
-    },
-    recalled(route, now = box.now) {
-      return openNotices(box.state, route, { ...box, config: withDefaults(box.settings), account: ACCOUNT, now });
-    },
-    after(time) {
-      box.now = new Date(box.now.getTime() + time);
-      return box;
-    },
-  };
-  return box;
-}
+import { entity, event, inbox, later, names, paged, said } from './inbox';
+import { ACCOUNT } from './timeline';
 
 test('a notice says which clusters, which deadline and how many days are left', () => {
   expect(inbox().take(event(['b', 'a', entity('done', 'RESOLVED')]))).toMatchObject([
@@ -170,7 +110,6 @@ const routed = (name, match = { tags: { team: 'pay' } }) => ({
   slack: { routes: [{ name, match, webhookParameter: '/pay' }] },
 });
 const TAGS = { [`${ACCOUNT}/eu-west-1/cards`]: { team: 'pay' } };
-const said = (alerts) => alerts.map((alert) => `${alert.route} ${alert.change} ${names(alert)}`.trim());
 
 describe('a notice whose route is gone', () => {
   const closed = event(['cards', 'web'], { ...later(), statusCode: 'closed' });

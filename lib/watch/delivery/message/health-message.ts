@@ -1,11 +1,10 @@
 import type { HealthAlert, HealthNotice } from '../../../model/alert';
 import { plural, someOf } from '../../../text/prose';
 import { shellCommand } from '../../../text/shell';
+import { noticeLinks } from '../../alerts/health-link';
 import type { Body } from './body';
 import { commandBlock, dotted, line, lines, link, literal, quote, strong, type Line } from './lines';
 import { accountIn, inAccount, type View } from './view';
-
-const HEALTH_CONSOLE = 'https://health.aws.amazon.com/health/home#/account/event-log';
 
 function clustersOf(view: View, { account, clusters, clusterCount, region }: HealthNotice, most: number): Line {
   const names = clusters.map((item) =>
@@ -30,7 +29,6 @@ export function noticeLine(view: View, notice: HealthNotice): Line {
 
 export function healthBody(view: View, { notice, change, account }: HealthAlert): Body {
   const open = change !== 'resolved';
-  const url = `${HEALTH_CONSOLE}?eventID=${encodeURIComponent(notice.eventArn)}`;
   const scan = shellCommand(['patchwatch', 'scan', '--region', notice.region]);
   const runIn = view.accountNames ? `, run${inAccount(view, notice.account)}` : '';
   const paragraphs = [
@@ -45,9 +43,6 @@ export function healthBody(view: View, { notice, change, account }: HealthAlert)
   ];
   return {
     sections: paragraphs.map((paragraph) => [paragraph]),
-    footer: dotted(
-      literal(notice.code),
-      notice.eventArn.startsWith('arn:aws:') && link({ label: 'AWS Health console', url }),
-    ),
+    footer: dotted(literal(notice.code), ...noticeLinks(notice).map((item) => link(item))),
   };
 }
