@@ -3,6 +3,7 @@ import { Alarm, TreatMissingData, type AlarmProps } from 'aws-cdk-lib/aws-cloudw
 import { SnsAction } from 'aws-cdk-lib/aws-cloudwatch-actions';
 import type { Construct } from 'constructs';
 import type { Config } from '../config/config';
+import { matchesEverything } from '../config/routes';
 import { RUNBOOK_LINK, UNSAVED_METRIC } from '../model/deployment';
 import { plural } from '../text/prose';
 import { crashes, gauge, lastTick, lostEvents, lostTicks, missedTicks, runOutcome, scanOutcome } from './metrics';
@@ -99,8 +100,8 @@ function alarmSpecs(monitored: Monitored): Record<string, AlarmSpec> {
   };
 }
 
-/** There are no OK actions: every new alarm passes to OK, which would be a dozen messages at the first deploy. */
-function addAlarm(scope: Construct, id: string, { storage }: Monitored, { says, ...props }: AlarmSpec): Alarm {
+/** Every new alarm passes to OK, which is a dozen messages at the first deploy. Only an incident needs to hear of it. */
+function addAlarm(scope: Construct, id: string, { config, storage }: Monitored, { says, ...props }: AlarmSpec): Alarm {
   const alarm = new Alarm(scope, id, {
     alarmDescription: `${says} ${RUNBOOK_LINK}${id.toLowerCase()}`,
     threshold: 1,
@@ -109,6 +110,8 @@ function addAlarm(scope: Construct, id: string, { storage }: Monitored, { says, 
     ...props,
   });
   alarm.addAlarmAction(new SnsAction(storage.alarmsTopic));
+  const pages = config.routes.some(({ type, match }) => type === 'pagerduty' && matchesEverything(match));
+  if (pages) alarm.addOkAction(new SnsAction(storage.alarmsTopic));
   return alarm;
 }
 

@@ -27,6 +27,7 @@ import { Cloud, type Json, type Resource } from './cloud/state';
 import { StepFunctions } from './cloud/step-functions';
 import { synthesise } from './cloud/synth';
 import type { Double } from './destinations/double';
+import { PagerDuty } from './destinations/pagerduty';
 import { Teams } from './destinations/teams';
 import { Webhooks } from './destinations/webhook';
 import { serve, type Request, type Server } from './server';
@@ -57,6 +58,7 @@ export class Sandbox {
   readonly slack;
   readonly teams;
   readonly webhooks;
+  readonly pagerduty;
   readonly secrets = new Map<string, string>();
   readonly onClose: (() => unknown)[] = [];
   /** Whose schedules fire as soon as they are created. The tick's is left out by default, to keep a deploy quick. */
@@ -90,6 +92,7 @@ export class Sandbox {
     this.slack = new Slack(host);
     this.teams = new Teams(host);
     this.webhooks = new Webhooks(host);
+    this.pagerduty = new PagerDuty(host);
   }
 
   async start() {
@@ -180,7 +183,7 @@ export class Sandbox {
 
   /** The stand-ins, by the type of route. */
   get doubles(): Partial<Record<Route['type'], Double<Json>>> {
-    return { slack: this.slack, teams: this.teams, webhook: this.webhooks };
+    return { slack: this.slack, teams: this.teams, webhook: this.webhooks, pagerduty: this.pagerduty };
   }
 
   private doubleAt({ url }: Request) {

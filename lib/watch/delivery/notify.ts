@@ -63,7 +63,10 @@ function inOrder(notifier: Notifier, context: Context): DeliverInOrder {
 async function copiesOf({ config, table }: Notifier, message: QueuedMessage | undefined): Promise<Copy[] | Delivery> {
   if (!message) return { outcome: 'refused', cause: 'The message is no alarm, and no alert of schemaVersion 1' };
   if (message.alert) return [[message, await routeOf(message.alert, config, table)]];
-  return config.routes
+  // Alarms report their return to OK only so that incidents are resolved.
+  const isOk = message.alarm.NewStateValue === 'OK';
+  const pagers = config.routes.filter(({ type, match }) => type === 'pagerduty' && matchesEverything(match));
+  return (isOk && pagers.length > 0 ? pagers : config.routes)
     .filter(({ match }) => matchesEverything(match))
     .map((route) => [route.continue ? { ...message, id: fingerprint(message.id, route.name) } : message, route]);
 }

@@ -2,8 +2,8 @@ import * as z from 'zod/mini';
 import type { Alert } from '../../model/alert';
 import { SEVERITIES } from '../../model/severity';
 import { fingerprint } from '../alerts/decision';
+import type { AlarmChange } from './message/compose';
 import { migrateAlert } from './migrate';
-import type { AlarmChange } from './slack/render';
 
 interface Queued {
   /** The same on every copy. */

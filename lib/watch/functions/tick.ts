@@ -1,5 +1,6 @@
 import type { Gauges } from '../../model/deployment';
 import { elapsed, SECOND } from '../../model/time';
+import { endTests } from '../delivery/pagerduty/test-incidents';
 import { readSnoozes } from '../store/snoozes';
 import type { Table } from '../store/table';
 import { emit } from './metrics';
@@ -35,6 +36,7 @@ export async function tick(runtime: Runtime, account: string): Promise<void> {
     runtime.store.flush('scan'),
     reviewNotices(runtime, account),
     announceReleases(runtime, account),
+    endTests(runtime),
     // A scan goes on without snoozes that it cannot read, so this is what raises the alarm.
     readSnoozes(runtime.table, new Date()),
   ]);

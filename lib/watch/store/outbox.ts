@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Alert } from '../../model/alert';
+import type { Alert, TestAlert } from '../../model/alert';
 import type { Decision } from '../alerts/decision';
 import type { HealthState } from '../alerts/health';
 import type { ReleaseState } from '../alerts/releases';
@@ -13,6 +13,7 @@ interface States {
   readonly scan: ScanState;
   readonly health: HealthState;
   readonly releases: ReleaseState;
+  readonly 'test-incidents': readonly TestAlert[];
 }
 
 /** A state and its unsent alerts share one value, so no crash can record a change and lose its message. */
