@@ -32,8 +32,8 @@ export async function readKnown(deployment: Snoozable): Promise<Known> {
       : new UserError(`Cannot tell what the snooze matches. ${messageOf(cause)}`, { cause });
   });
   const report = await newestSince(deployment, (scan ? Date.parse(scan.startedAt) : Date.now()) - DAY);
-  if (typeof report !== 'string') return { account, report, scan, health };
+  if (typeof report !== 'string') return { report, scan, health };
   if (scan)
     printNotice(`Cannot read the last saved scan: ${report}. Only findings that are open in alerts are compared.`);
-  return { account, scan, health };
+  return { scan, health };
 }

@@ -5,12 +5,12 @@ import { uniqueBy } from '../../model/collections';
 import { worstFirst, type Finding, type Unchecked } from '../../model/finding';
 import { clusterId, type ScanReport } from '../../model/scan';
 import { gapSnooze } from '../../scan/gap-snooze';
-import { affectedKeys, healthSubject, type HealthState } from '../../watch/alerts/health';
+import { affectedKeys, type HealthState } from '../../watch/alerts/health';
+import { dated, healthSubject } from '../../watch/alerts/health-notice';
 import type { ScanState } from '../../watch/alerts/scan';
 
 /** What a deployment knows. The saved scan has all that was seen, and the states have what is still open. */
 export interface Known {
-  readonly account: string;
   readonly report?: ScanReport;
   readonly scan?: ScanState;
   readonly health?: HealthState;
@@ -39,7 +39,7 @@ export function countOf({ findings, unchecked, notices }: Matches): number {
   return findings.length + unchecked.length + notices.length;
 }
 
-export function matchesOf(snooze: SnoozeSettings, { account, report, scan, health }: Known, now: Date): Matches {
+export function matchesOf(snooze: SnoozeSettings, { report, scan, health }: Known, now: Date): Matches {
   const config = { snoozes: [snooze] };
   const clusterTags = scan?.clusterTags;
   // A finding stays open while its cluster cannot be read, though the scan then lacks it.
@@ -63,7 +63,7 @@ export function matchesOf(snooze: SnoozeSettings, { account, report, scan, healt
       .map((gap) => ({ ...placeOf(gap), reason: gap.reason })),
     notices: notices.flatMap(({ notice }) =>
       affectedKeys(notice)
-        .map((key) => healthSubject(notice.head, key, { account, clusterTags }))
+        .map((key) => healthSubject(dated(notice.head, now), key, { clusterTags }))
         .filter((subject) => snoozeFor(config, subject, now))
         .map((subject) => ({ ...placeOf(subject), code: notice.head.code, deadline: notice.head.deadline })),
     ),
