@@ -2,7 +2,7 @@
 import type { Config } from '../../config/config';
 import { FLAW_CHECK, type Advisories } from '../../model/alert';
 import { unique } from '../../model/collections';
-import type { ResourceKind } from '../../model/finding';
+import { EVERY, type ResourceKind } from '../../model/finding';
 import { FLAW_NOTE, type FlawFeed } from '../../model/flaw';
 import { listingId, type ScanReport } from '../../model/scan';
 import { truncate } from '../../text/prose';
@@ -22,7 +22,7 @@ export function trackFeeds(before: StaleFeeds | undefined, { feeds = [], generat
 /** Nothing when there is nothing to admit, or when no flaw could reach the route. */
 export function advisoriesOf(
   route: string,
-  { inventory, feeds, notes = [], generatedAt }: ScanReport,
+  { inventory, feeds, notes = [], generatedAt, accounts }: ScanReport,
   since: StaleFeeds,
   config: Config,
 ): Advisories | undefined {
@@ -32,13 +32,18 @@ export function advisoriesOf(
   if (pools.length === 0) return undefined;
   const isBlind = notes.some(({ code }) => code === FLAW_NOTE.unchecked);
   if (isBlind && (!feeds || config.feeds.offline)) return { off: true };
-  const regions = new Set(pools.map((pool) => listingId(pool)));
-  const ours = notes.filter((note) => regions.has(listingId(note)));
+  const regions = new Set(pools.flatMap((pool) => [listingId(pool), listingId({ ...pool, region: EVERY })]));
+  // A note that many accounts share has them as its `names`.
+  const ours = notes.filter(({ account, region, names = [] }) =>
+    [account, ...names].some((one) => regions.has(listingId({ account: one, region }))),
+  );
   const stale = (feeds ?? []).flatMap(({ feed, failure }) =>
     failure === undefined ? [] : { feed, since: since[feed] ?? generatedAt, failure: truncate(failure, 200) },
   );
   const unfixed = unique(ours.flatMap(({ code, names = [] }) => (code === FLAW_NOTE.unfixed ? names : [])));
-  const unknown = unique(ours.flatMap(({ code, text }) => (code === FLAW_NOTE.unknown ? truncate(text, 250) : [])));
+  const unknown = ours.flatMap(({ code, text, account, names }) =>
+    code === FLAW_NOTE.unknown ? truncate(accounts && !names ? `In account ${account}: ${text}` : text, 250) : [],
+  );
   if (stale.length + unfixed.length + unknown.length === 0) return undefined;
   return {
     stale: stale.length > 0 ? stale : undefined,

@@ -151,7 +151,11 @@ export function decideScan(before: ScanState | undefined, scan: Scan, context: S
 
   const digested = messages.filter(({ digest }) => digest).map(({ route }) => route);
   const open = findings.open.map((item) => afterDigests(item, digested, tracking));
-  const gaps = coverage.gaps.map((gap) => gapAfterDigests(gap, digested, tracking));
+  // A digest does not list a gap that is held behind a wider one.
+  const reported = new Set(unchecked);
+  const gaps = coverage.gaps.map((gap) =>
+    reported.has(gap.unchecked) ? gapAfterDigests(gap, digested, tracking) : gap,
+  );
   const accounts = [...nameAccounts(before?.accounts ?? [], sight).values()];
   const names = new Map(accounts.flatMap(({ id, name }) => (name ? [[id, truncate(name, LONGEST_ACCOUNT_NAME)]] : [])));
 
