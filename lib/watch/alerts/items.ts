@@ -111,17 +111,10 @@ export function findingItems(findings: readonly AlertFinding[], gaps: readonly U
       return isFlawFinding(finding) && isOutstanding(finding.change) ? 'flaws' : 'others';
     });
     const items = itemsOf(turns.get('flaws') ?? [], Math.min(FLAW_BUDGET, bytes / 2));
-    for (const turn of ['others', 'covered'] as const)
-      items.push(
-        ...itemsOf(
-          turns.get(turn) ?? [],
-          bytes -
-            weightOf(
-              items.flatMap((item) => item.findings),
-              names,
-            ),
-        ),
-      );
+    for (const turn of ['others', 'covered'] as const) {
+      const taken = items.flatMap((item) => item.findings);
+      items.push(...itemsOf(turns.get(turn) ?? [], bytes - weightOf(taken, names)));
+    }
     return items.sort((a, b) => byUrgency(a.findings[0], b.findings[0]));
   };
   return [...part(false, BUDGET.open - weightOf(gaps.filter(isWholeAccount), names)), ...part(true, BUDGET.resolved)];
@@ -139,9 +132,9 @@ export function totalsOf(findings: readonly AlertFinding[]): Total[] {
   });
 }
 
-/** A reason names its account's role, which does not make it another reason. */
-function troubleOf({ account, region, reason, snoozed }: Unchecked): string {
-  return JSON.stringify([account === EVERY, region, reason.replaceAll(account, ''), snoozed]);
+/** A reason may name its account, as in a role's ARN, which does not make it another reason. */
+function troubleOf({ account, region, reason, fix = '', snoozed }: Unchecked): string {
+  return JSON.stringify([account === EVERY, region, `${reason}/${fix}`.replaceAll(account, ''), snoozed]);
 }
 
 /** One item a region and reason. Whole accounts come first, and have room of their own. */

@@ -2,7 +2,7 @@
  * The stored format of the table. An item has these attributes:
  *
  * - `pk`: the key.
- * - `version`: the format version of the key's value.
+ * - `version`: the format version of the key's value. That of a further part is always 1.
  * - `revision`: changes with each write. A write succeeds only if it is still the one that was read.
  * - `json` or `gzip`: the value, compressed when it is large.
  * - `parts`: how many further items, keyed `KEY#REVISION#N`, hold the rest of `gzip`.
