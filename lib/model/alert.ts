@@ -68,7 +68,7 @@ export interface AlertFinding extends Finding {
   readonly daysGone?: number;
   /** On a removed finding: the `resource` of the pool that took its pool's place. `resolvedTo` is what that one runs. */
   readonly replacedBy?: string;
-  /** On an escalated finding: those of its `cves` that are the news. Absent if the route has heard of none of them. */
+  /** On an escalated finding: those of its `cves` that are the news. Absent if only its severity rose. */
   readonly newCves?: readonly string[];
   /** On a flaw's finding: the summary of its pool's lag, if the pool is overdue. On a lag that has ended, the reverse. */
   readonly alongside?: string;
