@@ -1,15 +1,17 @@
 /** How the reports of several commands name a place, an account, a fix and a count of findings. */
 import { groupBy } from '../model/collections';
-import type { Finding, Snoozed, Unchecked } from '../model/finding';
+import { EVERY, type Finding, type Location, type Snoozed, type Unchecked } from '../model/finding';
 import type { ScanReport } from '../model/scan';
 import { SEVERITIES, type Severity } from '../model/severity';
+import { accountLabel, type Naming } from './accounts';
 import { plural } from './prose';
 
 export function accountOf({ account, accountName }: Pick<ScanReport, 'account' | 'accountName'>): string {
-  return accountName === undefined ? `Account ${account}` : `${accountName} (${account})`;
+  return accountName === undefined ? `Account ${account}` : accountLabel(account, accountName);
 }
 
-export function placeOf({ cluster, resource }: Pick<Unchecked, 'cluster' | 'resource'>): string {
+export function placeOf({ account, region, cluster, resource }: Partial<Pick<Unchecked, keyof Location>>): string {
+  if (region === EVERY) return account === EVERY ? 'the list of accounts' : 'whole account';
   if (cluster === undefined) return 'every cluster';
   return resource === undefined || resource === 'cluster' ? cluster : `${cluster} ${resource}`;
 }
@@ -21,6 +23,23 @@ export function partsOfFix(
 ): { advice?: string; command?: string } {
   if (fixParts) return { advice: `${fixParts.leadIn} ${run}`, command: fixParts.command };
   return fixKind === 'command' ? { command: fix } : { advice: fix };
+}
+
+/** A code span of several words. */
+const COMMAND_IN_PROSE = /(^| )`[a-z]+ [^`]+`/;
+
+/** As `partsOfFix`. Where accounts are named, `runIn` goes above the command, and advice that quotes one says where too. */
+export function fixIn(
+  naming: Naming,
+  finding: Parameters<typeof partsOfFix>[0] & Pick<Finding, 'account'>,
+  run?: string,
+): { advice?: string; command?: string; runIn?: string } {
+  const parts = partsOfFix(finding, run);
+  const { advice = '', command } = parts;
+  const account = naming(finding.account);
+  if (account === undefined) return parts;
+  if (command !== undefined) return { ...parts, runIn: `${advice ? 'In' : 'Run in'} ${account}:` };
+  return COMMAND_IN_PROSE.test(advice) ? { advice: `${advice} Run that in ${account}.` } : parts;
 }
 
 /** Who added a snooze. Of an ARN, the role and session or the user's name say it. */

@@ -2,7 +2,7 @@ import { renderHtml } from '../../lib/scan/report/html';
 import { runCli } from '../cli/run';
 import { accountServices, SAMPLE_DATE, sampleAccount } from '../sandbox/account';
 import { serve } from '../sandbox/server';
-import { cluster, fleetOf, PLACE, pool, reportOf, reportSaying } from '../scan/report/reports';
+import { cluster, fleetOf, organizationOf, PLACE, pool, reportOf, reportSaying } from '../scan/report/reports';
 import { startChromium } from './chromium';
 
 let browser, opened;
@@ -62,6 +62,20 @@ test('search words and menus narrow the findings together', async () => {
   expect(await names(page)).toBe('b');
   await page.getByLabel('Search findings').fill('absent');
   expect(await page.locator('#findings output').textContent()).toBe('0 of 3 match');
+});
+
+test('an account that is chosen in its row or in any menu narrows every table', async () => {
+  const page = await open(organizationOf(6));
+  const accountsIn = async (id) => [
+    ...new Set((await page.locator(`#${id} tbody tr:visible .place`).allTextContents()).join().match(/team-\d/g)),
+  ];
+  await page.locator('#accounts').getByRole('link', { name: 'team-2' }).click();
+  expect([await accountsIn('findings'), await accountsIn('inventory')]).toEqual([['team-2'], ['team-2']]);
+  const menu = page.locator('#inventory').getByLabel('Filter by account');
+  await menu.selectOption({ label: 'team-5 (100000000005)' });
+  expect([await accountsIn('findings'), await accountsIn('unchecked')]).toEqual([[], ['team-5']]);
+  await menu.selectOption('');
+  expect(await accountsIn('findings')).toHaveLength(4);
 });
 
 test('3,000 groups come a page at a time, and search, sort and print reach them all', async () => {

@@ -2,7 +2,7 @@
 import { isFlawFinding } from '../../model/alert';
 import { groupBy } from '../../model/collections';
 import { locationId, type Finding, type Unchecked } from '../../model/finding';
-import type { InventoryItem, ScanReport } from '../../model/scan';
+import { clusterId, listingId, type InventoryItem, type ScanReport } from '../../model/scan';
 import { plural } from '../../text/prose';
 import { isAmiFinding } from '../checks';
 import { amiAge } from '../checks/ami-age';
@@ -29,10 +29,10 @@ function aboutImages(item: Finding | Unchecked): boolean {
 
 /** Tells whether any of the gaps covers an item: its own, its listing's, its cluster's or its region's. */
 export function coveredBy(gaps: readonly Unchecked[]): (item: InventoryItem) => boolean {
-  const places = new Set(gaps.map(({ region, cluster = '', resource = '' }) => `${region}/${cluster}/${resource}`));
-  return ({ region, cluster, kind, resource }) =>
-    places.has(`${region}//`) ||
-    ['', `${kind}/*`, resource].some((scope) => places.has(`${region}/${cluster}/${scope}`));
+  const places = new Set(gaps.map((gap) => `${clusterId(gap)}/${gap.resource ?? ''}`));
+  return (item) =>
+    places.has(`${listingId(item)}//`) ||
+    ['', `${item.kind}/*`, item.resource].some((scope) => places.has(`${clusterId(item)}/${scope}`));
 }
 
 function stateOf(item: InventoryItem, findings: readonly Finding[], judged: boolean): PoolState {
@@ -65,9 +65,11 @@ export function complianceOf(report: ScanReport): PoolCompliance[] {
     });
 }
 
-interface Share {
+export interface Share {
   /** Rounded down, so that 100 means all. Absent when no pool could be judged. */
   readonly percent?: number;
+  /** The pools that it is a share of. */
+  readonly total: number;
   readonly sentence: string;
 }
 
@@ -78,11 +80,12 @@ export function shareOf(pools: readonly PoolCompliance[]): Share {
   const total = pools.length - count('aws');
   if (total === 0) {
     const sentence = pools.length > 0 ? 'AWS patches every node pool that was seen.' : 'No node pool was seen.';
-    return { sentence };
+    return { total, sentence };
   }
   const all = plural(total, 'node pool');
-  if (count('unchecked') === total) return { sentence: `${all} could not be judged against policy.` };
+  if (count('unchecked') === total) return { total, sentence: `${all} could not be judged against policy.` };
   return {
+    total,
     percent: Math.floor((100 * within) / total),
     sentence: `${within.toLocaleString('en-US')} of ${all} ${within === 1 ? 'is' : 'are'} within patch policy.`,
   };

@@ -1,5 +1,6 @@
 import type { Finding, Unchecked } from '../../model/finding';
 import type { ScanReport } from '../../model/scan';
+import { namesOf } from '../../text/accounts';
 import { csvText, type CsvValue } from '../../text/csv';
 import { feedAges } from '../../text/feeds';
 import { doubtsOnFlaws } from './flaws';
@@ -35,7 +36,7 @@ const COLUMNS = [
   'flawData',
 ] as const;
 
-type Row = Partial<Record<(typeof COLUMNS)[number], CsvValue>>;
+type Row = Partial<Record<(typeof COLUMNS)[number], CsvValue>> & { readonly account: string };
 
 function sharedCells({
   snoozed,
@@ -60,16 +61,20 @@ function findingRow(finding: Finding): Row {
 }
 
 function uncheckedRow(item: Unchecked): Row {
-  return { ...item, ...sharedCells(item), status: 'unchecked', summary: item.reason };
+  return { ...item, ...sharedCells(item), status: 'unchecked', summary: item.reason, fixKind: item.fix && 'advice' };
 }
 
 export function renderCsv(report: ScanReport): string {
-  const { account, accountName, generatedAt } = report;
+  const { account, generatedAt } = report;
+  const nameOf = namesOf(report);
   const rows = [...listed(report.findings).map(findingRow), ...report.unchecked.map(uncheckedRow)];
   // A heading with no row under it must mean a healthy fleet, never a scan of the wrong region.
   const nothing = nothingSeen(report);
   if (nothing && rows.length === 0) rows.push({ status: 'unchecked', account, summary: nothing });
   const flawData = [doubtsOnFlaws(report), feedAges(report.feeds, generatedAt)].filter(Boolean).join(' ');
   const cellsOf = (row: Row): CsvValue[] => COLUMNS.map((column) => row[column]);
-  return csvText([COLUMNS, ...rows.map((row) => cellsOf({ ...row, accountName, generatedAt, flawData }))]);
+  return csvText([
+    COLUMNS,
+    ...rows.map((row) => cellsOf({ ...row, accountName: nameOf(row.account), generatedAt, flawData })),
+  ]);
 }

@@ -1,7 +1,12 @@
 /** How a finding is named and ordered, in any format. */
 import { isFlawFinding } from '../../model/alert';
 import { groupBy } from '../../model/collections';
-import { worstFirst, type Finding, type Note } from '../../model/finding';
+import { EVERY, worstFirst, type Finding, type Note } from '../../model/finding';
+import { FLAW_NOTE } from '../../model/flaw';
+import { clusterId } from '../../model/scan';
+import { siteOf, type Naming } from '../../text/accounts';
+import { placeOf } from '../../text/findings';
+import { plural } from '../../text/prose';
 import { blockersAmong } from '../blocked';
 import { checkOf } from '../checks';
 import { withAllIds } from './flaws';
@@ -24,6 +29,20 @@ export function notesByText(notes: readonly Note[] = []): [Note, ...Note[]][] {
   return [...groupBy(notes, ({ text }) => text).values()].sort((a, b) => a.length - b.length);
 }
 
+/** A note that stands for several accounts carries the id of only the first, which must not be named alone. */
+export function breadthOf(naming: Naming, { account, code, names }: Note): string | undefined {
+  if (naming(account) === undefined) return undefined;
+  if (code === FLAW_NOTE.unchecked) return 'every account';
+  return names?.includes(account) ? plural(names.length, 'account') : undefined;
+}
+
+/** What a note is about, and where that is. */
+export function whereOfNote(naming: Naming, note: Note): { place: string; site: string } {
+  const breadth = breadthOf(naming, note);
+  if (breadth === undefined) return { place: placeOf(note), site: siteOf(naming, note) };
+  return { place: breadth, site: note.names && note.region !== EVERY ? note.region : '' };
+}
+
 /** Urgent flaws, then the rest worst first, with the snoozed last. */
 export function openFirst(a: Finding, b: Finding): number {
   return (
@@ -34,7 +53,7 @@ export function openFirst(a: Finding, b: Finding): number {
 /** For each cluster with an upgrade of several steps: its findings, step by step. */
 export function upgradePlans(findings: readonly Finding[]): [Finding, ...Finding[]][][] {
   const ordered = findings.filter(({ step, snoozed }) => step !== undefined && !snoozed);
-  return [...groupBy(ordered, ({ region, cluster }) => `${region}/${cluster}`).values()]
+  return [...groupBy(ordered, clusterId).values()]
     .filter((own) => own.some((finding) => checkOf(finding)?.kind === 'version'))
     .map((own) => [
       ...groupBy(

@@ -1,12 +1,14 @@
 /** The sentences that sum a scan up, in any format. */
 import { groupBy, unique } from '../../model/collections';
-import type { ResourceKind } from '../../model/finding';
+import { EVERY, type ResourceKind } from '../../model/finding';
 import { coverageOf, type ScanReport } from '../../model/scan';
 import { worstSeverity } from '../../model/severity';
+import { accountCoverage, accountLabel } from '../../text/accounts';
 import { accountOf, tallyLine } from '../../text/findings';
 import { plural } from '../../text/prose';
 import type { Tone } from '../../text/terminal';
 import { checkOf } from '../checks';
+import { unreadAccounts } from './accounts';
 import { doubtsOnFlaws, uncheckedFlaws, urgentFlaws } from './flaws';
 
 const NOUNS: readonly [ResourceKind, string][] = [
@@ -16,15 +18,29 @@ const NOUNS: readonly [ResourceKind, string][] = [
   ['addon', 'add-on'],
 ];
 
-type Scope = Pick<ScanReport, 'account' | 'accountName' | 'regions' | 'clusterPattern' | 'generatedAt'>;
+type Scope = Pick<ScanReport, 'account' | 'accountName' | 'accounts' | 'regions' | 'clusterPattern' | 'generatedAt'>;
 
 function regionsOf({ regions }: Scope): string {
   return regions.length > 0 && regions.length <= 4 ? regions.join(', ') : plural(regions.length, 'region');
 }
 
+/** Whose clusters the report is about. */
+export function subjectOf(report: Scope): string {
+  const { account, accountName, accounts } = report;
+  if (!accounts) return accountOf(report);
+  const [only] = accounts;
+  if (only && accounts.length === 1) return accountOf({ account: only.id, accountName: only.name });
+  return `${plural(accounts.length, 'account')}, scanned from ${accountLabel(account, accountName)}`;
+}
+
 export function headingOf(report: Scope): string {
   const only = report.clusterPattern !== undefined && `only ${report.clusterPattern}`;
-  return [accountOf(report), regionsOf(report), only, `${report.generatedAt.slice(0, 16)}Z`]
+  return [
+    subjectOf(report),
+    report.accounts && report.regions.length === 0 ? '' : regionsOf(report),
+    only,
+    `${report.generatedAt.slice(0, 16)}Z`,
+  ]
     .filter(Boolean)
     .join(' · ');
 }
@@ -33,11 +49,19 @@ export function headingOf(report: Scope): string {
 export function nothingSeen(report: ScanReport): string | undefined {
   if (report.inventory.length > 0 || report.findings.length > 0) return undefined;
   if (report.unchecked.length > 0) return 'Nothing was checked: no cluster could be read.';
-  return `No EKS cluster was found in ${regionsOf(report)}, so nothing was checked. Check the account and the regions.`;
+  if (report.accounts?.length === 0)
+    return 'No account is left to scan, so nothing was checked. Check `accounts` and `excludeAccounts`.';
+  const accounts = report.accounts ? ` of ${plural(report.accounts.length, 'account')}` : '';
+  return `No EKS cluster was found in ${regionsOf(report)}${accounts}, so nothing was checked. Check the account and the regions.`;
 }
 
-export function unreadRegions({ unchecked }: ScanReport): string[] {
-  return unique(unchecked.flatMap(({ region, cluster }) => (cluster === undefined ? [region] : [])));
+/** Says so if whole regions were not checked, which with accounts may hold for a region of only some. */
+export function unreadRegions({ unchecked, accounts }: ScanReport, noun = true): string | undefined {
+  const gaps = unchecked.filter(({ region, cluster }) => cluster === undefined && region !== EVERY);
+  const regions = unique(gaps.map(({ region }) => region)).length;
+  if (regions === 0) return undefined;
+  const within = accounts ? ` in ${plural(unique(gaps.map(({ account }) => account)).length, 'account')}` : '';
+  return `${noun ? plural(regions, 'region') : regions} not checked${within}`;
 }
 
 interface Conclusion {
@@ -58,7 +82,7 @@ function verdictOf(report: ScanReport): Conclusion {
   }
   return {
     text: `${tallyLine(report.findings)}${blind ? ' The scan is incomplete.' : ''}`,
-    tone: worstSeverity(open.map(({ severity }) => severity)),
+    tone: worstSeverity([...open.map(({ severity }) => severity), unreadAccounts(report) ? 'warning' : 'info']),
   };
 }
 
@@ -67,20 +91,21 @@ export function conclusionOf(report: ScanReport): Conclusion {
   const { text, tone } = verdictOf(report);
   const doubts = doubtsOnFlaws(report);
   return {
-    text: [text, urgentFlaws(report), doubts].filter(Boolean).join(' '),
+    text: [text, unreadAccounts(report), urgentFlaws(report), doubts].filter(Boolean).join(' '),
     tone: tone === 'good' && doubts ? 'warning' : tone,
   };
 }
 
 export function coverageLine(report: ScanReport): string {
-  const { clusters, checked } = coverageOf(report);
+  const coverage = coverageOf(report);
+  const { clusters, checked } = coverage;
   const kinds = groupBy(report.inventory, ({ kind }) => kind);
   const seen = NOUNS.flatMap(([kind, noun]) => (kinds.has(kind) ? [plural(kinds.get(kind)?.length ?? 0, noun)] : []));
-  const regions = unreadRegions(report);
   return [
     `Checked ${checked} of ${plural(clusters, 'cluster')}${checked < clusters ? ' in full' : ''}`,
+    accountCoverage(coverage),
     seen.length > 0 && `saw ${seen.join(', ')}`,
-    regions.length > 0 && `${plural(regions.length, 'region')} not checked`,
+    unreadRegions(report),
   ]
     .filter(Boolean)
     .join(' · ');

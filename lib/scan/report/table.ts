@@ -1,14 +1,17 @@
 import { isFlawFinding } from '../../model/alert';
 import { groupBy, unique } from '../../model/collections';
 import { locationId, type Finding, type Note, type Snoozed, type Unchecked } from '../../model/finding';
-import type { ScanReport } from '../../model/scan';
+import { listingId, type ScanReport } from '../../model/scan';
+import { namingOf, siteOf, type Naming } from '../../text/accounts';
 import { feedAges } from '../../text/feeds';
-import { partsOfFix, placeOf, snoozeOf } from '../../text/findings';
+import { fixIn, placeOf, snoozeOf } from '../../text/findings';
 import { plural, someOf } from '../../text/prose';
-import { alignColumns, commandLine, page, paragraph, type Screen } from '../../text/terminal';
+import { alignColumns, commandLine, page, paint, paragraph, type Screen, type Tone } from '../../text/terminal';
+import { ACCOUNT_HEADINGS, cellsOf, folded, standingsOf, type AccountState } from './accounts';
+import { complianceOf, shareOf } from './compliance';
 import { wantsImage, withAllIds, withOneFix } from './flaws';
-import { changeOf, datingOf, notesByText, openFirst, upgradePlans, withBlockers } from './phrases';
-import { conclusionOf, coverageLine, headingOf } from './summary';
+import { changeOf, datingOf, notesByText, openFirst, upgradePlans, whereOfNote, withBlockers } from './phrases';
+import { conclusionOf, coverageLine, headingOf, nothingSeen } from './summary';
 
 /** Wide enough for the longest label, UNCHECKED. */
 const indent = 10;
@@ -27,37 +30,43 @@ function snoozeNote(snoozed: Snoozed | undefined): string[] {
 interface Detail {
   readonly kind: 'prose' | 'command' | 'aside';
   readonly text: string;
+  /** Above a command. The same command in two accounts is two things to do. */
+  readonly runIn?: string;
+}
+
+function isAmong(details: readonly Detail[], { text, runIn }: Detail): boolean {
+  return details.some((other) => other.text === text && other.runIn === runIn);
 }
 
 /** Advice may end in a command, which must not be wrapped either. */
-function fixOf(finding: Finding): Detail[] {
-  const { advice, command } = partsOfFix(finding);
+function fixOf(naming: Naming, finding: Finding): Detail[] {
+  const { advice, command, runIn } = fixIn(naming, finding);
   return [
     ...(advice === undefined ? [] : [{ kind: 'prose', text: `Fix: ${advice}` } as const]),
-    ...(command === undefined ? [] : [{ kind: 'command', text: command } as const]),
+    ...(command === undefined ? [] : [{ kind: 'command', text: command, runIn } as const]),
   ];
 }
 
-function detailsOf(finding: Finding): Detail[] {
+function detailsOf(naming: Naming, finding: Finding): Detail[] {
   const { summary, notes = [], snoozed } = finding;
   const versions = changeOf(finding) ?? [];
   return [
     ...[summary, versions, notes].flat().map((text): Detail => ({ kind: 'prose', text })),
     ...snoozeNote(snoozed).map((text): Detail => ({ kind: 'aside', text })),
-    ...fixOf(finding),
+    ...fixOf(naming, finding),
   ];
 }
 
 function detailLines(screen: Screen, details: readonly Detail[], indent: number): string[] {
-  return details.flatMap(({ kind, text }) =>
+  return details.flatMap(({ kind, text, runIn }) =>
     kind === 'command'
-      ? commandLine(screen, text, indent)
+      ? [...(runIn ? paragraph(screen, runIn, { indent, tone: 'faint' }) : []), commandLine(screen, text, indent)]
       : paragraph(screen, text, { indent, tone: kind === 'aside' ? 'faint' : undefined }),
   );
 }
 
 /** What all the findings say is said once, and each then gets a row with what is its own. */
-function findingBlock(screen: Screen, findings: Group, leads: boolean): string[] {
+function findingBlock(screen: Screen, naming: Naming, findings: Group, leads: boolean): string[] {
   const [first] = findings;
   const own = first.snoozed
     ? ({ text: 'SNOOZED', tone: 'faint' } as const)
@@ -71,20 +80,18 @@ function findingBlock(screen: Screen, findings: Group, leads: boolean): string[]
     });
   if (findings.length === 1) {
     return [
-      ...title(placeOf(first), first.region, first.check, flagOf(first)),
-      ...detailLines(screen, detailsOf(first), indent),
+      ...title(placeOf(first), siteOf(naming, first), first.check, flagOf(first)),
+      ...detailLines(screen, detailsOf(naming, first), indent),
     ];
   }
-  const details = findings.map(detailsOf);
-  const shared = detailsOf(first).filter(({ text }) =>
-    details.every((own) => own.some((other) => other.text === text)),
-  );
-  const rows = alignColumns(findings.map((finding) => [placeOf(finding), finding.region, flagOf(finding)]));
+  const details = findings.map((finding) => detailsOf(naming, finding));
+  const shared = detailsOf(naming, first).filter((detail) => details.every((own) => isAmong(own, detail)));
+  const rows = alignColumns(findings.map((finding) => [placeOf(finding), siteOf(naming, finding), flagOf(finding)]));
   return [
     ...title(plural(findings.length, 'resource'), first.check),
     ...detailLines(screen, shared, indent),
     ...rows.flatMap((row, i) => {
-      const own = (details[i] ?? []).filter(({ text }) => !shared.some((other) => other.text === text));
+      const own = (details[i] ?? []).filter((detail) => !isAmong(shared, detail));
       return [...paragraph(screen, row, { indent, tone: 'strong' }), ...detailLines(screen, own, indent + 2)];
     }),
   ];
@@ -105,16 +112,16 @@ function itemsOf(findings: readonly Finding[]): Group[] {
 }
 
 /** The check that names the deadline leads. */
-function itemBlock(screen: Screen, findings: Group): string[] {
+function itemBlock(screen: Screen, naming: Naming, findings: Group): string[] {
   const led = findings.toSorted((a, b) => Number(a.deadline === undefined) - Number(b.deadline === undefined));
   const parts = groupBy(led, ({ check, severity }) => `${check} ${severity}`);
-  return [...parts.values()].flatMap((part, i) => findingBlock(screen, part, i === 0));
+  return [...parts.values()].flatMap((part, i) => findingBlock(screen, naming, part, i === 0));
 }
 
 /** The list above is worst first, which is not the order in which an upgrade works. */
-function orderBlocks(screen: Screen, findings: readonly Finding[]): string[][] {
+function orderBlocks(screen: Screen, naming: Naming, findings: readonly Finding[]): string[][] {
   return upgradePlans(findings).map((steps) => {
-    const { cluster = '', region = '' } = steps[0]?.[0] ?? {};
+    const { account = '', cluster = '', region = '' } = steps[0]?.[0] ?? {};
     const lines = steps.flatMap((step, i) => {
       const fixes = [...groupBy(step, ({ check }) => check)].map(
         ([check, same]) =>
@@ -127,22 +134,29 @@ function orderBlocks(screen: Screen, findings: readonly Finding[]): string[][] {
     });
     const label = { text: 'ORDER', tone: 'strong' } as const;
     return [
-      ...paragraph(screen, `${cluster} · ${region} · apply its fixes in this order`, { indent, label, tone: 'strong' }),
+      ...paragraph(screen, `${cluster} · ${siteOf(naming, { account, region })} · apply its fixes in this order`, {
+        indent,
+        label,
+        tone: 'strong',
+      }),
       ...lines,
     ];
   });
 }
 
-function patchedByAws(screen: Screen, { inventory, findings }: ScanReport): string[] {
+function patchedByAws(screen: Screen, naming: Naming, { inventory, findings }: ScanReport): string[] {
   const found = new Set(findings.map(locationId));
-  const places = inventory.filter((item) => item.patchedBy === 'aws' && !found.has(locationId(item))).map(placeOf);
+  const places = inventory
+    .filter((item) => item.patchedBy === 'aws' && !found.has(locationId(item)))
+    .map((item) => [placeOf(item), naming(item.account)].filter(Boolean).join(' in '));
   const text = `Patched by AWS, and not checked here: ${someOf(places, MOST_NAMED)}`;
   return places.length > 0 ? paragraph(screen, text, { tone: 'faint' }) : [];
 }
 
-export function noteBlock(screen: Screen, notes: readonly [Note, ...Note[]]): string[] {
-  const places = [...groupBy(notes, ({ region }) => region)].map(
-    ([region, some]) => `${some.map(placeOf).join(', ')} · ${region}`,
+export function noteBlock(screen: Screen, naming: Naming, notes: readonly [Note, ...Note[]]): string[] {
+  const wheres = notes.map((note) => whereOfNote(naming, note));
+  const places = [...groupBy(wheres, ({ site }) => site)].map(([site, some]) =>
+    [some.map(({ place }) => place).join(', '), site].filter(Boolean).join(' · '),
   );
   return [
     ...paragraph(screen, notes[0].text, { indent, label: { text: 'NOTE', tone: 'faint' } }),
@@ -150,34 +164,61 @@ export function noteBlock(screen: Screen, notes: readonly [Note, ...Note[]]): st
   ];
 }
 
-export function uncheckedBlock(screen: Screen, items: readonly [Unchecked, ...Unchecked[]]): string[] {
-  const [{ reason, snoozed }] = items;
-  const places = [...groupBy(items, (item) => `${item.region} ${placeOf(item)}`).values()];
+export function uncheckedBlock(screen: Screen, naming: Naming, items: readonly [Unchecked, ...Unchecked[]]): string[] {
+  const [{ reason, fix, snoozed }] = items;
+  const places = [...groupBy(items, (item) => `${listingId(item)} ${placeOf(item)}`).values()];
   const rows = places.map((same) => [
     placeOf(same[0]),
-    same[0].region,
+    siteOf(naming, same[0]),
     unique(same.flatMap(({ check }) => check ?? [])).join(', '),
   ]);
   return [
     ...paragraph(screen, reason, { indent, label: { text: 'UNCHECKED', tone: snoozed ? 'faint' : 'warning' } }),
     ...snoozeNote(snoozed).flatMap((note) => paragraph(screen, note, { indent, tone: 'faint' })),
     ...alignColumns(rows).flatMap((row) => paragraph(screen, row, { indent, tone: 'strong' })),
+    ...(fix === undefined ? [] : paragraph(screen, `Fix: ${fix}`, { indent })),
+  ];
+}
+
+/** No line is green: an account can be in order while the fleet is not known to be. */
+const ACCOUNT_TONES: Partial<Record<AccountState, Tone>> = {
+  critical: 'critical',
+  unread: 'warning',
+  warning: 'warning',
+  incomplete: 'warning',
+  empty: 'faint',
+};
+
+function accountBlock(screen: Screen, report: ScanReport): string[] {
+  if (!report.accounts?.length) return [];
+  const pools = complianceOf(report);
+  const { shown, rest } = folded(standingsOf(report, pools));
+  const rows = alignColumns([ACCOUNT_HEADINGS.map((heading) => heading.toUpperCase()), ...shown.map(cellsOf)]);
+  const tones = ['faint' as const, ...shown.map(({ state }) => ACCOUNT_TONES[state])];
+  const { percent, sentence } = shareOf(pools);
+  const scope = report.unchecked.length > 0 ? 'In all that could be read' : 'In all';
+  const overall = percent === undefined ? !nothingSeen(report) && sentence : `${scope}, ${percent}%: ${sentence}`;
+  return [
+    ...(shown.length > 0 ? rows.map((row, i) => paint(screen, tones[i], row)) : []),
+    ...[rest, overall].flatMap((text) => (text ? paragraph(screen, text) : [])),
   ];
 }
 
 export function renderTable(report: ScanReport, screen: Screen): string {
   const findings = withOneFix(withBlockers(report.findings).sort(openFirst).map(withAllIds));
-  const gaps = groupBy(report.unchecked, ({ reason, snoozed }) => [reason, ...snoozeNote(snoozed)].join());
+  const gaps = groupBy(report.unchecked, ({ reason, fix, snoozed }) => [reason, fix, ...snoozeNote(snoozed)].join());
+  const naming = namingOf(report);
   const conclusion = conclusionOf(report);
   const asides = [datingOf(findings), feedAges(report.feeds, report.generatedAt)];
   return page([
     paragraph(screen, headingOf(report), { tone: 'strong' }),
-    ...itemsOf(findings).map((group) => itemBlock(screen, group)),
-    ...orderBlocks(screen, findings),
-    ...[...gaps.values()].map((group) => uncheckedBlock(screen, group)),
-    ...notesByText(report.notes).map((notes) => noteBlock(screen, notes)),
-    patchedByAws(screen, report),
+    ...itemsOf(findings).map((group) => itemBlock(screen, naming, group)),
+    ...orderBlocks(screen, naming, findings),
+    ...[...gaps.values()].map((group) => uncheckedBlock(screen, naming, group)),
+    ...notesByText(report.notes).map((notes) => noteBlock(screen, naming, notes)),
+    patchedByAws(screen, naming, report),
     asides.flatMap((aside) => (aside ? paragraph(screen, aside, { tone: 'faint' }) : [])),
+    accountBlock(screen, report),
     [...paragraph(screen, conclusion.text, { tone: conclusion.tone }), ...paragraph(screen, coverageLine(report))],
   ]);
 }

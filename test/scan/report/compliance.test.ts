@@ -49,6 +49,7 @@ test('the share counts unchecked pools against it, and leaves out those that AWS
   const fargate = pool('c', undefined, { kind: 'fargate', patchedBy: 'aws' });
   expect(share([pool('a', 0), pool('b'), fargate])).toEqual({
     percent: 50,
+    total: 2,
     sentence: '1 of 2 node pools is within patch policy.',
   });
   expect(share([fargate])).toEqual({ sentence: 'AWS patches every node pool that was seen.' });
@@ -59,6 +60,6 @@ test('one late pool in a thousand is not 100%', () => {
 });
 
 test('there is no share when nothing was judged', () => {
-  expect(share([])).toEqual({ sentence: 'No node pool was seen.' });
-  expect(share([pool('a')])).toEqual({ sentence: '1 node pool could not be judged against policy.' });
+  expect(share([])).toEqual({ total: 0, sentence: 'No node pool was seen.' });
+  expect(share([pool('a')])).toEqual({ total: 1, sentence: '1 node pool could not be judged against policy.' });
 });

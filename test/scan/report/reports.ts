@@ -106,3 +106,36 @@ export function reportSaying(text: string): ScanReport {
     unchecked: [{ ...place, resource: `addon/${text}`, reason: text, snoozed }],
   });
 }
+
+export const accountId = (n: number) => String(100_000_000_000 + n);
+export const NO_ROLE = {
+  region: '*',
+  reason: 'the role patchwatch-reader could not be assumed: sts:AssumeRole was denied',
+  fix: 'Create the role patchwatch-reader in the account.',
+};
+export const NO_LIST = {
+  account: '*',
+  region: '*',
+  reason: 'the accounts could not all be listed: organizations:ListAccounts was denied',
+  fix: 'Name the accounts by their ids.',
+};
+
+/** Accounts of ten groups each, all in a cluster called prod. The last could not be read, and the one before it is empty. */
+export function organizationOf(count: number): ScanReport {
+  const fleet = fleetOf(10 * (count - 2));
+  const move = (item) => {
+    const moved = { ...item, account: accountId(Number(item.cluster.split('-')[1])), cluster: 'prod' };
+    return item.id ? { ...moved, id: findingId(moved, item.check) } : moved;
+  };
+  const accounts = Array.from({ length: count }, (_, n) => ({
+    id: accountId(n),
+    name: `team-${n}`,
+    regions: n < count - 1 ? fleet.regions : [],
+  }));
+  return {
+    ...{ ...fleet, accountName: 'acme-hub', accounts },
+    inventory: fleet.inventory.map(move),
+    findings: fleet.findings.map(move),
+    unchecked: [...fleet.unchecked.map(move), { ...NO_ROLE, account: accountId(count - 1) }],
+  };
+}

@@ -1,3 +1,4 @@
+import { namesOf } from '../../../text/accounts';
 import { csvText, type CsvValue } from '../../../text/csv';
 import { feedAges } from '../../../text/feeds';
 import type { ExposureReport, FlawExposure } from '../result';
@@ -11,7 +12,7 @@ const COLUMNS = [
   ...(['generatedAt', 'flawData'] as const),
 ];
 
-type Row = Partial<Record<(typeof COLUMNS)[number], CsvValue>>;
+type Row = Partial<Record<(typeof COLUMNS)[number], CsvValue>> & { readonly account?: string };
 
 function rowsOf(flaw: FlawExposure, report: ExposureReport): Row[] {
   const shared = { cve: flaw.id, knownExploited: flaw.knownExploited };
@@ -24,12 +25,14 @@ function rowsOf(flaw: FlawExposure, report: ExposureReport): Row[] {
 }
 
 export function renderExposureCsv(report: ExposureReport): string {
-  const { account, accountName, generatedAt, cves, feeds, feedFailures } = report;
+  const { account, generatedAt, cves, feeds, feedFailures } = report;
   const rows: Row[] = [
     ...cves.flatMap((flaw) => rowsOf(flaw, report)),
-    ...gapsOf(report).map((gap) => ({ ...gap, status: 'unchecked', tags: undefined })),
+    ...gapsOf(report).map((gap) => ({ ...gap, status: 'unchecked', fixKind: gap.fix && 'advice', tags: undefined })),
     ...feedFailures.map((reason) => ({ status: 'unchecked', reason })),
   ];
-  const always: Row = { account, accountName, generatedAt, flawData: feedAges(feeds, generatedAt) };
-  return csvText([COLUMNS, ...rows.map((row) => COLUMNS.map((column) => row[column] ?? always[column]))]);
+  const nameOf = namesOf(report);
+  const always: Row = { account, generatedAt, flawData: feedAges(feeds, generatedAt) };
+  const named = rows.map((row): Row => ({ ...row, accountName: nameOf(row.account ?? account) }));
+  return csvText([COLUMNS, ...named.map((row) => COLUMNS.map((column) => row[column] ?? always[column]))]);
 }

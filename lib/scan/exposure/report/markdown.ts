@@ -1,8 +1,9 @@
 import { MARKS, titleOf } from '../../../cve/report/phrases';
 import { groupBy, uniqueBy } from '../../../model/collections';
 import { locationId } from '../../../model/finding';
+import { namingOf, siteOf, type Naming } from '../../../text/accounts';
 import { feedAges } from '../../../text/feeds';
-import { partsOfFix, placeOf } from '../../../text/findings';
+import { fixIn, placeOf } from '../../../text/findings';
 import { markdownBlock, markdownCodeCell, markdownText } from '../../../text/markdown';
 import { plural } from '../../../text/prose';
 import { lines, noteRow, section, table } from '../../report/markdown';
@@ -11,38 +12,40 @@ import { headingOf } from '../../report/summary';
 import type { ExposureReport, PoolAnswer } from '../result';
 import { foldPools, gapsOf, groundsOf, nodesOf, summaryOf, type Pools } from './phrases';
 
-function detailsOf(pool: PoolAnswer): string {
-  const { advice } = partsOfFix(pool, 'run its command below.');
+function detailsOf(naming: Naming, pool: PoolAnswer): string {
+  const { advice } = fixIn(naming, pool, 'run its command below.');
   return lines([
     ...[...groundsOf(pool), ...(pool.notes ?? [])].map(markdownText),
     advice && `**Fix:** ${markdownText(advice)}`,
   ]);
 }
 
-function poolRow(pools: Pools): string[] {
+function poolRow(naming: Naming, pools: Pools): string[] {
   const [first] = pools;
   const places = pools.map((pool) => {
-    const facts = [pool.region, pool.current, nodesOf(pool)].filter(Boolean).join(' · ');
+    const facts = [siteOf(naming, pool), pool.current, nodesOf(pool)].filter(Boolean).join(' · ');
     return `${markdownCodeCell(placeOf(pool))} ${markdownText(facts)}`;
   });
   return [
     `${MARKS[first.status]} ${first.status}`,
     lines(places),
     markdownCodeCell(first.fixedIn ?? ''),
-    detailsOf(first),
+    detailsOf(naming, first),
   ];
 }
 
 /** A block each, and only once if one update fixes several flaws. */
-function commandBlocks({ cves }: ExposureReport): string[] {
+function commandBlocks(naming: Naming, { cves }: ExposureReport): string[] {
   const pools = uniqueBy(
     cves.flatMap((flaw) => flaw.pools),
     (pool) => `${locationId(pool)} ${pool.fix ?? ''}`,
   );
   const blocks = pools.flatMap((pool) => {
-    const { advice = '', command } = partsOfFix(pool);
+    const { advice = '', command, runIn = '' } = fixIn(naming, pool);
     const title = `**${markdownText(`${placeOf(pool)} · ${pool.region}`)}**`;
-    return command === undefined ? [] : [[lines([title, markdownText(advice)]), markdownBlock(command, 'sh')]];
+    return command === undefined
+      ? []
+      : [[lines([title, markdownText(advice), markdownText(runIn)]), markdownBlock(command, 'sh')]];
   });
   return blocks.length > 0
     ? [`<details><summary>${plural(blocks.length, 'command')}</summary>`, ...blocks.flat(), '</details>']
@@ -51,15 +54,18 @@ function commandBlocks({ cves }: ExposureReport): string[] {
 
 /** The summaries and what was not checked come first, so that they survive a comment's length limit. */
 export function renderExposureMarkdown(report: ExposureReport): string {
+  const naming = namingOf(report);
   const gaps = [
     ...report.feedFailures.map((failure) => ['feeds', markdownText(failure)]),
     ...gapsOf(report).map((gap) => [
-      `${markdownCodeCell(placeOf(gap))} ${markdownText(gap.region)}`,
-      markdownText(gap.reason),
+      `${markdownCodeCell(placeOf(gap))} ${markdownText(siteOf(naming, gap))}`,
+      lines([markdownText(gap.reason), gap.fix && `**Fix:** ${markdownText(gap.fix)}`]),
     ]),
   ];
   const flaws = report.cves.flatMap((flaw) => {
-    const rows = foldPools(flaw.pools).flatMap((pools) => [...groupBy(pools, detailsOf).values()].map(poolRow));
+    const rows = foldPools(flaw.pools)
+      .flatMap((pools) => [...groupBy(pools, (pool) => detailsOf(naming, pool)).values()])
+      .map((pools) => poolRow(naming, pools));
     return section(markdownText(titleOf(flaw)), table(['Status', 'Node pools', 'First fixed release', 'Why'], rows));
   });
   const blocks = [
@@ -69,8 +75,14 @@ export function renderExposureMarkdown(report: ExposureReport): string {
     markdownText(feedAges(report.feeds, report.generatedAt) ?? ''),
     ...section('Not checked', table(['What', 'Why'], gaps)),
     ...flaws,
-    ...section('Notes', table(['Where', 'Note'], notesByText(report.notes).map(noteRow))),
-    ...commandBlocks(report),
+    ...section(
+      'Notes',
+      table(
+        ['Where', 'Note'],
+        notesByText(report.notes).map((notes) => noteRow(naming, notes)),
+      ),
+    ),
+    ...commandBlocks(naming, report),
   ];
   return `${blocks.filter(Boolean).join('\n\n')}\n`;
 }

@@ -1,7 +1,9 @@
 import { evidenceOf, sentenceOf, silenceOn, tallyOf } from '../../../cve/report/phrases';
 import { groupBy, unique } from '../../../model/collections';
 import type { Unchecked } from '../../../model/finding';
+import { clusterId } from '../../../model/scan';
 import { plural } from '../../../text/prose';
+import { unreadAccounts } from '../../report/accounts';
 import { isIncomplete, type ExposureReport, type FlawExposure, type PoolAnswer } from '../result';
 
 export type Pools = readonly [PoolAnswer, ...PoolAnswer[]];
@@ -9,16 +11,19 @@ export type Pools = readonly [PoolAnswer, ...PoolAnswer[]];
 export function summaryOf(flaw: FlawExposure, report: ExposureReport): string {
   const { pools } = flaw;
   const exposed = pools.filter(({ status }) => status === 'exposed');
-  const clusters = unique(exposed.map(({ region, cluster }) => `${region}/${cluster}`));
+  const clusters = unique(exposed.map(clusterId));
+  const accounts = unique(exposed.map(({ account }) => account));
   const waiting = exposed.filter(({ fix }) => fix === undefined).length;
   return [
     pools.length === 0
       ? 'No node pool was seen. Check the account and the regions.'
       : `${plural(pools.length, 'node pool')}: ${tallyOf(pools)}.`,
-    clusters.length > 1 && `The exposed ones are in ${plural(clusters.length, 'cluster')}.`,
+    clusters.length > 1 &&
+      `The exposed ones are in ${plural(clusters.length, 'cluster')}${accounts.length > 1 ? ` of ${plural(accounts.length, 'account')}` : ''}.`,
     waiting > 0 && `${plural(waiting, 'exposed pool has', 'exposed pools have')} no fixed image to move to yet.`,
     silenceOn(flaw, report.feeds),
     isIncomplete(report) && 'The answer is incomplete.',
+    unreadAccounts(report),
   ]
     .filter(Boolean)
     .join(' ');

@@ -1,9 +1,10 @@
 /** When support ends, for each Kubernetes version in use and for any other finding with a deadline. */
 import { groupBy, unique } from '../../../model/collections';
 import { locationId, type Finding, type Location } from '../../../model/finding';
-import type { InventoryItem, ScanReport } from '../../../model/scan';
+import { clusterId, type InventoryItem, type ScanReport } from '../../../model/scan';
 import { worstSeverity } from '../../../model/severity';
 import { daysLeft, hasEnded, isoDay } from '../../../model/time';
+import { namingOf, type Naming } from '../../../text/accounts';
 import { markup, type Content, type Markup } from '../../../text/html';
 import { plural } from '../../../text/prose';
 import { versionSupport } from '../../checks/version-support';
@@ -69,9 +70,13 @@ export function nextDeadline(report: ScanReport): { title: string; day: string }
     .sort((a, b) => a.day.localeCompare(b.day))[0];
 }
 
-function namesOf(where: readonly Location[]): string {
-  const clusters = [...groupBy(where, ({ region, cluster }) => `${region}/${cluster}`).values()];
-  const named = unique(clusters.slice(0, NAMED_CLUSTERS).map(([{ cluster }]) => cluster));
+function namesOf(naming: Naming, where: readonly Location[]): string {
+  const clusters = [...groupBy(where, clusterId).values()];
+  const named = unique(
+    clusters
+      .slice(0, NAMED_CLUSTERS)
+      .map(([{ account, cluster }]) => [cluster, naming(account)].filter(Boolean).join(' in ')),
+  );
   const others = clusters.length - named.length;
   return named.join(', ') + (others > 0 ? ` and ${plural(others, 'other')}` : '');
 }
@@ -107,9 +112,10 @@ export function deadlineSection(report: ScanReport): Markup {
     return section('deadlines', 'Support deadlines', 'This scan read no support dates.', undefined);
   }
   const span = 1.03 * Math.max(90, ...lanes.flatMap(({ marks }) => marks.map(({ day }) => daysLeft(day, now))));
+  const naming = namingOf(report);
   const at = (day: string): string => percent(daysLeft(day, now), span);
   const row = (lane: Lane): Markup => markup`<li>
-    <div><b>${lane.title}</b> <small>${namesOf(lane.where)}</small></div>
+    <div><b>${lane.title}</b> <small>${namesOf(naming, lane.where)}</small></div>
     <div class="lane">
       <div class="track" aria-hidden="true">
         ${lane.marks.toReversed().map(({ day, phase }) => daysLeft(day, now) >= 0 && markup`<i class="${phase}" style="width:${at(day)}"></i>`)}

@@ -1,11 +1,12 @@
 import { createHash } from 'node:crypto';
 import type { ScanReport } from '../../../model/scan';
 import { feedAges } from '../../../text/feeds';
-import { accountOf } from '../../../text/findings';
 import { markup, type Markup } from '../../../text/html';
+import { standingsOf } from '../accounts';
 import { complianceOf } from '../compliance';
 import { doubtsOnFlaws } from '../flaws';
-import { nothingSeen } from '../summary';
+import { nothingSeen, subjectOf } from '../summary';
+import { accountSection } from './accounts';
 import { deadlineSection } from './deadlines';
 import { lagSection } from './lag-chart';
 import { SCRIPT } from './script';
@@ -52,7 +53,7 @@ export function renderHtml(report: ScanReport): string {
       <meta http-equiv="Content-Security-Policy" content="${{ html: securityPolicy() }}">
       <meta name="referrer" content="no-referrer">
       <meta name="viewport" content="width=device-width, initial-scale=1">
-      <title>EKS patch report · ${accountOf(report)} · ${time}</title>
+      <title>EKS patch report · ${subjectOf(report)} · ${time}</title>
       <style>${{ html: STYLE }}</style>
       <script>${{ html: SCRIPT }}</script>
     </head>
@@ -61,14 +62,15 @@ export function renderHtml(report: ScanReport): string {
         <div>
           <p class="brand">patchwatch</p>
           <h1>EKS patch report</h1>
-          <p><b>${accountOf(report)}</b> · <time datetime="${report.generatedAt}">${time}</time> · ${report.regions.join(', ')}
+          <p><b>${subjectOf(report)}</b> · <time datetime="${report.generatedAt}">${time}</time>${report.regions.length > 0 && ` · ${report.regions.join(', ')}`}
             ${report.clusterPattern !== undefined && markup` · <b>only clusters named ${report.clusterPattern}</b>`}</p>
         </div>
-        <nav aria-label="Sections">${Object.entries(CONTENTS).map(([id, title]) => markup`<a href="#${id}">${title}</a> `)}</nav>
+        <nav aria-label="Sections">${Object.entries({ ...(report.accounts && { accounts: 'Accounts' }), ...CONTENTS }).map(([id, title]) => markup`<a href="#${id}">${title}</a> `)}</nav>
       </header>
       <main>
         ${summaryOf(report, pools)}
-        ${lagSection(pools)}
+        ${report.accounts && accountSection(standingsOf(report, pools))}
+        ${lagSection(report, pools)}
         ${deadlineSection(report)}
         ${findingSection(report)}
         ${uncheckedSection(report, pools)}

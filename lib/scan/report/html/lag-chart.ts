@@ -1,6 +1,7 @@
 /** Days behind for each pool, against that pool's own thresholds. */
 import { groupBy } from '../../../model/collections';
 import type { Policy } from '../../../model/scan';
+import { namingOf, type Naming, type OfAccounts } from '../../../text/accounts';
 import { markup, type Content, type Markup } from '../../../text/html';
 import { plural } from '../../../text/prose';
 import { POOL_STATES, type PoolCompliance, type PoolState } from '../compliance';
@@ -9,6 +10,8 @@ import { badge, figure, fold, LABELS, percent, place, section } from './parts';
 /** A larger fleet gets its spread, then only its worst pools until more are asked for. */
 const ALL_ROWS_UP_TO = 24;
 const WORST_ROWS = 10;
+/** In a scan of accounts, which may hold any number of pools. The inventory has them all, and can be filtered. */
+const MOST_FOLDED_ROWS = 200;
 const OPEN_SPREADS = 3;
 const BINS_TO_CRITICAL = 12;
 
@@ -47,11 +50,11 @@ function zones({ warnAfterDays, criticalAfterDays }: Policy, span: number): stri
   return `--w:${percent(warnAfterDays, span)};--c:${percent(criticalAfterDays, span)}`;
 }
 
-function row(pool: PoolCompliance, span: number): Markup {
+function row(pool: PoolCompliance, span: number, naming: Naming): Markup {
   const { item, state, finding, vulnerable } = pool;
   const label = vulnerable ? badge('critical', 'Urgent flaw') : badge(state);
   const days = daysOf(pool);
-  const start = markup`<li class="${state}"><div>${place(item)}</div>`;
+  const start = markup`<li class="${state}"><div>${place(item, naming)}</div>`;
   if (days === undefined) {
     return markup`${start}<div class="track blank">${NO_FIGURE[state] ?? 'Unknown'}</div><div>${label}</div></li>`;
   }
@@ -64,12 +67,17 @@ function row(pool: PoolCompliance, span: number): Markup {
   </li>`;
 }
 
-function rows(pools: readonly PoolCompliance[], ticks: readonly number[]): Markup {
+function rows(all: readonly PoolCompliance[], ticks: readonly number[], report: OfAccounts): Markup {
+  const pools = report.accounts ? all.slice(0, MOST_FOLDED_ROWS) : all;
+  const naming = namingOf(report);
+  const more =
+    all.length > pools.length &&
+    markup`<p class="lead">The <a href="#inventory">inventory</a> has the other ${figure(all.length - pools.length)}.</p>`;
   const span = largest(ticks);
   const axis = markup`<li class="axis" aria-hidden="true"><div></div><div>
     ${ticks.map((days) => markup`<span style="left:${percent(days, span)}">${days}</span>`)}
   </div><div>days</div></li>`;
-  return markup`<ul class="chart">${pools.some((pool) => daysOf(pool) !== undefined) && axis}${pools.map((pool) => row(pool, span))}</ul>`;
+  return markup`<ul class="chart">${pools.some((pool) => daysOf(pool) !== undefined) && axis}${pools.map((pool) => row(pool, span, naming))}</ul>${more}`;
 }
 
 /** A histogram of the pools that share thresholds. Its last bin takes everything beyond the axis. */
@@ -100,7 +108,7 @@ function spread(pools: readonly [PoolCompliance, ...PoolCompliance[]]): Markup {
   </figure>`;
 }
 
-function largeFleet(pools: readonly PoolCompliance[]): Content {
+function largeFleet(pools: readonly PoolCompliance[], report: OfAccounts): Content {
   const measured = pools.filter((pool) => daysOf(pool) !== undefined);
   const unmeasured = groupBy(
     pools.filter((pool) => daysOf(pool) === undefined),
@@ -115,19 +123,19 @@ function largeFleet(pools: readonly PoolCompliance[]): Content {
     spreads.slice(0, OPEN_SPREADS),
     otherSpreads.length > 0 && fold(plural(otherSpreads.length, 'more policy', 'more policies'), otherSpreads),
     measured.length > 0 &&
-      markup`<h3>${measured[0]?.vulnerable ? 'Urgent flaws, then furthest behind' : 'Furthest behind'}</h3>${rows(measured.slice(0, WORST_ROWS), ticks)}`,
-    rest.length > 0 && fold(plural(rest.length, 'more pool'), rows(rest, ticks)),
+      markup`<h3>${measured[0]?.vulnerable ? 'Urgent flaws, then furthest behind' : 'Furthest behind'}</h3>${rows(measured.slice(0, WORST_ROWS), ticks, report)}`,
+    rest.length > 0 && fold(plural(rest.length, 'more pool'), rows(rest, ticks, report)),
     [...unmeasured].map(([state, group]) =>
-      fold(markup`${plural(group.length, 'pool')} without a figure ${badge(state)}`, rows(group, ticks)),
+      fold(markup`${plural(group.length, 'pool')} without a figure ${badge(state)}`, rows(group, ticks, report)),
     ),
   ];
 }
 
-export function lagSection(compliance: readonly PoolCompliance[]): Markup {
+export function lagSection(report: OfAccounts, compliance: readonly PoolCompliance[]): Markup {
   if (compliance.length === 0) return section('behind', 'Days behind', 'No node pool was seen.', undefined);
   const pools = compliance.toSorted(worstFirst);
   const lead = markup`Days since AWS built the first release that a pool missed, or the age of any other image, against the pool’s own 
     <span class="key warning">warning</span> and <span class="key critical">critical</span> thresholds.`;
-  const chart = pools.length > ALL_ROWS_UP_TO ? largeFleet(pools) : rows(pools, ticksFor(pools));
+  const chart = pools.length > ALL_ROWS_UP_TO ? largeFleet(pools, report) : rows(pools, ticksFor(pools), report);
   return section('behind', 'Days behind', lead, chart);
 }

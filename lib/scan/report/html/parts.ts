@@ -1,8 +1,11 @@
 /** The pieces that several sections of the page use. */
-import { splitResource, type Unchecked } from '../../../model/finding';
+import { groupBy } from '../../../model/collections';
+import { splitResource, type Finding, type Location, type Unchecked } from '../../../model/finding';
 import type { Severity } from '../../../model/severity';
+import { siteOf, type Naming } from '../../../text/accounts';
+import { placeOf, tallyOf } from '../../../text/findings';
 import { markup, type Content, type Markup } from '../../../text/html';
-import type { PoolState } from '../compliance';
+import { POOL_STATES, type PoolCompliance, type PoolState } from '../compliance';
 
 /** Each is also a CSS class, which gives it a colour and a shape. */
 export type State = PoolState | Severity;
@@ -31,10 +34,34 @@ export function percent(part: number, whole: number): string {
   return `${Math.round(1000 * Math.min(1, Math.max(0, part / whole))) / 10}%`;
 }
 
-export function place({ region, cluster, resource }: Pick<Unchecked, 'region' | 'cluster' | 'resource'>): Markup {
+/** Best first. */
+export function countsOf(pools: readonly PoolCompliance[]): { state: PoolState; count: number }[] {
+  const byState = groupBy(pools, ({ state }) => state);
+  return POOL_STATES.toReversed().flatMap((state) => {
+    const count = byState.get(state)?.length;
+    return count ? [{ state, count }] : [];
+  });
+}
+
+/** One bar for the pools that count towards a share. */
+export function stack(pools: readonly PoolCompliance[]): Markup {
+  const parts = countsOf(pools).map(
+    ({ state, count }) => state !== 'aws' && markup`<i class="${state}" style="flex:${count}"></i>`,
+  );
+  return markup`<div class="stack" aria-hidden="true">${parts}</div>`;
+}
+
+export function findingBadges(findings: readonly Finding[]): Content {
+  return tallyOf(findings).map(({ state, count }) => markup`${badge(state, `${figure(count)} ${state}`)} `);
+}
+
+export function place(item: Pick<Unchecked, keyof Location>, naming: Naming): Markup {
+  const { cluster, resource } = item;
   const { kind, name } = cluster === undefined ? {} : splitResource(resource ?? 'cluster');
-  const title = [cluster ?? 'Every cluster', name].filter(Boolean).join(' / ');
-  return markup`<b>${title}</b> <small>${region}${kind && ` · ${kind}`}</small>`;
+  const title = [cluster ?? placeOf(item).replace(/^./, (first) => first.toUpperCase()), name]
+    .filter(Boolean)
+    .join(' / ');
+  return markup`<b>${title}</b> <small>${siteOf(naming, item)}${kind && ` · ${kind}`}</small>`;
 }
 
 export function section(id: string, title: string, lead: Content, body: Content): Markup {

@@ -10,7 +10,7 @@ interface PageElement {
   type: string;
   ariaSort: string | null;
   readonly name: string;
-  readonly value: string;
+  value: string;
   readonly dataset: Partial<Record<string, string>>;
   readonly children: ArrayLike<PageElement>;
   readonly previousElementSibling: PageElement;
@@ -95,6 +95,15 @@ function enhanceTable({ document }: PageWindow, table: PageElement): void {
   showRows(table, limit);
 }
 
+/** An account is chosen for the whole page, whichever table's menu it was chosen in. */
+function chooseAccount(document: PageElement, account: string): void {
+  for (const menu of all(document, 'select[name=account]')) {
+    menu.value = account;
+    const table = menu.closest('.data');
+    if (table) showRows(table, Number(table.dataset.page));
+  }
+}
+
 async function copyCommand(window: PageWindow, button: PageElement): Promise<void> {
   const command = button.previousElementSibling;
   try {
@@ -116,7 +125,12 @@ function start(window: PageWindow): void {
   });
   document.addEventListener('click', ({ target }) => {
     if (target.closest('.copy')) void copyCommand(window, target);
+    const only = target.closest('[data-only]')?.dataset.only;
+    if (only) chooseAccount(document, only);
+  });
+  document.addEventListener('input', ({ target }) => {
+    if (target.name === 'account') chooseAccount(document, target.value);
   });
 }
 
-export const SCRIPT = `{${[all, showRows, sortRows, enhanceTable, copyCommand].join('\n')}\n(${String(start)})(window)}`;
+export const SCRIPT = `{${[all, showRows, sortRows, enhanceTable, chooseAccount, copyCommand].join('\n')}\n(${String(start)})(window)}`;

@@ -146,6 +146,12 @@ th.state { width: 128px; }
 th.place { width: 19%; }
 th.word { width: 14%; }
 th.number { width: 70px; }
+th.gauge { width: 36%; }
+#accounts th.place { width: 24%; }
+#accounts .prose .badge { margin-right: 8px; }
+.bar { display: flex; gap: 10px; align-items: center; }
+.bar b { flex: none; width: 38px; }
+.bar .stack { flex: 1; max-width: 300px; height: 8px; margin: 0; }
 .number { padding-right: 22px; text-align: right; white-space: nowrap; }
 .unit { display: none; }
 .prose { padding-right: 0; }
@@ -196,7 +202,9 @@ const OTHER_MEDIA = `
   td, td.number { padding: 0; }
   td:empty { display: none; }
   td.place { order: -1; width: 100%; }
-  td.prose { width: 100%; }
+  td.prose, td.gauge { width: 100%; }
+  #accounts th.place, #accounts td.place { width: auto; }
+  #accounts td.place { flex: 1; }
   td.word, td.number { color: var(--faint); font-size: 12px; }
   td.place small, td.state small, .unit { display: inline; }
   .command { flex-direction: column; gap: 6px; }

@@ -1,15 +1,15 @@
-import { groupBy } from '../../../model/collections';
 import { splitResource, type Unchecked } from '../../../model/finding';
 import { coverageOf, type ScanReport } from '../../../model/scan';
 import { daysLeft } from '../../../model/time';
-import { tallyOf } from '../../../text/findings';
+import { accountCoverage } from '../../../text/accounts';
 import { markup, type Content, type Markup } from '../../../text/html';
 import { plural } from '../../../text/prose';
-import { POOL_STATES, shareOf, type PoolCompliance } from '../compliance';
+import { unreadAccounts } from '../accounts';
+import { shareOf, type PoolCompliance } from '../compliance';
 import { doubtsOnFlaws, urgentFlaws } from '../flaws';
 import { nothingSeen, unreadRegions } from '../summary';
 import { nextDeadline, whenOf } from './deadlines';
-import { badge, figure } from './parts';
+import { badge, countsOf, figure, findingBadges, stack } from './parts';
 
 /** Whether a gap may hide pools that are not even in the inventory. */
 function hidesPools({ resource, check }: Unchecked): boolean {
@@ -24,11 +24,13 @@ function alertOf(report: ScanReport): Content {
   const gaps = report.unchecked.length;
   const unseen = report.unchecked.some(hidesPools);
   const link = gaps > 0 && markup` <a href="#unchecked">See what was not checked.</a>`;
-  if (nothing) return markup`<p class="alert"><b>${nothing}</b>${link}</p>`;
+  const unread = unreadAccounts(report);
+  const accounts = unread && markup` <b>${unread}</b>`;
+  if (nothing) return markup`<p class="alert"><b>${nothing}</b>${accounts}${link}</p>`;
   return (
     gaps > 0 &&
     markup`<p class="alert"><b>This scan is incomplete.</b> ${plural(gaps, 'item')} could not be checked
-      ${unseen && ', so there may be node pools that these figures leave out'}.${link}</p>`
+      ${unseen && ', so there may be node pools that these figures leave out'}.${accounts}${link}</p>`
   );
 }
 
@@ -42,19 +44,13 @@ function flawAlerts(report: ScanReport): Content {
 
 function shareCard(pools: readonly PoolCompliance[]): Markup {
   const { percent, sentence } = shareOf(pools);
-  const byState = groupBy(pools, ({ state }) => state);
-  const counts = POOL_STATES.toReversed().flatMap((state) => {
-    const count = byState.get(state)?.length;
-    return count ? [{ state, count }] : [];
-  });
+  const counts = countsOf(pools);
   const counted = counts.filter(({ state }) => state !== 'aws');
   const apart = counts.filter(({ state }) => state === 'aws');
   return markup`<div class="card share">
     <h2>Within patch policy</h2>
     <p><strong${percent === 100 && markup` class="within"`}>${percent === undefined ? '–' : `${percent}%`}</strong> ${sentence}</p>
-    <div class="stack" aria-hidden="true">
-      ${counted.map(({ state, count }) => markup`<i class="${state}" style="flex:${count}"></i>`)}
-    </div>
+    ${stack(pools)}
     <ul class="legend">
       ${counted.map(({ state, count }) => markup`<li>${badge(state)} <b>${figure(count)}</b></li>`)}
       ${apart.map(({ state, count }) => markup`<li>${badge(state)} <b>${figure(count)}</b> <small>outside the share</small></li>`)}
@@ -67,18 +63,17 @@ function tile(target: string, title: string, value: string, detail: Content): Ma
 }
 
 function findingsTile(report: ScanReport): Markup {
-  const counts = tallyOf(report.findings).map(
-    ({ state, count }) => markup`${badge(state, `${figure(count)} ${state}`)} `,
-  );
   const open = report.findings.filter(({ snoozed }) => !snoozed).length;
-  return tile('findings', 'Open findings', nothingSeen(report) ? '–' : figure(open), counts);
+  return tile('findings', 'Open findings', nothingSeen(report) ? '–' : figure(open), findingBadges(report.findings));
 }
 
 export function summaryOf(report: ScanReport, pools: readonly PoolCompliance[]): Markup {
-  const { clusters, checked } = coverageOf(report);
+  const coverage = coverageOf(report);
+  const { clusters, checked } = coverage;
   const next = nextDeadline(report);
-  const unread = unreadRegions(report).length;
-  const regions = `${checked < clusters ? 'in full; ' : 'in '}${plural(report.regions.length, 'region')}${unread > 0 ? `, ${unread} not checked` : ''}`;
+  const unread = unreadRegions(report, false);
+  const accounts = accountCoverage(coverage);
+  const regions = `${checked < clusters ? 'in full; ' : 'in '}${plural(report.regions.length, 'region')}${unread ? `, ${unread}` : ''}${accounts ? `; ${accounts}` : ''}`;
   return markup`${flawAlerts(report)}${alertOf(report)}<div class="summary">
     ${shareCard(pools)}
     ${findingsTile(report)}

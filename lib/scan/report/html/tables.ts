@@ -1,14 +1,15 @@
 /** The findings, what was not checked, and the inventory. */
 import { groupBy } from '../../../model/collections';
-import { locationId, type Finding, type Link, type Note, type Unchecked } from '../../../model/finding';
+import { EVERY, locationId, type Finding, type Link, type Note, type Unchecked } from '../../../model/finding';
 import type { InventoryItem, ScanReport } from '../../../model/scan';
 import { SEVERITIES, worstSeverity } from '../../../model/severity';
-import { partsOfFix, snoozeOf } from '../../../text/findings';
+import type { Naming } from '../../../text/accounts';
+import { fixIn, snoozeOf } from '../../../text/findings';
 import { markup, type Content, type Markup } from '../../../text/html';
 import { plural } from '../../../text/prose';
 import { coveredBy, POOL_STATES, type PoolCompliance } from '../compliance';
 import { uncheckedFlaws } from '../flaws';
-import { changeOf, listed, notesByText } from '../phrases';
+import { breadthOf, changeOf, listed, notesByText } from '../phrases';
 import { conclusionOf, coverageLine, nothingSeen } from '../summary';
 import { dataTable, type DataTable } from './data-table';
 import { badge, figure, LABELS, place, section, type State } from './parts';
@@ -34,14 +35,15 @@ function withCode(text: string): Content {
   return text.split(/`([^`]+)`/).map((part, i) => (i % 2 ? markup`<code>${part}</code>` : part));
 }
 
-function findingDetails(finding: Finding): Markup {
+function findingDetails(finding: Finding, naming: Naming): Markup {
   const { summary, notes = [], links = [] } = finding;
-  const { advice, command } = partsOfFix(finding);
+  const { advice, command, runIn } = fixIn(naming, finding);
   const change = changeOf(finding);
   return markup`<p><b>${wholeDates(summary)}</b> ${change && markup`<code>${change}</code>`}</p>
     ${notes.map((note) => markup`<p class="note">${note}</p>`)}
     ${snoozeNote(finding)}
     ${advice && markup`<p>${withCode(advice)}</p>`}
+    ${runIn && markup`<p class="note">${runIn}</p>`}
     ${command && markup`<div class="command"><code>${unbroken(command)}</code><button type="button" class="copy" aria-live="polite">Copy</button></div>`}
     ${links.length > 0 && markup`<p class="links">${links.map(link)}</p>`}`;
 }
@@ -76,10 +78,16 @@ const FINDINGS: DataTable<Finding> = {
     region: ({ region }) => region,
     cluster: ({ cluster }) => cluster,
   },
+  accountOf: ({ account }) => account,
 };
 
 export function findingSection(report: ScanReport): Markup {
-  return section('findings', 'Findings', conclusionOf(report).text, dataTable(FINDINGS, listed(report.findings)));
+  return section(
+    'findings',
+    'Findings',
+    conclusionOf(report).text,
+    dataTable(FINDINGS, listed(report.findings), report),
+  );
 }
 
 const GAPS: DataTable<Unchecked> = {
@@ -87,9 +95,15 @@ const GAPS: DataTable<Unchecked> = {
   columns: [
     { title: 'Where', style: 'place', cell: place },
     { title: 'Check', style: 'word', cell: ({ check }) => check ?? 'all checks' },
-    { title: 'Why', style: 'prose', cell: (item) => markup`<p>${item.reason}</p>${snoozeNote(item)}` },
+    {
+      title: 'Why',
+      style: 'prose',
+      cell: (item) =>
+        markup`<p>${item.reason}</p>${item.fix && markup`<p><b>Fix:</b>${withCode(item.fix)}</p>`}${snoozeNote(item)}`,
+    },
   ],
   filters: { region: ({ region }) => region },
+  accountOf: ({ account }) => account,
 };
 
 export function uncheckedSection(report: ScanReport, pools: readonly PoolCompliance[]): Markup {
@@ -103,28 +117,36 @@ export function uncheckedSection(report: ScanReport, pools: readonly PoolComplia
       ? `${plural(unchecked.length, 'item')} could not be judged, and may hide findings.`
       : (nothingSeen(report) ??
         `Every ${flaws ? 'other ' : ''}check that ran reached a verdict on all that it covers.`);
-  const breadth = ({ cluster, resource }: Unchecked): number => Number(!cluster) + Number(!resource);
+  const breadth = ({ account, region, cluster, resource }: Unchecked): number =>
+    [account === EVERY, region === EVERY, !cluster, !resource].filter(Boolean).length;
   const widestFirst = unchecked.toSorted((a, b) => breadth(b) - breadth(a));
   return section(
     'unchecked',
     'Not checked',
     [flaws && `${flaws} The notes say why. `, lead, skippedNote],
-    dataTable(GAPS, widestFirst),
+    dataTable(GAPS, widestFirst, report),
   );
 }
 
+function notePlace(note: Note, naming: Naming): Markup {
+  const breadth = breadthOf(naming, note);
+  return breadth === undefined ? place(note, naming) : markup`<b>In ${breadth}</b>`;
+}
+
+/** A note may stand for many accounts, so the account menu leaves them all in view. */
 const NOTES: DataTable<Note> = {
   noun: 'notes',
   columns: [
-    { title: 'Where', style: 'place', cell: place },
+    { title: 'Where', style: 'place', cell: notePlace },
     { title: 'Note', style: 'prose', cell: ({ text }) => markup`<p>${text}</p>` },
   ],
   filters: { region: ({ region }) => region, kind: ({ code }) => code },
 };
 
-export function noteSection({ notes = [] }: ScanReport): Content {
+export function noteSection(report: ScanReport): Content {
+  const { notes = [] } = report;
   const lead = 'What the scan leaves out or could not add, and why.';
-  return notes.length > 0 && section('notes', 'Notes', lead, dataTable(NOTES, notesByText(notes).flat()));
+  return notes.length > 0 && section('notes', 'Notes', lead, dataTable(NOTES, notesByText(notes).flat(), report));
 }
 
 interface Entry {
@@ -168,7 +190,7 @@ const INVENTORY: DataTable<Entry> = {
       cell: ({ state }) => (state ? badge(state) : markup`<small>${NO_FINDING}</small>`),
       rank: ({ state }) => state && -STATE_ORDER.indexOf(state),
     },
-    { title: 'Resource', style: 'place', cell: ({ item }) => place(item) },
+    { title: 'Resource', style: 'place', cell: ({ item }, naming) => place(item, naming) },
     { title: 'Policy', style: 'word', cell: policyOf },
     {
       title: 'Days',
@@ -184,6 +206,7 @@ const INVENTORY: DataTable<Entry> = {
     region: ({ item }) => item.region,
     cluster: ({ item }) => item.cluster,
   },
+  accountOf: ({ item }) => item.account,
 };
 
 export function inventorySection(report: ScanReport, pools: readonly PoolCompliance[]): Markup {
@@ -204,5 +227,5 @@ export function inventorySection(report: ScanReport, pools: readonly PoolComplia
     entries.length > 0
       ? `Everything that the scan saw, healthy or not. ${coverageLine(report)}.`
       : 'The scan saw nothing.';
-  return section('inventory', 'Inventory', lead, dataTable(INVENTORY, entries));
+  return section('inventory', 'Inventory', lead, dataTable(INVENTORY, entries, report));
 }

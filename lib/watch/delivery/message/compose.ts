@@ -35,7 +35,8 @@ function message({ icon, tone, title, account }: Head, { sections, footer }: Bod
 
 function isAllWell({ severity, coverage, notices, reach, advisories }: ScanAlert): boolean {
   const caveat = reach ?? coverage.ended ?? advisories?.stale ?? advisories?.unfixed;
-  return severity === 'info' && coverage.checked !== 0 && !notices?.length && !caveat;
+  const isBlind = coverage.checked === 0 || coverage.accountsRead !== coverage.accounts || coverage.accountsUnlisted;
+  return severity === 'info' && !isBlind && !notices?.length && !caveat;
 }
 
 export function alertMessage(alert: Alert, medium: Medium): Message {

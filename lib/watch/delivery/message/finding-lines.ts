@@ -9,7 +9,7 @@ import {
 } from '../../../model/alert';
 import { unique, uniqueBy } from '../../../model/collections';
 import { splitResource, type Snoozed } from '../../../model/finding';
-import { partsOfFix, snoozer } from '../../../text/findings';
+import { fixIn, partsOfFix, snoozer } from '../../../text/findings';
 import { plural, someOf } from '../../../text/prose';
 import {
   commandBlock,
@@ -103,12 +103,11 @@ export function briefLine(view: View, item: AlertItem): Line {
 }
 
 export function fixLines(view: View, lead: AlertFinding, shared: boolean): Line[] {
-  const { advice, command } = partsOfFix(lead);
-  const account = accountIn(view, lead.account);
+  const { advice, command, runIn } = fixIn((id) => accountIn(view, id), lead);
   return lines(
     shared && `For ${placeName(lead)}${inAccount(view, lead.account)}, and likewise for the others:`,
     advice && prose(advice, 700),
-    command && account && (advice ? `In ${account}:` : `Run in ${account}:`),
+    runIn,
     command && commandBlock(command),
   );
 }

@@ -24,7 +24,7 @@ function nameOf(view: View, { account }: Unchecked): string {
 
 function where(view: View, { unchecked, count }: GapItem): Line {
   const [{ account, region }] = unchecked;
-  if (account === EVERY) return ["the list of the organisation's accounts"];
+  if (account === EVERY) return ["the list of the organization's accounts"];
   if (region === EVERY) {
     const names = unchecked.map((gap) => nameOf(view, gap));
     return [`all of ${count > 1 ? 'the accounts' : 'the account'} ${someOf(names, 3, count)}`];

@@ -9,6 +9,7 @@ import {
 import { groupBy } from '../../../model/collections';
 import type { AmiTopicStatus } from '../../../model/deployment';
 import { locationId } from '../../../model/finding';
+import { accountCoverage } from '../../../text/accounts';
 import { plural, sentenceList, someOf } from '../../../text/prose';
 import { foldBlockers } from './blockers';
 import { listOf, type Body } from './body';
@@ -144,6 +145,7 @@ export function scanBody(view: View, alert: ScanAlert): Body {
     sections: [...sections, ...detailed.map((paragraph) => [paragraph]), ...lists.map(listOf)],
     footer: dotted(
       `Checked ${coverage.checked} of ${plural(coverage.clusters, 'cluster')}`,
+      accountCoverage(coverage),
       someOf(regions, 4),
       coverage.unchecked > 0 && `${coverage.unchecked} unchecked`,
       `${alert.createdAt.slice(0, 16).replace('T', ' ')} UTC`,
