@@ -3,12 +3,13 @@ import { withDefaults } from '../config/config';
 import { snoozeFor } from '../config/match';
 import { isResolution, type AlertFinding, type Resolution } from '../model/alert';
 import { groupBy, unique } from '../model/collections';
-import { locationId, type Finding, type Location, type Snoozed } from '../model/finding';
+import { EVERY, locationId, type Finding, type Location, type Snoozed } from '../model/finding';
 import { worstSeverity, type Severity } from '../model/severity';
 import { DAY, elapsed } from '../model/time';
 import { isAmiFinding } from '../scan/checks';
 import { trackFindings, type OpenFinding, type TrackedFindings } from '../watch/alerts/findings';
 import type { SavedScan } from '../watch/store/record-format';
+import { unreadBy, watchedBy } from './accounts';
 
 /** One stretch that a finding spent at `warning` or worse. */
 export interface Episode extends Location {
@@ -39,7 +40,7 @@ export interface Episode extends Location {
   readonly countedFrom: string;
   /** To its end, to `absentSince`, or else to the last scan. */
   readonly days: number;
-  /** It was there at the first scan, so it has lasted longer than `days`. */
+  /** It was there at the first scan of its account, so it has lasted longer than `days`. */
   readonly predatesRecord?: boolean;
   /** The last snooze that covered it. */
   readonly snoozed?: Snoozed;
@@ -72,6 +73,8 @@ export class EpisodeLog {
   private running = new Map<string, Running>();
   private readonly ended: Episode[] = [];
   private readonly lastEnds = new Map<string, string>();
+  /** The accounts that some scan has read since they last came to be watched. */
+  private read = new Set<string>();
   private last?: { readonly startedAt: string; readonly finishedAt: string };
 
   /** Takes the scans oldest first. */
@@ -105,6 +108,9 @@ export class EpisodeLog {
     this.handOver(superseded);
     this.tracked = { open, resources, readAccounts };
     this.last = { startedAt: report.generatedAt, finishedAt };
+    const unread = unreadBy(report);
+    const read = watchedBy(report).flatMap(({ id }) => (!unread.has(id) || this.read.has(id) ? id : []));
+    this.read = new Set([...(unread.has(EVERY) ? this.read : []), ...read]);
   }
 
   /** Oldest first, the open ones included. */
@@ -117,7 +123,7 @@ export class EpisodeLog {
     );
   }
 
-  private clockOf(before: Running | undefined, id: string, { announced, report }: SavedScan): Clock {
+  private clockOf(before: Running | undefined, { id, account }: Finding, { announced, report }: SavedScan): Clock {
     const said = announced?.[id];
     // A scan whose alerts failed can leave an earlier episode's announcement standing.
     const announcedAt = before?.announcedAt ?? (said && said > (this.lastEnds.get(id) ?? '') ? said : undefined);
@@ -125,13 +131,18 @@ export class EpisodeLog {
     // The scan that first saw it has expired, or was never saved.
     const seenEarlier = announcedAt !== undefined && announcedAt < report.generatedAt;
     const firstSeenAt = seenEarlier ? announcedAt : report.generatedAt;
-    return { firstSeenAt, countedFrom: firstSeenAt, announcedAt, predatesRecord: this.last ? undefined : true };
+    return {
+      firstSeenAt,
+      countedFrom: firstSeenAt,
+      announcedAt,
+      predatesRecord: this.read.has(account) ? undefined : true,
+    };
   }
 
   private carryOn(before: Running | undefined, { finding, absentSince }: OpenFinding, saved: SavedScan): Running {
     const snoozed = snoozeFor(saved.settings, finding, new Date(saved.finishedAt));
     return {
-      ...this.clockOf(before, finding.id, saved),
+      ...this.clockOf(before, finding, saved),
       finding,
       absentSince: absentSince && (before?.absentSince ?? saved.report.generatedAt),
       worstSeverity: worstSeverity([before?.worstSeverity ?? 'info', finding.severity]),

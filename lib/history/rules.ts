@@ -1,16 +1,24 @@
+import type { Snooze } from '../config/config';
 import { matches } from '../config/match';
 import type { Match, PolicySettings } from '../config/settings';
+import { unique } from '../model/collections';
+import { EVERY } from '../model/finding';
 import type { SavedScan } from '../watch/store/record-format';
+import { unreadBy } from './accounts';
 
-/** What the fleet was held to: the policy, with the regions and checks that it covered, or an exception to it. */
+interface PolicyRule extends PolicySettings {
+  readonly kind: 'policy';
+  /** Ids. Present when the deployment was given accounts to watch. */
+  readonly accounts?: readonly string[];
+  readonly regions: readonly string[];
+  readonly checks: readonly string[];
+}
+
+/** What the fleet was held to: the policy, with what it covered, or an exception to it. */
 type Rule =
-  | (PolicySettings & {
-      readonly kind: 'policy';
-      readonly regions: readonly string[];
-      readonly checks: readonly string[];
-    })
+  | PolicyRule
   | (PolicySettings & { readonly kind: 'override'; readonly match: Match; readonly reason?: string })
-  | { readonly kind: 'snooze'; readonly match: Match; readonly until: string; readonly reason: string };
+  | (Snooze & { readonly kind: 'snooze' });
 
 /** A rule over an unbroken run of scans. */
 export type RuleInForce = Rule & {
@@ -27,9 +35,27 @@ interface Run {
   readonly matched: Set<string>;
 }
 
-function rulesOf({ settings, report: { regions, checks } }: SavedScan): Rule[] {
+/** An account that could not be read or listed is still under the policy, and so are the regions that only it has. */
+function policyOf({ settings, report }: SavedScan, before: PolicyRule | undefined): PolicyRule {
+  const { regions, checks, accounts } = report;
+  if (!accounts) return { kind: 'policy', ...settings.policy, regions, checks };
+  const unread = unreadBy(report);
+  const kept = (now: readonly string[], isPartial: boolean, earlier: readonly string[] = []): string[] =>
+    unique([...now, ...(isPartial ? earlier : [])]).sort();
+  return {
+    ...{ kind: 'policy', ...settings.policy },
+    accounts: kept(
+      accounts.map(({ id }) => id),
+      unread.has(EVERY),
+      before?.accounts,
+    ),
+    regions: kept(regions, unread.size > 0, before?.regions),
+    checks,
+  };
+}
+
+function exceptionsOf({ settings }: SavedScan): Rule[] {
   return [
-    { kind: 'policy', ...settings.policy, regions, checks },
     ...settings.overrides.map((override): Rule => ({ kind: 'override', ...override })),
     ...settings.snoozes.map((snooze): Rule => ({ kind: 'snooze', ...snooze })),
   ];
@@ -38,13 +64,15 @@ function rulesOf({ settings, report: { regions, checks } }: SavedScan): Rule[] {
 export class RuleLog {
   private readonly runs: Run[] = [];
   private current = new Map<string, Run>();
+  private policy?: PolicyRule;
 
   /** Takes the scans oldest first. */
   add(saved: SavedScan): void {
     const { generatedAt, findings } = saved.report;
     const before = this.current;
     this.current = new Map();
-    for (const rule of rulesOf(saved)) {
+    this.policy = policyOf(saved, this.policy);
+    for (const rule of [this.policy, ...exceptionsOf(saved)]) {
       const key = JSON.stringify(rule);
       let run = before.get(key) ?? this.current.get(key);
       if (!run) this.runs.push((run = { rule, firstSeenAt: generatedAt, lastSeenAt: generatedAt, matched: new Set() }));

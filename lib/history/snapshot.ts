@@ -3,6 +3,7 @@ import { UserError } from '../model/errors';
 import { locationId, type Finding } from '../model/finding';
 import type { InventoryItem, ScanReport } from '../model/scan';
 import { isoDay } from '../model/time';
+import { AccountLog } from './accounts';
 import { dayAfter, DayLog } from './gaps';
 import { headOf, type RecordReport } from './history';
 import type { DatedKey, RecordReader } from './record/reader';
@@ -63,6 +64,7 @@ export async function readSnapshot(reader: RecordReader, now: Date, at: string):
     );
   }
   const [seen, ruleLog, dayLog] = [new Map<string, SeenResource>(), new RuleLog(), new DayLog()];
+  const accountLog = new AccountLog();
   const times: string[] = [];
   const days: DatedKey[][] = [...groupBy(earlier, (scan) => isoDay(scan.at)).values()];
   while (times.length === 0 && days.length > 0) {
@@ -70,12 +72,13 @@ export async function readSnapshot(reader: RecordReader, now: Date, at: string):
       addResources(seen, saved.report);
       ruleLog.add(saved);
       dayLog.add(saved.report);
+      accountLog.add(saved.report);
       times.push(saved.report.generatedAt);
     }
   }
   const scannedOn = times[0] && isoDay(times[0]);
   return {
-    ...headOf(reader, times, now),
+    ...headOf(reader, accountLog, times, now),
     at,
     scannedOn,
     inventory: inventoryOf(seen),

@@ -1,4 +1,5 @@
-/** Every row names its account and its type, so that the files of many accounts make one sheet. */
+/** Every row names its type and its account, or else the deployment's, so that the files of many accounts make one sheet. */
+import { namesOf, namingOf } from '../../text/accounts';
 import { csvText, type CsvValue } from '../../text/csv';
 import type { RecordReport, History } from '../history';
 import type { Snapshot } from '../snapshot';
@@ -18,7 +19,7 @@ const SNAPSHOT = [
 ];
 
 type Column = (typeof HISTORY | typeof SNAPSHOT)[number];
-type Row = Partial<Record<Column, CsvValue>>;
+type Row = Partial<Record<Column, CsvValue>> & { readonly account?: string };
 
 function sheet(
   answer: RecordReport,
@@ -27,17 +28,23 @@ function sheet(
   header: boolean,
   at?: string,
 ): string {
-  const { account, accountName, policies, exceptions, unchecked } = answer;
+  const { policies, exceptions, unchecked } = answer;
+  const [naming, nameOf] = [namingOf(answer), namesOf(answer)];
   const rules = [...policies, ...exceptions].map((rule): Row => ({
     type: rule.kind,
     from: rule.firstSeenAt,
     to: rule.lastSeenAt,
-    summary: ruleText(rule),
+    summary: ruleText(naming, rule),
     snoozedUntil: rule.kind === 'snooze' ? rule.until : undefined,
     reason: reasonOf(rule),
   }));
   const gaps = unchecked.map((gap): Row => ({ ...gap, type: gap.kind, summary: 'key' in gap ? gap.key : undefined }));
-  const rows = [...own, ...rules, ...gaps].map((row): Row => ({ ...row, account, accountName, at }));
+  const rows = [...own, ...rules, ...gaps].map(({ account = answer.account, ...row }): Row => ({
+    ...row,
+    account,
+    accountName: nameOf(account),
+    at,
+  }));
   return csvText([...(header ? [columns] : []), ...rows.map((row) => columns.map((column) => row[column]))]);
 }
 

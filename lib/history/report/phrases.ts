@@ -1,9 +1,20 @@
 import { describeMatch } from '../../config/match';
+import type { Naming } from '../../text/accounts';
+import { snoozer } from '../../text/findings';
+import { someOf } from '../../text/prose';
 import type { RuleInForce } from '../rules';
 
-function matchText(rule: RuleInForce): string {
-  if (rule.kind === 'policy') return `${rule.regions.join(', ')} (${rule.checks.join(', ')})`;
-  return describeMatch(rule.match);
+function matchText(naming: Naming, rule: RuleInForce): string {
+  if (rule.kind !== 'policy') return describeMatch(rule.match);
+  const accounts = (rule.accounts ?? []).map((id) => naming(id) ?? id);
+  const scope = [rule.regions.join(', '), someOf(accounts, 3)].filter(Boolean).join(' in ');
+  return `${scope || 'no account'} (${rule.checks.join(', ')})`;
+}
+
+/** Who added a snooze that the deployment keeps, and when. */
+function originOf(rule: RuleInForce): string {
+  if (rule.kind !== 'snooze' || rule.by === undefined) return '';
+  return `, added by ${snoozer(rule.by)}${rule.addedAt === undefined ? '' : ` on ${rule.addedAt.slice(0, 10)}`}`;
 }
 
 function termsOf(rule: RuleInForce): string {
@@ -17,8 +28,8 @@ function termsOf(rule: RuleInForce): string {
 }
 
 /** What a rule says, and of what. */
-export function ruleText(rule: RuleInForce): string {
-  return `${termsOf(rule)}, for ${matchText(rule)}`;
+export function ruleText(naming: Naming, rule: RuleInForce): string {
+  return `${termsOf(rule)}, for ${matchText(naming, rule)}${originOf(rule)}`;
 }
 
 export function reasonOf(rule: RuleInForce): string | undefined {

@@ -1,7 +1,8 @@
 import { FLAW_CHECK, isFlawFinding } from '../../model/alert';
 import { groupBy, unique } from '../../model/collections';
-import { locationId } from '../../model/finding';
+import { EVERY, locationId } from '../../model/finding';
 import { isoDay, wholeDays } from '../../model/time';
+import { accountLabel, namingOf, type Naming } from '../../text/accounts';
 import { accountOf, placeOf } from '../../text/findings';
 import { plural, someOf } from '../../text/prose';
 import { alignColumns, page, paint, paragraph, type Screen, type Tone } from '../../text/terminal';
@@ -39,8 +40,12 @@ function grid(screen: Screen, heading: readonly string[], body: readonly Row[], 
   ]);
 }
 
-function heading(screen: Screen, { account, accountName, scans, source }: RecordReport): string[] {
-  const who = account && accountOf({ account, accountName });
+function heading(screen: Screen, { account, accountName, accounts, scans, source }: RecordReport): string[] {
+  const who =
+    account &&
+    (accounts
+      ? `${plural(accounts.length, 'account')}, watched from ${accountLabel(account, accountName)}`
+      : accountOf({ account, accountName }));
   const when = scans.first && scans.last && period(scans.first, scans.last);
   return [
     ...paragraph(screen, [who, plural(scans.count, 'scan'), when].filter(Boolean).join(' · '), { tone: 'strong' }),
@@ -48,13 +53,14 @@ function heading(screen: Screen, { account, accountName, scans, source }: Record
   ];
 }
 
-function ruleLines(screen: Screen, { policies, exceptions }: RecordReport): string[] {
-  return [...policies, ...exceptions].flatMap((rule) => {
+function ruleLines(screen: Screen, report: RecordReport): string[] {
+  const naming = namingOf(report);
+  return [...report.policies, ...report.exceptions].flatMap((rule) => {
     const matched = rule.findings === undefined ? '' : ` · matched ${plural(rule.findings, 'finding')}`;
     const reason = reasonOf(rule);
     const label = { text: rule.kind.toUpperCase(), tone: 'strong' } as const;
     return [
-      ...paragraph(screen, `${period(rule.firstSeenAt, rule.lastSeenAt)} · ${ruleText(rule)}${matched}`, {
+      ...paragraph(screen, `${period(rule.firstSeenAt, rule.lastSeenAt)} · ${ruleText(naming, rule)}${matched}`, {
         indent,
         label,
       }),
@@ -63,16 +69,26 @@ function ruleLines(screen: Screen, { policies, exceptions }: RecordReport): stri
   });
 }
 
-function gapLines(screen: Screen, { unchecked }: RecordReport): string[] {
+function gapLines(screen: Screen, report: RecordReport): string[] {
+  const { unchecked } = report;
+  const naming = namingOf(report);
   const say = (text: string): string[] =>
     paragraph(screen, text, { indent, label: { text: 'UNCHECKED', tone: 'warning' } });
-  const days = unchecked.filter((gap) => gap.kind !== 'unreadable');
+  const days = groupBy(
+    unchecked.filter((gap) => gap.kind !== 'unreadable'),
+    ({ from, to, reason }) => [from, to, reason].join(),
+  );
   const objects = groupBy(
     unchecked.filter((gap) => gap.kind === 'unreadable'),
     ({ reason }) => reason,
   );
   return [
-    ...days.flatMap((gap) => say(`${period(gap.from, gap.to)} (${plural(gap.days, 'day')}): ${gap.reason}`)),
+    ...[...days.values()].flatMap((same) => {
+      const [gap] = same;
+      const accounts = same.flatMap(({ account = EVERY }) => naming(account) ?? []);
+      const unread = accounts.length > 0 ? `no scan could read ${someOf(accounts, MOST_KEYS)}: ` : '';
+      return say(`${period(gap.from, gap.to)} (${plural(gap.days, 'day')}): ${unread}${gap.reason}`);
+    }),
     ...[...objects].flatMap(([reason, same]) => {
       const rest = same.length > MOST_KEYS ? [`and ${same.length - MOST_KEYS} more: --format json names them all`] : [];
       const keys = [...same.slice(0, MOST_KEYS).map(({ key }) => key), ...rest];
@@ -81,7 +97,7 @@ function gapLines(screen: Screen, { unchecked }: RecordReport): string[] {
   ];
 }
 
-function episodeRow(episode: Episode): Row {
+function episodeRow(naming: Naming, episode: Episode): Row {
   const { status, region, check, firstSeenAt, announcedAt, endedAt, days, predatesRecord } = episode;
   const tones: Partial<Record<Episode['status'], Tone>> = {
     open: episode.severity,
@@ -92,7 +108,10 @@ function episodeRow(episode: Episode): Row {
   const dates = [firstSeenAt, announcedAt, endedAt].map(dayOf);
   const lasted = `${predatesRecord ? '≥' : ''}${days.toFixed(1)}`.padStart(6);
   const shown = endedAt === undefined && episode.absentSince ? `${status}, absent` : status;
-  return { cells: [shown, placeOf(episode), region, check, ...dates, lasted], tone: tones[status] };
+  return {
+    cells: [shown, placeOf(episode), naming(episode.account) ?? '', region, check, ...dates, lasted],
+    tone: tones[status],
+  };
 }
 
 const spreadText = ({ median, p90, longest }: Spread): string =>
@@ -140,11 +159,27 @@ function closing(screen: Screen, { unchecked }: RecordReport): string[] {
 }
 
 export function historyTable(history: History, screen: Screen): string {
-  const columns = ['STATUS', 'RESOURCE', 'REGION', 'CHECK', 'FIRST SEEN', 'ANNOUNCED', 'ENDED', '  DAYS'];
+  const columns = [
+    'STATUS',
+    'RESOURCE',
+    history.accounts ? 'ACCOUNT' : '',
+    'REGION',
+    'CHECK',
+    'FIRST SEEN',
+    'ANNOUNCED',
+    'ENDED',
+    '  DAYS',
+  ];
+  const naming = namingOf(history);
   const isBlank = history.account === undefined;
   return page([
     heading(screen, history),
-    grid(screen, columns, history.episodes.map(episodeRow), 3),
+    grid(
+      screen,
+      columns,
+      history.episodes.map((episode) => episodeRow(naming, episode)),
+      4,
+    ),
     history.episodes.length === 0 && history.scans.count > 0 ? paragraph(screen, 'No finding reached warning.') : [],
     ruleLines(screen, history),
     gapLines(screen, history),
@@ -156,7 +191,7 @@ export function historyTable(history: History, screen: Screen): string {
   ]);
 }
 
-function resourceRow(item: SeenResource, { scans }: Snapshot): Row {
+function resourceRow(naming: Naming, item: SeenResource, { scans }: Snapshot): Row {
   const { region, kubernetesVersion = '-', current = '-', daysBehind, firstSeenAt, lastSeenAt, findings } = item;
   const allDay = firstSeenAt === scans.first && lastSeenAt === scans.last;
   const seen = allDay ? 'every scan' : `${firstSeenAt.slice(11, 16)}-${lastSeenAt.slice(11, 16)}Z`;
@@ -164,7 +199,16 @@ function resourceRow(item: SeenResource, { scans }: Snapshot): Row {
   const worst = findings.find(({ snoozed }) => !snoozed)?.severity;
   const behind = daysBehind === undefined ? '-' : plural(daysBehind, 'day');
   return {
-    cells: [placeOf(item), region, kubernetesVersion, current, behind, seen, worst ? `${worst}: ${found}` : found],
+    cells: [
+      placeOf(item),
+      naming(item.account) ?? '',
+      region,
+      kubernetesVersion,
+      current,
+      behind,
+      seen,
+      worst ? `${worst}: ${found}` : found,
+    ],
     tone: worst === 'info' ? undefined : worst,
   };
 }
@@ -177,13 +221,23 @@ export function staleness({ at, scannedOn }: Snapshot): string | undefined {
 }
 
 export function snapshotTable(snapshot: Snapshot, screen: Screen): string {
-  const columns = ['RESOURCE', 'REGION', 'K8S', 'RAN', 'BEHIND', 'SEEN', 'FINDINGS'];
-  const rows = snapshot.inventory.map((item) => resourceRow(item, snapshot));
+  const columns = [
+    'RESOURCE',
+    snapshot.accounts ? 'ACCOUNT' : '',
+    'REGION',
+    'K8S',
+    'RAN',
+    'BEHIND',
+    'SEEN',
+    'FINDINGS',
+  ];
+  const naming = namingOf(snapshot);
+  const rows = snapshot.inventory.map((item) => resourceRow(naming, item, snapshot));
   const resources = new Set(snapshot.inventory.map(locationId)).size;
   const stale = staleness(snapshot);
   return page([
     heading(screen, snapshot),
-    grid(screen, columns, rows, 4),
+    grid(screen, columns, rows, 5),
     ruleLines(screen, snapshot),
     gapLines(screen, snapshot),
     paragraph(screen, stale ?? `The scans of ${snapshot.at} saw ${plural(resources, 'resource')}.`, {
