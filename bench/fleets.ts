@@ -12,7 +12,7 @@ const AMI_TYPES = ['AL2023_x86_64_STANDARD', 'AL2023_ARM_64_STANDARD', 'AL2023_x
 
 /** Clusters dealt out over the regions, on four minors and four AMI types. Every group is overdue: the most work. */
 export function fleetOf(clusters: number, regions: string[], account = new Account()) {
-  account.publishUpTo(SAMPLE_DATE);
+  (account.publisher ?? account).publishUpTo(SAMPLE_DATE);
   for (let c = 0; c < clusters; c++) {
     const version = VERSIONS[c % VERSIONS.length];
     const cluster = account.region(regions[c % regions.length]).addCluster(`cluster-${c}`, { version });

@@ -3,9 +3,10 @@ import { GetCallerIdentityCommand, STSClient } from '@aws-sdk/client-sts';
 import { UserError } from '../model/errors';
 import { partitionOf } from '../model/partition';
 import { ok, type Failure, type Read } from '../model/read';
+import { openClient } from './client';
 import { fatalError } from './failures';
 import { currentRegion } from './profile';
-import type { Session } from './session';
+import type { Session, SignIn } from './session';
 
 /** For a failure that leaves nothing to report. */
 export function cannotScan(
@@ -21,6 +22,11 @@ export function cannotScan(
 /** Where to make the calls that belong to no region. */
 export async function nearRegionOf(regions: readonly string[] | 'all'): Promise<string> {
   return (regions === 'all' ? undefined : regions[0]) ?? (await currentRegion().catch(() => 'us-east-1'));
+}
+
+/** The standard credential chain, for several sessions to share, so that SSO or a credential process runs once. */
+export function callerSignIn(region: string): SignIn {
+  return { credentials: openClient(STSClient, { region }).config.credentials };
 }
 
 /** A disabled region rejects good credentials just as it does bad ones. A region that is always on tells them apart. */

@@ -6,6 +6,7 @@ import { openClient, type Client, type ClientClass, type Credentials } from './c
 import { failureOf, isStall, STOPPED } from './failures';
 import { openPacer, type Pacer } from './pacer';
 import { ATTEMPT_LIMIT, openPatience, type Patience } from './patience';
+import { UNSHARED, type PublicData } from './public-data';
 
 const MAX_IN_FLIGHT = 32;
 
@@ -35,6 +36,8 @@ export interface RegionApi {
   client<C extends Client>(type: ClientClass<C>): C;
   /** `action` is the IAM action, which a failure names. */
   call<T>(action: string, send: Send<T>): Promise<Read<T>>;
+  /** For what AWS tells every account in the region alike. */
+  readonly shared: PublicData;
 }
 
 /** Credentials that a session is given. */
@@ -47,6 +50,8 @@ export interface SignIn {
 export interface SessionOptions {
   /** @default - the standard credential chain */
   readonly signIn?: SignIn;
+  /** @default - the session reads it all for itself */
+  readonly publicData?: PublicData;
 }
 
 export interface Session {
@@ -109,9 +114,9 @@ async function withRetries<T>(
 }
 
 /** The clients of one scan. They share their credentials, so that SSO or a credential process runs once. */
-export function openSession(signal?: AbortSignal, { signIn }: SessionOptions = {}): Session {
+export function openSession(signal?: AbortSignal, { signIn, publicData = UNSHARED }: SessionOptions = {}): Session {
   const [soon, late] = [new AbortController(), new AbortController()];
-  setMaxListeners(0, soon.signal, late.signal);
+  setMaxListeners(0, soon.signal, late.signal, ...(signal ? [signal] : []));
   const regions = new Map<string, RegionApi>();
   const opened: Client[] = [];
   let graceTimer: NodeJS.Timeout | undefined;
@@ -134,9 +139,10 @@ export function openSession(signal?: AbortSignal, { signIn }: SessionOptions = {
     const patience = openPatience();
     return {
       region,
+      shared: (topic, query) => publicData(`${region}/${topic}`, query),
       client<C extends Client>(type: ClientClass<C>): C {
         if (!clients.has(type)) {
-          const credentials = opened[0]?.config.credentials ?? signIn?.credentials;
+          const credentials = signIn?.credentials ?? opened[0]?.config.credentials;
           const client = openClient(type, { region, credentials, maxAttempts: 1 }, ATTEMPT_LIMIT);
           clients.set(type, client);
           opened.push(client);

@@ -37,6 +37,12 @@ export function addSelection(command: Command): Command {
   return command
     .addOption(
       listOption(
+        '--account <id>',
+        'an AWS account, or all for the whole organization; may be repeated (default: those configured, or the current one)',
+      ),
+    )
+    .addOption(
+      listOption(
         '--region <region>',
         'a region, or all; may be repeated (default: those configured, or the current one)',
       ),

@@ -2,12 +2,14 @@
 import { currentRegion, useProfile } from '../aws/profile';
 import { withDefaults, type Config } from '../config/config';
 import { loadSettings } from '../config/load';
-import { clusterPatternFix, regionFix } from '../config/names';
+import { accountFix, clusterPatternFix, regionFix } from '../config/names';
 import { ALL_CHECK_IDS } from '../pins/check-ids';
+import type { AccountChoice } from '../scan/accounts/choose';
 import type { FleetOptions } from '../scan/fleet';
 import { refuseBad } from './refuse';
 
 export interface SelectionFlags {
+  readonly account?: readonly string[];
   readonly region?: readonly string[];
   readonly cluster?: readonly string[];
   readonly config?: string;
@@ -16,6 +18,8 @@ export interface SelectionFlags {
 
 export interface Selection extends Pick<FleetOptions, 'regions' | 'cluster'> {
   readonly config: Config;
+  /** Absent means the caller's own account alone. */
+  readonly watched?: AccountChoice;
 }
 
 export function configOf({ config }: Pick<SelectionFlags, 'config'>): Config {
@@ -29,6 +33,14 @@ async function regionsFor({ region }: SelectionFlags, config: Config): Promise<S
   return region;
 }
 
+/** Whoever names an account on the command line wants it, even if the configuration leaves it out. */
+function accountsFor({ account }: SelectionFlags, { accounts, excludeAccounts }: Config): Selection['watched'] {
+  if (account === undefined) return accounts && { accounts, excludeAccounts };
+  if (account.join() === 'all') return { accounts: 'all', excludeAccounts };
+  refuseBad('--account', account, accountFix);
+  return { accounts: account };
+}
+
 export async function selectFleet(flags: SelectionFlags): Promise<Selection> {
   const { cluster } = flags;
   refuseBad(
@@ -37,6 +49,7 @@ export async function selectFleet(flags: SelectionFlags): Promise<Selection> {
     (glob) => clusterPatternFix(glob) && 'Use one cluster name, with * and ? as wildcards.',
   );
   const config = configOf(flags);
+  const watched = accountsFor(flags, config);
   await useProfile(flags.profile);
-  return { config, regions: await regionsFor(flags, config), cluster };
+  return { config, watched, regions: await regionsFor(flags, config), cluster };
 }

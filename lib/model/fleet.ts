@@ -193,6 +193,8 @@ export interface Image {
   readonly owner: string;
   /** EC2 vouches that Amazon owns it. */
   readonly byAmazon: boolean;
+  /** It is public, and no Allowed AMIs setting has a say in what the account that read it can see. */
+  readonly seenByAll?: boolean;
   readonly createdAt: string;
   /** The image that it was built or copied from. */
   readonly source?: { readonly id: string; readonly region: string };

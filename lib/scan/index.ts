@@ -1,11 +1,10 @@
 import type { Config } from '../config/config';
-import { matchesPattern, policyFor, snoozeFor } from '../config/match';
+import { policyFor, snoozeFor } from '../config/match';
 import type { FeedReader } from '../feeds/feed';
 import { openFeeds } from '../feeds/reader';
 import { groupBy } from '../model/collections';
-import { UserError } from '../model/errors';
 import { worstFirst, type Snoozed, type Unchecked } from '../model/finding';
-import type { Fleet, RegionFleet } from '../model/fleet';
+import type { Fleet } from '../model/fleet';
 import { EMPTY_UPDATE_CACHE, type Scan, type UpdateCache } from '../model/scan';
 import { chooseChecks } from './checks';
 import { amiVulnerable, flawsNamed } from './checks/ami-vulnerable';
@@ -19,6 +18,7 @@ import { readFleetFlaws } from './fleet/flaws';
 import { openUpdateReader } from './fleet/updates';
 import { gapSnooze } from './gap-snooze';
 import { inventoryOf } from './inventory';
+import { requireMatch } from './match';
 import { notesOf } from './notes';
 import { poolsOf } from './pools';
 
@@ -35,15 +35,6 @@ export interface ScanOptions extends FleetOptions {
    * @default - no later scan will follow, so nothing can be left to it
    */
   readonly updateCache?: UpdateCache;
-}
-
-/** A misspelt name must not pass for a healthy fleet. */
-export function requireMatch({ regions }: Fleet, cluster: string): void {
-  const mayMatch = ({ clusters: { items, failure } }: RegionFleet): boolean =>
-    failure !== undefined || items.some(({ name }) => matchesPattern(cluster, name));
-  if (regions.some(mayMatch)) return;
-  const where = regions.map(({ region }) => region).join(', ');
-  throw new UserError(`No cluster in ${where} matches "${cluster}". Check the name and the region.`);
 }
 
 /** Several checks that stumbled on one thing make one item. */
@@ -80,7 +71,7 @@ export function planScan(options: ScanOptions): ScanPlan {
   async function judge(fleet: Fleet): Promise<Scan> {
     const reader = options.feeds ?? openFeeds({ offline: config.feeds.offline, signal: options.signal });
     if (needs.has('flaws')) options.onProgress?.('Reading the feeds of flaws…');
-    const data = needs.has('flaws') ? await readFleetFlaws(fleet, reader, config.feeds) : undefined;
+    const data = needs.has('flaws') ? await readFleetFlaws([fleet], reader, config.feeds) : undefined;
     const flaws = data && { data, watch: config.cveWatch };
     const context = { ...setting, flaws };
     const named = flaws && checks.includes(amiVulnerable) ? flawsNamed(poolsOf(fleet), flaws) : [];
@@ -123,6 +114,6 @@ export function planScan(options: ScanOptions): ScanPlan {
 export async function scan(options: ScanOptions): Promise<Scan> {
   const { wanted, judge } = planScan(options);
   const fleet = await readFleet(options, wanted);
-  for (const glob of [options.cluster ?? []].flat()) requireMatch(fleet, glob);
+  requireMatch(fleet, options.cluster);
   return judge(fleet);
 }

@@ -17,6 +17,7 @@ export function addCveCommand(program: Command): void {
     .argument('<id...>', 'such as CVE-2026-31431')
     .addOption(
       new Option('--releases', 'list the first fixed release of each image instead; needs no AWS account').conflicts([
+        'account',
         'region',
         'cluster',
       ]),

@@ -1,5 +1,6 @@
 import { checkFix } from '../../config/names';
 import { scan } from '../../scan';
+import { scanAccounts } from '../../scan/accounts';
 import { CHECK_IDS } from '../../scan/checks';
 import { doubtsOnFlaws } from '../../scan/report/flaws';
 import { SCAN_FORMATS, type ScanFormat } from '../../scan/report/formats';
@@ -26,7 +27,8 @@ export async function runScan(options: ScanFlags): Promise<number> {
   showProgress('Scanning…');
   const { report } = await interruptible((signal) => {
     const feeds = openCliFeeds(selection.config, { signal });
-    return scan({ ...selection, config, checks, feeds, now: new Date(), signal, onProgress: showProgress });
+    const asked = { ...selection, config, checks, feeds, now: new Date(), signal, onProgress: showProgress };
+    return selection.watched ? scanAccounts({ ...asked, ...selection.watched }) : scan(asked);
   });
 
   print(SCAN_FORMATS[format](report, screenOf()));

@@ -40,9 +40,17 @@ export function ofAccount({ id, name }: NamedAccount, scan: Scan): Scan {
   return { ...scan, report: { ...report, accountName: name, accounts: [{ id, name, regions: report.regions }] } };
 }
 
+export function accountGap(account: string, { reason, fix }: Trouble): Unchecked {
+  return { account, region: EVERY, reason, fix };
+}
+
+export function callerName({ accounts, caller }: AccountList, { accountName }: Config): string | undefined {
+  return accountName ?? accounts.find(({ id }) => id === caller)?.name;
+}
+
 /** The scan of an account that could not be read at all. It has no update cache, so the last one stands. */
-export function unreadAccount(account: NamedAccount, { reason, fix }: Trouble, occasion: Occasion): Scan {
-  return ofAccount(account, blankScan(account.id, [{ account: account.id, region: EVERY, reason, fix }], occasion));
+export function unreadAccount(account: NamedAccount, trouble: Trouble, occasion: Occasion): Scan {
+  return ofAccount(account, blankScan(account.id, [accountGap(account.id, trouble)], occasion));
 }
 
 /** For each feed, the worst that any account met: a failure before none, then no copy or the oldest. */
@@ -66,7 +74,7 @@ export function mergeScans(list: AccountList, given: readonly Scan[], occasion: 
   return {
     report: {
       ...blank.report,
-      accountName: occasion.config.accountName ?? list.accounts.find(({ id }) => id === list.caller)?.name,
+      accountName: callerName(list, occasion.config),
       accounts: reports.flatMap(({ accounts = [] }) => accounts),
       regions: unique(reports.flatMap(({ regions }) => regions)),
       clusterPattern: reports.find(({ clusterPattern }) => clusterPattern)?.clusterPattern,

@@ -33,6 +33,7 @@ export function listingTrouble(failure: Failure): Trouble {
 }
 
 export function roleTrouble(failure: Failure, role: string, caller: string): Trouble {
+  if (failure.kind === 'stopped') return readTrouble(failure, role);
   const fixes: Partial<Record<Failure['kind'], string>> = {
     credentials: SIGN_IN,
     denied: `Create the role ${role} in the account, make it trust the caller in ${caller}, and allow that caller sts:AssumeRole. To leave the account out, add it to excludeAccounts.`,

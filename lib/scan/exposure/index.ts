@@ -4,14 +4,14 @@ import { policyFor } from '../../config/match';
 import type { FlawData } from '../../cve/data';
 import { factsOf, failuresIn } from '../../cve/facts';
 import { WORST_FIRST } from '../../cve/report/phrases';
-import { groupBy } from '../../model/collections';
+import { groupBy, unique } from '../../model/collections';
 import { locationId, type Unchecked } from '../../model/finding';
 import type { Fleet, Need } from '../../model/fleet';
 import type { InventoryItem } from '../../model/scan';
 import { amiBehind } from '../checks/ami-behind';
 import type { CheckContext } from '../checks/check';
 import { unreadOf } from '../coverage';
-import { exposureOf } from '../flaws/exposure';
+import { exposureOf, type Flaws } from '../flaws/exposure';
 import { inventoryOf } from '../inventory';
 import { notesOf } from '../notes';
 import { poolsOf } from '../pools';
@@ -40,34 +40,51 @@ function unknownOf(item: InventoryItem, unchecked: readonly Unchecked[]): PoolAn
   return { account, region, cluster, resource, status: 'unknown', reason, nodes, totalNodes: nodes, tags };
 }
 
-export function exposureReport(
-  fleet: Fleet,
-  data: FlawData,
-  { ids, config, clusterPattern, now }: Question,
-): ExposureReport {
+/** What one account adds to a report. */
+interface Part extends Pick<ExposureReport, 'unchecked' | 'notes'> {
+  readonly answersOn: (id: string) => PoolAnswer[];
+}
+
+function partOf(fleet: Fleet, flaws: Flaws, { config, now }: Question): Part {
   const context: CheckContext = { now, checks: [amiBehind.id], policyFor: (item) => policyFor(config, item) };
   const unchecked = unreadOf(fleet);
   const items = inventoryOf(fleet, context).filter(({ patchedBy }) => patchedBy);
   const partsAt = groupBy(poolsOf(fleet), ({ location }) => locationId(location));
+  return {
+    unchecked,
+    // The pool's own reason says that its image cannot be traced.
+    notes: notesOf(fleet, context, unchecked).filter(({ code }) => code !== 'unknown-lineage'),
+    answersOn: (id) =>
+      items.map((item) => {
+        const parts = partsAt.get(locationId(item));
+        return parts
+          ? answerFor(parts, (part) => exposureOf(part, id, flaws, now), config.fixStyle)
+          : unknownOf(item, unchecked);
+      }),
+  };
+}
+
+/** `account` is the caller's. */
+export function exposureReport(
+  account: string,
+  fleets: readonly Fleet[],
+  data: FlawData,
+  question: Question,
+): ExposureReport {
+  const { ids, config, clusterPattern, now } = question;
   const flaws = { data, watch: config.cveWatch };
+  const parts = fleets.map((fleet) => partOf(fleet, flaws, question));
   const cves = ids.map((id) => {
-    const pools = items.map((item) => {
-      const parts = partsAt.get(locationId(item));
-      return parts
-        ? answerFor(parts, (part) => exposureOf(part, id, flaws, now), config.fixStyle)
-        : unknownOf(item, unchecked);
-    });
+    const pools = parts.flatMap(({ answersOn }) => answersOn(id));
     pools.sort((a, b) => WORST_FIRST.indexOf(a.status) - WORST_FIRST.indexOf(b.status));
     return { ...factsOf(data, id), pools };
   });
   return {
     schemaVersion: 1,
     generatedAt: now.toISOString(),
-    ...{ account: fleet.account, accountName: config.accountName },
-    ...{ regions: fleet.regions.map(({ region }) => region), clusterPattern },
-    ...{ cves, unchecked },
-    // The pool's own reason says that its image cannot be traced.
-    notes: notesOf(fleet, context, unchecked).filter(({ code }) => code !== 'unknown-lineage'),
+    ...{ account, accountName: config.accountName },
+    ...{ regions: unique(fleets.flatMap(({ regions }) => regions.map(({ region }) => region))), clusterPattern },
+    ...{ cves, unchecked: parts.flatMap(({ unchecked }) => unchecked), notes: parts.flatMap(({ notes }) => notes) },
     ...{ feedFailures: failuresIn(data), feeds: data.feeds },
   };
 }

@@ -27,7 +27,7 @@ export interface FlawExposure extends FlawFacts {
 /** What `patchwatch cve --format json` prints. */
 export interface ExposureReport extends Pick<
   ScanReport,
-  'schemaVersion' | 'generatedAt' | 'account' | 'accountName' | 'regions' | 'clusterPattern'
+  'schemaVersion' | 'generatedAt' | 'account' | 'accountName' | 'accounts' | 'regions' | 'clusterPattern'
 > {
   readonly cves: readonly FlawExposure[];
   readonly unchecked: readonly Unchecked[];

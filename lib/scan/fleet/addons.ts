@@ -1,7 +1,6 @@
 import { DescribeAddonCommand, DescribeAddonVersionsCommand, EKSClient, ListAddonsCommand } from '@aws-sdk/client-eks';
 import { readPages } from '../../aws/paging';
 import type { RegionApi } from '../../aws/session';
-import { unique } from '../../model/collections';
 import type { Addon, AddonVersion, Named } from '../../model/fleet';
 import { ok, type Listing, type Read } from '../../model/read';
 import { describeEach, issueOf, maxResults } from './eks';
@@ -47,9 +46,13 @@ async function readVersions(api: RegionApi, addonName: string): Promise<Read<rea
 }
 
 /** One call an add-on serves every cluster and Kubernetes version. Asking by version would fetch the whole Marketplace. */
-export async function readAddonVersions(
+export function readAddonVersions(
   api: RegionApi,
   names: readonly string[],
-): Promise<Map<string, Read<readonly AddonVersion[]>>> {
-  return new Map(await Promise.all(unique(names).map(async (name) => [name, await readVersions(api, name)] as const)));
+): Promise<ReadonlyMap<string, Read<readonly AddonVersion[]>>> {
+  return api.shared('add-on versions', {
+    keys: names,
+    read: async (some) =>
+      new Map(await Promise.all(some.map(async (name) => [name, await readVersions(api, name)] as const))),
+  });
 }

@@ -109,7 +109,7 @@ export function listFargateProfiles(api: RegionApi, clusterName: string): Promis
   });
 }
 
-export async function readCalendar(api: RegionApi): Promise<Read<VersionSupport[]>> {
+async function askCalendar(api: RegionApi): Promise<Read<VersionSupport[]>> {
   const action = 'eks:DescribeClusterVersions';
   const listing = await readPages(api, action, async (nextToken, options) => {
     const command = new DescribeClusterVersionsCommand({ includeAll: true, maxResults, nextToken });
@@ -127,4 +127,9 @@ export async function readCalendar(api: RegionApi): Promise<Read<VersionSupport[
       : [],
   );
   return listing.failure ?? (versions.length > 0 ? ok(versions) : failure('absent', `${action} listed no versions`));
+}
+
+export async function readCalendar(api: RegionApi): Promise<Read<VersionSupport[]> | undefined> {
+  const read = async (): Promise<Map<string, Read<VersionSupport[]>>> => new Map([['all', await askCalendar(api)]]);
+  return (await api.shared('calendar', { keys: ['all'], read })).get('all');
 }

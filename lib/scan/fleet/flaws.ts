@@ -23,8 +23,8 @@ function missedBy({ line, label, target, history }: CoveredImage): string[] {
   return [...listed, ...guessed].filter((other) => compareLabels(other, label) > 0 && compareLabels(other, target) < 0);
 }
 
-export function readFleetFlaws(fleet: Fleet, reader: FeedReader, urls: FeedUrls): Promise<FlawData> {
-  const images = poolsOf(fleet).flatMap((pool) => valueOf(coveredImageOf(pool)) ?? []);
+export function readFleetFlaws(fleets: readonly Fleet[], reader: FeedReader, urls: FeedUrls): Promise<FlawData> {
+  const images = fleets.flatMap((fleet) => poolsOf(fleet)).flatMap((pool) => valueOf(coveredImageOf(pool)) ?? []);
   const spans = [...groupBy(images, ({ line }) => lineId(line)).values()].map((same): Span => {
     const [{ line }] = same;
     const distinct = [...groupBy(same, ({ label, target }) => `${label}/${target ?? ''}`).values()].map(([one]) => one);

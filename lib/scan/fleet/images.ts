@@ -21,7 +21,9 @@ function imageOf(described: Ec2Image, region: string): Image[] {
   const { ImageId: id, Name: name = '', OwnerId: owner, CreationDate: createdAt = '', SourceImageId } = described;
   if (!id || !owner || Number.isNaN(Date.parse(createdAt))) return [];
   const source = SourceImageId ? { id: SourceImageId, region: described.SourceImageRegion ?? region } : undefined;
-  return [{ id, name, owner, createdAt, byAmazon: described.ImageOwnerAlias === 'amazon', source }];
+  const byAmazon = described.ImageOwnerAlias === 'amazon';
+  const seenByAll = (described.Public ?? byAmazon) && described.ImageAllowed === undefined;
+  return [{ id, name, owner, createdAt, byAmazon, seenByAll, source }];
 }
 
 /** Asks by filter, since asking for ids fails the whole call when one of them is gone. */
@@ -48,11 +50,19 @@ export function findImages(
   );
 }
 
-export async function readImages(api: RegionApi, ids: readonly string[]): Promise<Map<string, Read<Image>>> {
+async function askImages(api: RegionApi, ids: readonly string[]): Promise<Map<string, Read<Image>>> {
   const listing = await findImages(api, 'image-id', ids, { IncludeDisabled: true });
   const found = new Map(listing.items.map((image) => [image.id, ok(image)]));
   const gone = (id: string): Read<Image> => failure('absent', `image ${id} is gone, or hidden from this account`);
   return new Map(ids.map((id) => [id, found.get(id) ?? listing.failure ?? gone(id)]));
+}
+
+export function readImages(api: RegionApi, ids: readonly string[]): Promise<ReadonlyMap<string, Read<Image>>> {
+  return api.shared('images', {
+    keys: ids,
+    read: (some) => askImages(api, some),
+    isPublic: (image) => image.ok && image.value.seenByAll === true,
+  });
 }
 
 /** An instance can name its image even when that is deregistered, private or not allowed. */
@@ -100,7 +110,7 @@ export async function readRunningImages(
 ): Promise<Pick<Releases, 'images' | 'metadataFailure'>> {
   const api = session.inRegion(region);
   const samples = uniqueBy(instances, ({ imageId }) => imageId);
-  const images = await readImages(api, [...declared, ...samples.flatMap(({ imageId }) => imageId ?? [])]);
+  const images = new Map(await readImages(api, [...declared, ...samples.flatMap(({ imageId }) => imageId ?? [])]));
 
   const isUnlisted = (id = ''): boolean => {
     const read = images.get(id);

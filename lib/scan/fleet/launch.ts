@@ -55,7 +55,7 @@ function readSubnets(api: RegionApi, ids: readonly string[]): Promise<LaunchRoom
   });
 }
 
-function readSizes(api: RegionApi, types: readonly string[]): Promise<LaunchRoom['sizes']> {
+function askSizes(api: RegionApi, types: readonly string[]): Promise<LaunchRoom['sizes']> {
   return readByFilter<InstanceSize>(api, 'ec2:DescribeInstanceTypes', types, async (Values, NextToken, options) => {
     const command = new DescribeInstanceTypesCommand({ Filters: [{ Name: 'instance-type', Values }], NextToken });
     const page = await api.client(EC2Client).send(command, options);
@@ -67,6 +67,24 @@ function readSizes(api: RegionApi, types: readonly string[]): Promise<LaunchRoom
       page.NextToken,
     ];
   });
+}
+
+async function readSizes(api: RegionApi, types: readonly string[]): Promise<LaunchRoom['sizes']> {
+  if (types.length === 0) return undefined;
+  const unknown = failure('absent', 'EC2 does not know the instance type');
+  const sizes = await api.shared<InstanceSize>('instance types', {
+    keys: types,
+    async read(some) {
+      const read = await askSizes(api, some);
+      const sizeOf = (type: string): Read<InstanceSize> => {
+        const size = valueOf(read)?.get(type);
+        return read?.ok === false ? read : size ? ok(size) : unknown;
+      };
+      return new Map(some.map((type) => [type, sizeOf(type)]));
+    },
+  });
+  const failed = [...sizes.values()].filter((size) => !size.ok).find((size) => size !== unknown);
+  return failed ?? ok(new Map([...sizes].flatMap(([type, size]) => (size.ok ? [[type, size.value] as const] : []))));
 }
 
 /** The applied value. AWS's default is far below what most accounts have, so it never stands in. */

@@ -1,20 +1,13 @@
 /** What each line of images that a region runs has released, and now recommends. */
-import type { RegionApi, Session } from '../../aws/session';
+import type { Session } from '../../aws/session';
 import { groupBy } from '../../model/collections';
-import {
-  lineId,
-  type Built,
-  type Image,
-  type Instance,
-  type Nodegroup,
-  type Recommended,
-  type Releases,
-} from '../../model/fleet';
+import { lineId, type Image, type Instance, type Nodegroup, type Recommended, type Releases } from '../../model/fleet';
 import { failure, ok, valueOf, type Read } from '../../model/read';
 import { WINDOWS } from '../ami/families';
 import { identifyImage, isImageId, lineOf, releaseInName, type AmiLine } from '../ami/types';
 import { ubuntuLineOf, ubuntuParameter } from '../ami/ubuntu';
-import { findImages, readImages, readRunningImages } from './images';
+import { readHistories } from './histories';
+import { readImages, readRunningImages } from './images';
 import { readParameters, recommendedRelease, type Parameters } from './releases';
 
 const HIDDEN = failure('absent', 'the recommended image is hidden from this account');
@@ -37,27 +30,6 @@ function targetOf(line: AmiLine, parameters: Parameters, images: ReadonlyMap<str
   return { line, owner, recommended: named ? ok({ release: named, imageId: valueOf(id) }) : stated };
 }
 
-/** Restricted to the owner of the recommended image, since anyone can publish under a look-alike name. */
-async function readHistories(api: RegionApi, targets: readonly Target[]): Promise<Map<AmiLine, Read<Built[]>>> {
-  const histories = new Map<AmiLine, Read<Built[]>>();
-  await Promise.all(
-    [...groupBy(targets, ({ owner }) => valueOf(owner))].map(async ([owner, owned]) => {
-      if (owner === undefined) return;
-      const names = owned.flatMap(({ line }) => line.namePrefixes.map((prefix) => `${prefix}*`));
-      const listing = await findImages(api, 'name', names, { Owners: [owner] });
-      const images = listing.items.toSorted((a, b) => Date.parse(a.createdAt) - Date.parse(b.createdAt));
-      for (const { line } of owned) {
-        const history = images.flatMap(({ name, createdAt }) => {
-          const release = releaseInName(line, name);
-          return release ? { release, builtAt: createdAt } : [];
-        });
-        histories.set(line, listing.failure ?? ok(history));
-      }
-    }),
-  );
-  return histories;
-}
-
 /** What a group declares: a release of a line, or an image by its id. */
 type Declared = Pick<Nodegroup, 'amiType' | 'kubernetesVersion' | 'releaseVersion'>;
 
@@ -76,9 +48,10 @@ export async function readRegionReleases(
     ...groups.map((group) => ({
       line: isImageId(group.releaseVersion) ? undefined : lineOf(group),
       running: group.releaseVersion,
+      name: undefined,
     })),
-    ...images.map(({ id, name }) => ({ line: identifyImage(name)?.line, running: id })),
-  ].flatMap(({ line, running }) => (line ? { line, running } : []));
+    ...images.map(({ id, name }) => ({ line: identifyImage(name)?.line, running: id, name })),
+  ].flatMap(({ line, ...use }) => (line ? { line, ...use } : []));
   const usesByLine = groupBy(uses, ({ line }) => lineId(line));
   const lines = [...usesByLine.values()].map(([{ line }]) => line);
   const ubuntu = images.flatMap((image) => ubuntuLineOf(image) ?? []).map(ubuntuParameter);
@@ -90,10 +63,15 @@ export async function readRegionReleases(
   const recommendedImages = await readImages(api, ids);
   const targets = lines.map((line) => targetOf(line, parameters, recommendedImages));
 
-  const lagging = targets.filter(({ line, recommended }) => {
-    if (!recommended.ok) return false;
-    const current = [recommended.value.release.releaseVersion, recommended.value.imageId];
-    return usesByLine.get(lineId(line))?.some(({ running }) => !current.includes(running));
+  const lagging = targets.flatMap(({ line, recommended, owner }) => {
+    if (!recommended.ok || !owner.ok) return [];
+    const { release: newest, imageId } = recommended.value;
+    const others =
+      usesByLine.get(lineId(line))?.filter(({ running }) => ![newest.releaseVersion, imageId].includes(running)) ?? [];
+    const inUse = others.flatMap(
+      ({ running = '', name }) => (name === undefined ? line.family.parse(running) : releaseInName(line, name)) ?? [],
+    );
+    return others.length > 0 ? { line, owner: owner.value, newest, inUse } : [];
   });
   const histories = await readHistories(api, lagging);
   return {
@@ -101,7 +79,7 @@ export async function readRegionReleases(
     lines: new Map(
       targets.map(({ line, recommended, owner }) => [
         lineId(line),
-        { recommended, owner, history: histories.get(line) ?? (owner.ok ? ok([]) : owner) },
+        { recommended, owner, history: histories.get(lineId(line)) ?? (owner.ok ? ok([]) : owner) },
       ]),
     ),
     ubuntu: new Map(ubuntu.map((name) => [name, canonical(name)])),

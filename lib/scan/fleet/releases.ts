@@ -1,7 +1,7 @@
 import { GetParametersCommand, SSMClient } from '@aws-sdk/client-ssm';
 import { batches } from '../../aws/paging';
 import { openSession, type RegionApi } from '../../aws/session';
-import { groupBy, unique } from '../../model/collections';
+import { groupBy } from '../../model/collections';
 import type { Release } from '../../model/fleet';
 import { failure, ok, type Read } from '../../model/read';
 import type { RecommendedRelease, WatchedImage } from '../../model/scan';
@@ -12,18 +12,33 @@ const NAMES_A_CALL = 10;
 /** The value of a parameter that was asked for. */
 export type Parameters = (name: string) => Read<string>;
 
-export async function readParameters(api: RegionApi, names: readonly string[]): Promise<Parameters> {
-  const values = new Map<string | undefined, Read<string>>();
+function lacking(name: string): Read<string> {
+  return failure('absent', `SSM has no parameter ${name}`);
+}
+
+async function askFor(api: RegionApi, names: readonly string[]): Promise<Map<string, Read<string>>> {
+  const values = new Map(names.map((name) => [name, lacking(name)]));
   await Promise.all(
-    batches(unique(names), NAMES_A_CALL).map(async (Names) => {
+    batches(names, NAMES_A_CALL).map(async (Names) => {
       const read = await api.call('ssm:GetParameters', (options) =>
         api.client(SSMClient).send(new GetParametersCommand({ Names }), options),
       );
-      if (read.ok) for (const { Name, Value = '' } of read.value.Parameters ?? []) values.set(Name, ok(Value));
+      if (read.ok) for (const { Name = '', Value = '' } of read.value.Parameters ?? []) values.set(Name, ok(Value));
       else for (const name of Names) values.set(name, read);
     }),
   );
-  return (name) => values.get(name) ?? failure('absent', `SSM has no parameter ${name}`);
+  return values;
+}
+
+/** For public parameters only. */
+export async function readParameters(api: RegionApi, names: readonly string[]): Promise<Parameters> {
+  const values = await api.shared('parameters', {
+    keys: names,
+    read: (some) => askFor(api, some),
+    // Without a code, the call was answered, and SSM has no such parameter for anyone.
+    isPublic: (value) => value.ok || (value.kind === 'absent' && value.code === undefined),
+  });
+  return (name) => values.get(name) ?? lacking(name);
 }
 
 export function recommendedRelease(line: AmiLine, parameters: Parameters): Read<Release> {

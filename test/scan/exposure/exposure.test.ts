@@ -22,8 +22,8 @@ afterEach(() => feeds.close());
 async function ask(settings = {}, ids = [ID]) {
   const config = withDefaults({ ...settings, feeds: feeds.urls });
   const fleet = await readFleet({ regions: [REGION] }, { needs: EXPOSURE_NEEDS });
-  const data = await readFleetFlaws(fleet, withFeedsOn(openFeeds), config.feeds);
-  const report = exposureReport(fleet, data, { ids, config, now: SAMPLE_DATE });
+  const data = await readFleetFlaws([fleet], withFeedsOn(openFeeds), config.feeds);
+  const report = exposureReport(fleet.account, [fleet], data, { ids, config, now: SAMPLE_DATE });
   const [flaw] = report.cves;
   return {
     ...{ flaw, status: statusOf(flaw, report) },
