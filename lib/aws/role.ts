@@ -2,7 +2,7 @@
 import { AssumeRoleCommand, STSClient } from '@aws-sdk/client-sts';
 import type { AwsCredentialIdentity } from '@smithy/types';
 import { partitionOf } from '../model/partition';
-import { ok, type Read } from '../model/read';
+import { ok, type Failure, type Read } from '../model/read';
 import { askAnywhere } from './account';
 import { notFromAws } from './bad-reply';
 import type { Session, SignIn } from './session';
@@ -19,6 +19,11 @@ export interface Role {
   readonly name: string;
   /** What the account's CloudTrail shows as the caller. */
   readonly sessionName: string;
+}
+
+export interface AssumedRole extends SignIn {
+  /** Why a call was lost, if the credentials failed and could not be renewed. */
+  readonly lapse: () => Failure | undefined;
 }
 
 interface Lease {
@@ -49,7 +54,7 @@ function lease(caller: Session, nearRegion: string, { account, name, sessionName
 }
 
 /** Assumes a role once, and again when its credentials run out. `caller` must stay open for as long as they are used. */
-export async function assumeRole(caller: Session, nearRegion: string, role: Role): Promise<Read<SignIn>> {
+export async function assumeRole(caller: Session, nearRegion: string, role: Role): Promise<Read<AssumedRole>> {
   const first = await lease(caller, nearRegion, role);
   if (!first.ok) return first;
   let held = first.value;
@@ -62,17 +67,16 @@ export async function assumeRole(caller: Session, nearRegion: string, role: Role
     if (held.worked && Date.now() >= held.renewAt) await renew();
     return held.credentials;
   };
-  return ok({
-    // The SDK's own cache would keep them for ever, or else ask for new ones at each call of their last five minutes.
-    credentials: Object.assign(provide, { memoized: true }),
-    async renewing(send) {
-      const used = held;
-      const read = await send();
-      if (read.ok) held.worked = true;
-      if (read.ok || read.kind !== 'credentials') return read;
-      // Credentials that never worked have not run out, and new ones would fare no better.
-      if (held === used && held.worked) await renew();
-      return held === used ? read : send();
-    },
-  });
+  let lapse: Failure | undefined;
+  async function renewing<T>(send: () => Promise<Read<T>>): Promise<Read<T>> {
+    const used = held;
+    const read = await send();
+    if (read.ok) held.worked = true;
+    if (read.ok || read.kind !== 'credentials') return read;
+    // Credentials that never worked have not run out, and new ones would fare no better.
+    if (held === used && held.worked) await renew();
+    return held === used ? (lapse = read) : renewing(send);
+  }
+  // The SDK's own cache would keep them for ever, or else ask for new ones at each call of their last five minutes.
+  return ok({ credentials: Object.assign(provide, { memoized: true }), renewing, lapse: () => lapse });
 }

@@ -46,25 +46,39 @@ async function readWithin(
   return (isBlind ? fleet.regions[0]?.clusters.failure : undefined) ?? ok(fleet);
 }
 
-/** Never throws. The account has clients of its own, even for STS, so that its throttling and stalls slow no other. */
-export async function readMember(account: string, options: MemberOptions, wanted: Wanted): Promise<Fleet | Trouble> {
-  const { caller, signal, config } = options;
-  const role = account === caller ? undefined : config.accountRole;
-  const own = openSession(signal, options);
-  let session = own;
+async function inSession<T>(options: MemberOptions, work: (session: Session) => Promise<T>): Promise<T> {
+  const session = openSession(options.signal, options);
   try {
-    if (role !== undefined) {
-      const asked = { account, name: role, sessionName: `patchwatch-${caller}` };
-      const signIn = await assumeRole(own, await nearRegionOf(options.regions), asked);
-      if (!signIn.ok) return roleTrouble(signIn, role, caller);
-      session = openSession(signal, { ...options, signIn: signIn.value });
-    }
-    const fleet = await readWithin(session, account, options, wanted);
-    return fleet.ok ? fleet.value : readTrouble(fleet, role);
-  } catch (error) {
-    return crashTrouble(messageOf(error));
+    return await work(session);
   } finally {
-    own.close();
     session.close();
   }
+}
+
+async function readAs(
+  caller: Session,
+  account: string,
+  options: MemberOptions,
+  wanted: Wanted,
+): Promise<Fleet | Trouble> {
+  if (account === options.caller) {
+    const fleet = await readWithin(caller, account, options, wanted);
+    return fleet.ok ? fleet.value : readTrouble(fleet);
+  }
+  const name = options.config.accountRole;
+  const sessionName = `patchwatch-${options.caller}`;
+  const role = await assumeRole(caller, await nearRegionOf(options.regions), { account, name, sessionName });
+  if (!role.ok) return roleTrouble(role, name, options.caller);
+  const read = await inSession({ ...options, signIn: role.value }, (session) =>
+    readWithin(session, account, options, wanted),
+  );
+  const fleet = role.value.lapse() ?? read;
+  return fleet.ok ? fleet.value : readTrouble(fleet, name);
+}
+
+/** Never rejects. The account has clients of its own, even for STS, so that its throttling and stalls slow no other. */
+export function readMember(account: string, options: MemberOptions, wanted: Wanted): Promise<Fleet | Trouble> {
+  return inSession(options, (caller) => readAs(caller, account, options, wanted)).catch((error: unknown) =>
+    crashTrouble(messageOf(error)),
+  );
 }

@@ -46,7 +46,7 @@ export function roleTrouble(failure: Failure, role: string, caller: string): Tro
 }
 
 /** `role` is absent for the caller's own account. */
-export function readTrouble(failure: Failure, role: string | undefined): Trouble {
+export function readTrouble(failure: Failure, role?: string): Trouble {
   const who = role === undefined ? 'the caller' : `the role ${role}`;
   const refused = `Check that the account is active and has the region enabled, and that the sessions of ${who} have not been revoked. Then scan again.`;
   const fixes: Partial<Record<Failure['kind'], string>> = {
@@ -54,7 +54,9 @@ export function readTrouble(failure: Failure, role: string | undefined): Trouble
     rejected: refused,
     denied: `Allow ${who} that call, and check that no service control policy denies it.`,
   };
-  return { reason: failure.reason, fix: fixes[failure.kind] ?? usualFix(failure) };
+  // The bare reason would seem to speak of the user's own credentials.
+  const lead = role !== undefined && failure.kind === 'credentials' ? `${who} was assumed, but ` : '';
+  return { reason: lead + failure.reason, fix: fixes[failure.kind] ?? usualFix(failure) };
 }
 
 export function crashTrouble(message: string): Trouble {
