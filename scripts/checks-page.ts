@@ -72,6 +72,7 @@ Notes appear in every format but CSV.
 | \`fargate-unread\` | Listing Fargate profiles is denied, as it is in a region without Fargate |
 | \`updates-unread\` | The deployed scan has had no time for the updates of a group that is not overdue |
 | \`launch-unknown\` | \`update-blocked\` could not judge a group's quota, or one of its subnets is missing |
+| \`account-inactive\`, \`account-state-unknown\`, \`region-not-enabled\` | One of [several accounts](cli.md#several-accounts) is not known to be active, or lacks a region |
 | \`flaws-unchecked\` | A [feed of flaws](cve.md) could not be read, or all are switched off |
 | \`flaws-unknown\` | The feeds cannot speak for some pools, such as those on Windows, or for a flaw in \`cveWatch\` |
 | \`flaw-unfixed\` | Some pools have an urgent flaw that no image fixes yet |

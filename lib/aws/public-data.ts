@@ -63,7 +63,7 @@ export function openPublicData(): PublicData {
     const wanted = unique(keys).filter(lacks);
     const awaited = wanted.filter((key) => slot(key).reading);
     await Promise.all([
-      Promise.all(awaited.flatMap((key) => slot(key).reading ?? [])).then(() => readOwn(awaited.filter(lacks))),
+      Promise.all(awaited.map(async (key) => slot(key).reading)).then(() => readOwn(awaited.filter(lacks))),
       readOwn(wanted.filter((key) => !slot(key).reading)),
     ]);
     // In the order that was asked for, whichever account was first.
