@@ -7,6 +7,7 @@ import { locationId, type Finding, type Link } from '../../model/finding';
 import type { IncidentText } from '../../model/incident';
 import { worstSeverity, type Severity } from '../../model/severity';
 import { blockersAmong } from '../../scan/blocked';
+import { drainCommand } from '../../scan/fixes/commands';
 import { partsOfFix, placeOf } from '../../text/findings';
 import { plural, someOf, truncate } from '../../text/prose';
 import { shellCommand } from '../../text/shell';
@@ -113,6 +114,7 @@ export function findingTexts(setting: Setting): {
           grouped: 'This one incident stands for all of these pools, and is resolved when the last is mended.',
           flaws: listOf(cves.map(flawLine), LIST_BYTES.short),
           pools: listOf(findings.map(where), LIST_BYTES.long),
+          'check each drain first': findings[0] && `As in: ${drainCommand(findings[0])}`,
           'fixes, each to run in the account that it names': listOf(fixes, LIST_BYTES.short),
         },
         links: report,

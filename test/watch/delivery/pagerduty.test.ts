@@ -91,6 +91,24 @@ test('whatever the order, repeats, failures and crashes, just the right incident
   await fc.assert(property, { seed: 15, numRuns: 200 });
 });
 
+test.each([
+  ['trigger', 'resolve', 0],
+  ['resolve', 'trigger', 1],
+])('a late %s never follows a %s that was posted, wherever its notifier crashed', async (_, newer, index) => {
+  const line = timeline(settings);
+  const alerts = [overdue, patched, overdue].flatMap((make) => line.scan([make('a')]));
+  const sequences = new Set();
+  for (let crashIn = 0; crashIn < 14; crashIn++) {
+    const { pagerduty, clock, attempt } = world();
+    await attempt(alerts[index + 1], { crashIn });
+    const wasPosted = pagerduty.messages.length > 0;
+    clock.now += MINUTE;
+    await attempt(alerts[index]);
+    if (wasPosted) sequences.add(pagerduty.messages.map(({ event }) => event.event_action).join());
+  }
+  expect([...sequences]).toEqual([newer]);
+});
+
 test('a large alert keeps within the rate, and no event is posted twice', async () => {
   const { pagerduty, clock, attempt } = world();
   const [alert] = timeline(settings).scan(Array.from({ length: 150 }, (_, i) => overdue(`pool-${i}`)));
