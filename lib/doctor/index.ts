@@ -1,9 +1,11 @@
+import { accountProbes } from './probes/accounts';
 import { checkAlarms } from './probes/alarms';
 import { withCauses } from './probes/causes';
 import { deliveryProbes } from './probes/delivery';
 import { checkFeeds } from './probes/feeds';
 import { passed, runProbes, type LiveDeployment } from './probes/probe';
-import { readLastScan, scanProbes } from './probes/scans';
+import { routeProbes } from './probes/routes';
+import { readLastScan, readSavedScan, scanProbes } from './probes/scans';
 import { signalProbes } from './probes/signals';
 import { FEEDS_CHECK, type DiagnosisItem, type ProbeResult } from './result';
 
@@ -23,13 +25,17 @@ function stackStatus({ status }: LiveDeployment): ProbeResult {
 /** Every check that only reads. */
 export async function examine(deployment: LiveDeployment): Promise<DiagnosisItem[]> {
   const lastScan = readLastScan(deployment);
+  const state = lastScan.catch(() => undefined);
+  const saved = state.then((last) => readSavedScan(deployment, last));
   const results = await runProbes([
     { check: 'stack', run: () => stackStatus(deployment) },
     ...signalProbes(deployment),
     ...scanProbes(deployment, lastScan),
-    { check: FEEDS_CHECK, run: async () => checkFeeds(deployment, await lastScan.catch(() => undefined)) },
+    ...accountProbes(deployment, saved),
+    { check: FEEDS_CHECK, run: async () => checkFeeds(await saved) },
+    ...routeProbes(deployment),
     ...deliveryProbes(deployment),
     { check: 'alarms', run: () => checkAlarms(deployment) },
   ]);
-  return withCauses(deployment, results, (await lastScan.catch(() => undefined))?.startedAt);
+  return withCauses(deployment, results, (await state)?.startedAt);
 }

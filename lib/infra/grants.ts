@@ -4,8 +4,6 @@ import type { IKey } from 'aws-cdk-lib/aws-kms';
 import type { IFunction } from 'aws-cdk-lib/aws-lambda';
 import type { IConstruct } from 'constructs';
 import type { Config } from '../config/config';
-import { locationsOf, type WebhookLocation } from '../config/routes';
-import { unique } from '../model/collections';
 import { FEEDS_PREFIX, RUNS_PREFIX } from '../model/deployment';
 import { KEY_USE, type Storage } from './storage';
 
@@ -72,11 +70,11 @@ export function explainWildcards(scope: IConstruct, resources: readonly string[]
   }
 }
 
-function allow(fn: IFunction, actions: readonly string[], resources: string[]): void {
+export function allow(fn: IFunction, actions: readonly string[], resources: string[]): void {
   fn.addToRolePolicy(new PolicyStatement({ actions: [...actions], resources }));
 }
 
-function roleOf(fn: IFunction): IConstruct {
+export function roleOf(fn: IFunction): IConstruct {
   return fn.role ?? fn;
 }
 
@@ -93,7 +91,7 @@ export function grantReads(fn: IFunction, reads: readonly ReadGrant[], { regions
   }
 }
 
-function grantKeyUse(fn: IFunction, key?: IKey): void {
+export function grantKeyUse(fn: IFunction, key?: IKey): void {
   if (!key) return;
   allow(fn, KEY_USE, [key.keyArn]);
   Validations.of(roleOf(fn)).acknowledge({
@@ -157,34 +155,4 @@ export function grantAssumeRole(fn: IFunction, { accounts, excludeAccounts, acco
 export function grantDeadLetter(fn: IFunction, { deadLetters }: Storage): void {
   allow(fn, ['sqs:SendMessage'], [deadLetters.queueArn]);
   grantKeyUse(fn, deadLetters.encryptionMasterKey);
-}
-
-const WEBHOOK_STORES = {
-  parameter: { service: 'ssm', action: 'ssm:GetParameter', context: 'PARAMETER_ARN' },
-  secret: { service: 'secretsmanager', action: 'secretsmanager:GetSecretValue', context: 'SecretARN' },
-} as const;
-
-function webhookArns(stack: Stack, { store, name }: WebhookLocation): string[] {
-  const isArn = name.startsWith('arn:');
-  if (store === 'parameter') {
-    return [isArn ? name : stack.formatArn({ service: 'ssm', resource: `parameter/${name.replace(/^\//, '')}` })];
-  }
-  // Secrets Manager appends six random characters to a name. An ARN may be given with or without them.
-  if (isArn) return [name, `${name}-??????`];
-  return [stack.formatArn({ service: 'secretsmanager', resource: `secret:${name}-??????` })];
-}
-
-export function grantWebhooks(fn: IFunction, { routes }: Config): void {
-  const stack = Stack.of(fn);
-  for (const [store, { service, action, context }] of Object.entries(WEBHOOK_STORES)) {
-    const webhooks = routes.flatMap(locationsOf).filter((webhook) => webhook.store === store);
-    const arns = unique(webhooks.flatMap((webhook) => webhookArns(stack, webhook)));
-    if (arns.length === 0) continue;
-    allow(fn, [action], arns);
-    const conditions = {
-      StringLike: { 'kms:ViaService': `${service}.*`, [`kms:EncryptionContext:${context}`]: arns },
-    };
-    fn.addToRolePolicy(new PolicyStatement({ actions: ['kms:Decrypt'], resources: ['*'], conditions }));
-  }
-  explainWildcards(roleOf(fn), ['*'], "A webhook's key is unknown here. Conditions limit it to those webhooks.");
 }

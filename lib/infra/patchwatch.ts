@@ -5,13 +5,14 @@ import { Construct } from 'constructs';
 import type { Settings } from '../config/settings';
 import { addAlarms, addTestAlarm } from './alarms';
 import { addDashboard } from './dashboard';
+import { warnOfUnusedWebhook } from './destinations';
 import { warnOfMissingForwarders } from './health';
 import { addOutputs } from './outputs';
 import { addPipeline } from './pipeline';
 import { resolveProps } from './props';
 import { addSetupFunction, startFirstScan } from './setup';
 import { addStorage } from './storage';
-import { subscribeEmail, subscribeSlack } from './subscriptions';
+import { subscribeEmail, subscribeNotifier } from './subscriptions';
 
 export interface PatchWatchProps extends Settings {
   /**
@@ -43,16 +44,17 @@ export class PatchWatch extends Construct {
     const pipeline = addPipeline(this, { config, storage, deployment, setup });
     const monitored = { config, storage, pipeline, deployment };
     const alarms = addAlarms(this, monitored);
-    // Slack already has the findings behind this alarm.
-    const toSlack = subscribeSlack(this, storage, alarms.CriticalAge);
+    // The routes already have the findings behind this alarm.
+    const queued = subscribeNotifier(this, storage, alarms.CriticalAge);
     subscribeEmail(this, storage, alarmEmail);
     // A rule may fire as soon as it exists, and a topic drops what it is sent before it has a subscriber.
-    for (const rule of [pipeline.scanRule, pipeline.tickRule, pipeline.healthRule]) rule.node.addDependency(...toSlack);
+    for (const rule of [pipeline.scanRule, pipeline.tickRule, pipeline.healthRule]) rule.node.addDependency(...queued);
     const testAlarm = addTestAlarm(this, monitored);
     const dashboard = addDashboard(this, monitored, [...Object.values(alarms), testAlarm]);
     addOutputs(this, { ...monitored, dashboard, testAlarm, alarmEmail });
     startFirstScan(this, setup, pipeline.comparator, config);
     warnOfMissingForwarders(this, config.regions);
+    warnOfUnusedWebhook(this, props, config);
 
     this.alertsTopic = storage.alertsTopic;
     this.alarmsTopic = storage.alarmsTopic;

@@ -7,6 +7,7 @@ import type { Construct } from 'constructs';
 import type { Config } from '../config/config';
 import { ENV, NOTIFIER_TIMEOUT_SECONDS } from '../model/deployment';
 import { addAccountScan, type AccountScan } from './accounts';
+import { addDestinations, type EmailTopics } from './destinations';
 import { bundledFunction } from './functions';
 import {
   grantDeadLetter,
@@ -15,7 +16,6 @@ import {
   grantReads,
   grantRecord,
   grantState,
-  grantWebhooks,
   PUBLIC_PARAMETERS,
   SCAN_READS,
 } from './grants';
@@ -46,6 +46,7 @@ export interface Pipeline {
   readonly scanRule: Rule;
   readonly tickRule: Rule;
   readonly amiTopicStatus: string;
+  readonly emailTopics: EmailTopics;
 }
 
 export function addPipeline(scope: Construct, { config, storage, deployment, setup }: PipelineProps): Pipeline {
@@ -130,7 +131,18 @@ export function addPipeline(scope: Construct, { config, storage, deployment, set
   });
   grantState(notifier, storage);
   grantDeadLetter(notifier, storage);
-  grantWebhooks(notifier, config);
+  const emailTopics = addDestinations(scope, notifier, storage, config);
 
-  return { amiRelease, comparator, health, notifier, accountScan, healthRule, scanRule, tickRule, amiTopicStatus };
+  return {
+    amiRelease,
+    comparator,
+    health,
+    notifier,
+    accountScan,
+    healthRule,
+    scanRule,
+    tickRule,
+    amiTopicStatus,
+    emailTopics,
+  };
 }

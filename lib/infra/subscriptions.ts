@@ -30,8 +30,8 @@ function subscribeQueue(
   return subscription;
 }
 
-/** Sends alerts to Slack, and alarms too, but for `emailOnly`. */
-export function subscribeSlack(scope: Construct, storage: Storage, emailOnly?: IAlarm): sns.Subscription[] {
+/** Sends alerts to the notifier, and alarms too, but for `emailOnly`. The ids are a contract, whatever the routes. */
+export function subscribeNotifier(scope: Construct, storage: Storage, emailOnly?: IAlarm): sns.Subscription[] {
   const { alertsTopic, alarmsTopic, deadLetters } = storage;
   return [
     subscribeQueue(scope, 'AlertsToSlack', storage, { topic: alertsTopic, deadLetterQueue: deadLetters }),
@@ -48,7 +48,7 @@ export function subscribeEmail(scope: Construct, { alarmsTopic }: Storage, addre
   if (address === undefined) {
     Annotations.of(scope).addWarningV2(
       'patchwatch:noAlarmEmail',
-      'alarmEmail is not set, so nobody is told when the Slack webhook stops working. Set it to an address you read.',
+      'alarmEmail is not set, so nobody is told when a route stops working. Set it to an address you read.',
     );
     return;
   }

@@ -1,4 +1,5 @@
 /** What the stack and its functions must agree on. */
+import type { RouteSummary } from './route-summary';
 
 /** The resolved configuration, in a file of this name beside each bundle. */
 export const CONFIG_FILE = 'patchwatch.json';
@@ -147,7 +148,10 @@ export interface DeploymentSummary {
   readonly deployment: string;
   /** Absent means the stack's region. */
   readonly regions?: readonly string[] | 'all';
+  /** Slack's routes alone, since a reader of this list takes each for an incoming webhook. */
   readonly routes: readonly { readonly name: string; readonly store: 'parameter' | 'secret'; readonly id: string }[];
+  /** Every route, in order. Present when one of them is not Slack's, or continues. */
+  readonly destinations?: readonly RouteSummary[];
   readonly scanEveryHours: number;
   /** The regions whose AWS Health events must be heard, besides the stack's own. */
   readonly healthRegions: readonly string[];

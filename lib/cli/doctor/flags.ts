@@ -7,7 +7,7 @@ export function addDoctorCommand(program: Command): void {
   program
     .command('doctor')
     .description('check a deployment from end to end')
-    .option('--send-test', 'also post a message to every route, and trip a test alarm')
+    .option('--send-test', 'also post to every route, which pages on PagerDuty, and trip a test alarm')
     .option('--wait <seconds>', 'how long to wait for those to arrive', '60')
     .addOption(stackOption())
     .addOption(regionOption())

@@ -1,15 +1,20 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { examine } from '../../doctor';
 import { findDeployment } from '../../doctor/deployment';
 import { runProbes, type LiveDeployment } from '../../doctor/probes/probe';
 import { testProbes } from '../../doctor/probes/send-test';
 import { doctorTable } from '../../doctor/report/table';
 import { FEEDS_CHECK, type Diagnosis } from '../../doctor/result';
+import { pagingNotice } from '../../doctor/routes';
 import { UserError } from '../../model/errors';
+import { SECOND } from '../../model/time';
 import { renderJson } from '../../text/json';
 import { exitCodeFor, type FailOn } from '../exit';
 import type { StackFlags } from '../stack-options';
 import { withSession } from '../stack-session';
-import { print, screenOf, showProgress } from '../terminal';
+import { print, printNotice, screenOf, showProgress } from '../terminal';
+
+const TIME_TO_STOP = 5 * SECOND;
 
 export interface DoctorFlags extends StackFlags {
   readonly sendTest?: boolean;
@@ -21,10 +26,15 @@ export interface DoctorFlags extends StackFlags {
 async function diagnose(deployment: LiveDeployment, { sendTest, wait }: DoctorFlags): Promise<Diagnosis> {
   const { account, region, stack, summary } = deployment;
   const generatedAt = new Date().toISOString();
+  const notice = sendTest && pagingNotice(summary);
+  if (notice) printNotice(notice);
+  // A person at a terminal gets the time to act on that.
+  const read = sleep(notice && process.stderr.isTTY ? TIME_TO_STOP : 0);
   showProgress(`Checking ${stack}…`);
   const results = await examine(deployment);
   // Afterwards, so that the tests' own traces are not reported as faults.
   if (sendTest) {
+    await read;
     showProgress('Waiting for the tests to arrive…');
     results.push(...(await runProbes(testProbes(deployment, Number(wait)))));
   }

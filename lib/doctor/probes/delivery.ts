@@ -1,62 +1,10 @@
-/** The way from the topics to people. */
+/** The way from the topics to the notifier, and from the alarms to people. */
 import { LambdaClient, ListEventSourceMappingsCommand } from '@aws-sdk/client-lambda';
-import { ListSubscriptionsByTopicCommand, SNSClient, type Subscription } from '@aws-sdk/client-sns';
 import { GetQueueAttributesCommand, SQSClient } from '@aws-sdk/client-sqs';
-import { readPages } from '../../aws/paging';
-import { NEEDS_CLI_V2 } from '../../config/problems';
-import { parseArn } from '../../model/arn';
-import type { DeploymentSummary } from '../../model/deployment';
-import { failure } from '../../model/read';
 import { plural } from '../../text/prose';
-import { INCOMING_WEBHOOK } from '../../watch/delivery/slack/webhook-url';
-import { storedReader } from '../../watch/delivery/stored-value';
 import type { ProbeResult } from '../result';
-import { awsCommand, calling, need, needAll, passed, RECREATE, type LiveDeployment, type Probe } from './probe';
-
-async function webhook(
-  deployment: LiveDeployment,
-  { store, id }: DeploymentSummary['routes'][number],
-): Promise<ProbeResult> {
-  const isSecret = store === 'secret';
-  const action = isSecret ? 'secretsmanager:GetSecretValue' : 'ssm:GetParameter';
-  const read = await calling(
-    action,
-    storedReader({ region: deployment.region })({ store, name: id }, INCOMING_WEBHOOK),
-  );
-  if (read.ok) return passed(`${id} holds an incoming-webhook URL.`);
-  // That says nothing about the notifier, which has a role of its own.
-  if (read.kind === 'denied') need(failure('denied', `${action} is denied on ${id}`));
-  const isNew = read.kind === 'absent' && !id.startsWith('arn:');
-  const words = isSecret
-    ? ['secretsmanager', ...(isNew ? ['create-secret', '--name'] : ['put-secret-value', '--secret-id']), id]
-    : ['ssm', 'put-parameter', '--name', id, '--type', 'SecureString', '--overwrite'];
-  const command = awsCommand(deployment, words, parseArn(id).region);
-  return {
-    status: 'critical',
-    summary: `${read.reason}.`,
-    fix: `${NEEDS_CLI_V2} Run this, then paste the URL of the channel's incoming webhook:`,
-    command: `read -rs url && ${command} ${isSecret ? '--secret-string' : '--value'} "$url"`,
-  };
-}
-
-async function subscriptionsTo({ home }: LiveDeployment, TopicArn: string): Promise<readonly Subscription[]> {
-  return needAll(
-    await readPages(home, 'sns:ListSubscriptionsByTopic', async (NextToken, options) => {
-      const command = new ListSubscriptionsByTopicCommand({ TopicArn, NextToken });
-      const page = await home.client(SNSClient).send(command, options);
-      return [page.Subscriptions, page.NextToken];
-    }),
-  );
-}
-
-/** SNS puts `PendingConfirmation` or `Deleted` in place of the ARN. */
-export function isLive({ SubscriptionArn }: Subscription): boolean {
-  return SubscriptionArn?.startsWith('arn:') === true;
-}
-
-export function subscribeWords(topic: string, protocol: string, endpoint: string): string[] {
-  return ['sns', 'subscribe', '--topic-arn', topic, '--protocol', protocol, '--notification-endpoint', endpoint];
-}
+import { awsCommand, need, passed, RECREATE, type LiveDeployment, type Probe } from './probe';
+import { confirmation, isLive, subscribeWords, subscriptionsTo } from './subscriptions';
 
 async function queueSubscription(deployment: LiveDeployment, name: string, topic: string): Promise<ProbeResult> {
   const queue = deployment.outputs.DeliveriesQueueArn;
@@ -66,7 +14,7 @@ async function queueSubscription(deployment: LiveDeployment, name: string, topic
   if (subscribed) return passed(`The ${name} topic feeds the queue.`);
   return {
     status: 'critical',
-    summary: `The queue is not subscribed to the ${name} topic, so no ${name} reach Slack.`,
+    summary: `The queue is not subscribed to the ${name} topic, so no ${name} reach any route.`,
     command: awsCommand(deployment, [
       ...subscribeWords(topic, 'sqs', queue),
       '--attributes',
@@ -98,21 +46,18 @@ async function email(deployment: LiveDeployment): Promise<ProbeResult> {
   const { outputs, summary } = deployment;
   // CloudFormation may leave a reference to a secret unresolved in an output.
   const address = summary.alarmEmail?.includes('@') ? summary.alarmEmail : undefined;
-  const subscriptions = await subscriptionsTo(deployment, outputs.AlarmsTopicArn);
-  if (address === undefined) {
-    const others = subscriptions.filter((entry) => isLive(entry) && entry.Endpoint !== outputs.DeliveriesQueueArn);
-    if (others.length > 0) return passed(`Alarms reach ${plural(others.length, 'subscriber')} of your own.`);
-    const fix = 'Set alarmEmail to an address that you read, and deploy.';
-    return { status: 'warning', summary: 'Alarms reach only Slack, so nobody hears of a dead webhook.', fix };
+  if (address !== undefined) {
+    return confirmation(deployment, outputs.AlarmsTopicArn, address, { status: 'warning', of: 'alarms' });
   }
-  const own = subscriptions.filter(({ Endpoint }) => Endpoint?.toLowerCase() === address.toLowerCase());
-  if (own.some(isLive)) return passed(`${address} is confirmed.`);
-  const isPending = own.some(({ SubscriptionArn }) => SubscriptionArn === 'PendingConfirmation');
+  const subscriptions = await subscriptionsTo(deployment, outputs.AlarmsTopicArn);
+  const others = subscriptions.filter((entry) => isLive(entry) && entry.Endpoint !== outputs.DeliveriesQueueArn);
+  if (others.length > 0) return passed(`Alarms reach ${plural(others.length, 'subscriber')} of your own.`);
   return {
     status: 'warning',
-    summary: `${address} ${isPending ? 'has not confirmed its subscription' : 'is not subscribed'}, so it gets no alarms.`,
-    fix: 'Follow the link in the e-mail from AWS Notifications. This sends a new one:',
-    command: awsCommand(deployment, subscribeWords(outputs.AlarmsTopicArn, 'email', address)),
+    summary: summary.destinations
+      ? 'Alarms take the same way as alerts, so nobody hears when that way is broken.'
+      : 'Alarms reach only Slack, so nobody hears of a dead webhook.',
+    fix: 'Set alarmEmail to an address that you read, and deploy.',
   };
 }
 
@@ -150,13 +95,8 @@ async function failedEvents(deployment: LiveDeployment): Promise<ProbeResult> {
 }
 
 export function deliveryProbes(deployment: LiveDeployment): Probe[] {
-  const { outputs, summary } = deployment;
+  const { outputs } = deployment;
   return [
-    ...summary.routes.map((route) => ({
-      check: 'webhook',
-      subject: route.name,
-      run: () => webhook(deployment, route),
-    })),
     { check: 'queue', subject: 'alerts', run: () => queueSubscription(deployment, 'alerts', outputs.AlertsTopicArn) },
     { check: 'queue', subject: 'alarms', run: () => queueSubscription(deployment, 'alarms', outputs.AlarmsTopicArn) },
     { check: 'queue', subject: 'notifier', run: () => notifierTrigger(deployment) },

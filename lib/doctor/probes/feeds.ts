@@ -1,12 +1,11 @@
 /** Whether the last scan could read the feeds of flaws. Only the saved scan says so. */
 import { SWITCHED_OFF } from '../../feeds/feed';
-import { decodeScan } from '../../history/record/decode';
-import { bucketStore } from '../../history/record/stores';
 import { FLAW_FEEDS, type FeedStatus } from '../../model/flaw';
-import type { ScanState } from '../../watch/alerts/scan';
-import { keysOf } from '../../watch/store/record-format';
+import type { Read } from '../../model/read';
+import type { ScanReport } from '../../model/scan';
 import { FEEDS_CHECK, type DiagnosisItem } from '../result';
-import { ago, passed, type LiveDeployment } from './probe';
+import { ago, passed } from './probe';
+import { ALLOW_SAVED_SCAN } from './scans';
 
 function failedFeed({ feed, failure = '', readAt }: FeedStatus): DiagnosisItem {
   const instead = readAt === undefined ? 'What depends on it was not checked.' : `It used a copy from ${ago(readAt)}.`;
@@ -28,14 +27,9 @@ export function feedResults(feeds: readonly FeedStatus[]): DiagnosisItem[] {
 }
 
 /** A scan that was not saved is for the `record` check to report. */
-export async function checkFeeds({ home, outputs }: LiveDeployment, state?: ScanState): Promise<DiagnosisItem[]> {
-  if (!state) return [];
-  const read = await bucketStore(home, outputs.RecordBucket, []).read(keysOf(state.startedAt).scan);
-  if (!read.ok && read.kind === 'denied') {
-    const summary = `The saved scan would say whether the feeds were read, but ${read.reason}.`;
-    const fix = "Allow s3:GetObject on the record's scans to your own credentials.";
-    return [{ check: FEEDS_CHECK, status: 'info', summary, fix }];
-  }
-  const saved = read.ok ? decodeScan(read.value) : undefined;
-  return saved && !('problem' in saved) ? feedResults(saved.report.feeds ?? []) : [];
+export function checkFeeds(saved: Read<ScanReport> | undefined): DiagnosisItem[] {
+  if (saved?.ok) return feedResults(saved.value.feeds ?? []);
+  if (saved?.kind !== 'denied') return [];
+  const summary = `The saved scan would say whether the feeds were read, but ${saved.reason}.`;
+  return [{ check: FEEDS_CHECK, status: 'info', summary, fix: ALLOW_SAVED_SCAN }];
 }

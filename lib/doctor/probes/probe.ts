@@ -9,9 +9,7 @@ import type { Deployment } from '../deployment';
 import type { DiagnosisItem, ProbeResult } from '../result';
 
 /** One look at a deployment. Whatever it throws makes it unchecked, and touches no other. */
-export interface Probe {
-  readonly check: string;
-  readonly subject?: string;
+export interface Probe extends Pick<DiagnosisItem, 'check' | 'subject' | 'routeType'> {
   run(): ProbeResult | ProbeResult[] | Promise<ProbeResult | ProbeResult[]>;
 }
 
@@ -79,7 +77,8 @@ export function resultOfError(error: unknown): ProbeResult {
 export async function runProbes(probes: readonly Probe[]): Promise<DiagnosisItem[]> {
   const items = probes.map(async (probe) => {
     const results = await (async () => probe.run())().catch(resultOfError);
-    return [results].flat().map((result): DiagnosisItem => ({ check: probe.check, subject: probe.subject, ...result }));
+    const { check, subject, routeType } = probe;
+    return [results].flat().map((result): DiagnosisItem => ({ check, subject, routeType, ...result }));
   });
   return (await Promise.all(items)).flat();
 }

@@ -1,6 +1,10 @@
 /** Whether scans run, and are kept. */
-import { listScans } from '../../history/record/stores';
+import { decodeScan } from '../../history/record/decode';
+import { bucketStore, listScans } from '../../history/record/stores';
 import { parseArn } from '../../model/arn';
+import { EVERY } from '../../model/finding';
+import { ok, type Read } from '../../model/read';
+import type { ScanReport } from '../../model/scan';
 import { elapsed, HOUR, MINUTE } from '../../model/time';
 import { plural } from '../../text/prose';
 import type { ScanState } from '../../watch/alerts/scan';
@@ -49,9 +53,12 @@ function lastScan(deployment: LiveDeployment, state: ScanState | undefined): Pro
     const summary = `${finished}, and one is due every ${plural(deployment.summary.scanEveryHours, 'hour')}.`;
     return { status: 'critical', summary, ...thenScan(deployment, 'scanoverdue') };
   }
+  const { accounts } = deployment.summary;
   const gap = state.gaps[0]?.unchecked;
   if (gap) {
-    const example = `${[gap.region, gap.cluster, gap.resource].filter(Boolean).join(' ')}: ${gap.reason}`;
+    const parts = [accounts && `account ${gap.account}`, gap.region !== EVERY && gap.region, gap.cluster, gap.resource];
+    const place = gap.account === EVERY ? 'the list of accounts' : parts.filter(Boolean).join(' ');
+    const example = `${place || gap.region}: ${gap.reason}`;
     const summary = `${finished}, with ${plural(state.gaps.length, 'thing')} unchecked, such as ${example}.`;
     return { status: 'warning', summary, ...thenScan(deployment, 'unchecked') };
   }
@@ -60,7 +67,7 @@ function lastScan(deployment: LiveDeployment, state: ScanState | undefined): Pro
   return {
     status: 'warning',
     summary: `${finished}, and found no cluster.`,
-    fix: 'Check `regions` in the settings, and deploy.',
+    fix: `Check ${accounts ? '`accounts`, `excludeAccounts` and ' : ''}\`regions\` in the settings, and deploy.`,
   };
 }
 
@@ -85,6 +92,20 @@ async function record(deployment: LiveDeployment, state: ScanState | undefined):
 export function readLastScan({ outputs }: LiveDeployment): Promise<ScanState | undefined> {
   const { account = '' } = parseArn(outputs.AlertsTopicArn);
   return calling('dynamodb:GetItem', readState(openTable(outputs.TableName), 'scan', account));
+}
+
+export const ALLOW_SAVED_SCAN = "Allow s3:GetObject on the record's scans to your own credentials.";
+
+/** The last scan as the record has it. Nothing where there is none, or none that opens. */
+export async function readSavedScan(
+  { home, outputs }: LiveDeployment,
+  state: ScanState | undefined,
+): Promise<Read<ScanReport> | undefined> {
+  if (!state) return undefined;
+  const read = await bucketStore(home, outputs.RecordBucket, []).read(keysOf(state.startedAt).scan);
+  if (!read.ok) return read;
+  const saved = decodeScan(read.value);
+  return 'problem' in saved ? undefined : ok(saved.report);
 }
 
 export function scanProbes(deployment: LiveDeployment, state: Promise<ScanState | undefined>): Probe[] {

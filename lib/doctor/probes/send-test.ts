@@ -10,15 +10,32 @@ import {
 import { withDefaults } from '../../config/config';
 import type { TestAlert } from '../../model/alert';
 import { TEST_ALARM_REASON } from '../../model/deployment';
+import type { RouteSummary } from '../../model/route-summary';
 import { SECOND } from '../../model/time';
 import { plural } from '../../text/prose';
 import { envelope } from '../../watch/alerts/decision';
 import { openTable } from '../../watch/store/table';
 import { alertsTopic } from '../../watch/store/topic';
 import type { ProbeResult } from '../result';
+import { routesIn } from '../routes';
 import { calling, passed, need, type LiveDeployment, type Probe } from './probe';
 
 const POLL_EVERY = SECOND / 2;
+
+/** Who answers, and how little that proves. */
+const ACCEPTANCE: Readonly<Record<RouteSummary['type'], readonly [string, string?]>> = {
+  slack: ['Slack'],
+  teams: [
+    'Teams',
+    "That proves only that the workflow started. Look for the card in the channel, and if it is not there, in the workflow's run history.",
+  ],
+  pagerduty: [
+    'PagerDuty',
+    'That proves only that it was queued, and not that the key is right. Check that an incident opened and paged someone. It resolves itself.',
+  ],
+  webhook: ['The receiver'],
+  email: ['SNS', 'It mails only an address that has confirmed, so check the inbox.'],
+};
 
 /** Looks until there is something to see, or the time is up. */
 async function poll<T>(seconds: number, look: () => Promise<T | undefined>): Promise<T | undefined> {
@@ -32,12 +49,12 @@ async function poll<T>(seconds: number, look: () => Promise<T | undefined>): Pro
 
 async function testRoute(
   { outputs, summary, account }: LiveDeployment,
-  route: string,
+  { name, type }: RouteSummary,
   seconds: number,
 ): Promise<ProbeResult> {
   const context = { config: withDefaults({ accountName: summary.accountName }), account, now: new Date() };
   const alert: TestAlert = {
-    ...envelope(context, route, ['test', randomUUID()]),
+    ...envelope(context, name, ['test', randomUUID()]),
     source: 'doctor',
     kind: 'test',
     severity: 'info',
@@ -49,13 +66,14 @@ async function testRoute(
     const lease = await calling('dynamodb:GetItem', table.read<{ status: string }>(`delivery#${alert.id}`));
     return lease?.value.status === 'done' || undefined;
   });
-  if (delivered) return passed('Slack accepted the message.');
+  const [who, caveat] = ACCEPTANCE[type];
+  if (delivered) return passed(`${who} accepted the message.${caveat ? ` ${caveat}` : ''}`);
   return {
     status: 'critical',
-    summary: `The message was published, and Slack had not accepted it after ${plural(seconds, 'second')}.`,
+    summary: `${who} had not accepted the message after ${plural(seconds, 'second')}, though it was published.`,
     fix:
       `Mend any failure above. Otherwise the notifier's log has the cause under alertId ${alert.id}. ` +
-      'A message that Slack refused is now a dead letter: see docs/runbook.md#deliveriesdead.',
+      'A message that was refused is now a dead letter: see docs/runbook.md#deliveriesdead.',
   };
 }
 
@@ -79,7 +97,9 @@ async function testAlarm({ home, outputs, summary }: LiveDeployment, seconds: nu
     const action = await lastAction();
     return Number(action?.Timestamp ?? 0) > before ? action?.HistorySummary : undefined;
   });
-  const where = [summary.alarmEmail ?? [], 'the default Slack route'].flat().join(' and ');
+  const routes = routesIn(summary).filter(({ alarms }) => alarms);
+  const copies = routes.map(({ name }) => (summary.destinations ? `the route ${name}` : 'the default Slack route'));
+  const where = [summary.alarmEmail ?? [], copies].flat().join(' and ');
   if (outcome?.startsWith('Successfully'))
     return passed(`CloudWatch published the alarm. Check that it reached ${where}.`);
   if (outcome === undefined) {
@@ -95,10 +115,11 @@ async function testAlarm({ home, outputs, summary }: LiveDeployment, seconds: nu
 
 export function testProbes(deployment: LiveDeployment, seconds: number): Probe[] {
   return [
-    ...deployment.summary.routes.map(({ name }) => ({
+    ...routesIn(deployment.summary).map((route) => ({
       check: 'test-message',
-      subject: name,
-      run: () => testRoute(deployment, name, seconds),
+      subject: route.name,
+      routeType: route.type,
+      run: () => testRoute(deployment, route, seconds),
     })),
     { check: 'test-alarm', run: () => testAlarm(deployment, seconds) },
   ];

@@ -12,8 +12,8 @@ import type { RegionApi } from '../../aws/session';
 import { parseArn } from '../../model/arn';
 import type { AmiTopicStatus } from '../../model/deployment';
 import type { ProbeResult } from '../result';
-import { isLive, subscribeWords } from './delivery';
 import { awsCommand, need, needAll, passed, RECREATE, type LiveDeployment, type Probe } from './probe';
+import { isLive, subscribeWords } from './subscriptions';
 
 const TICK_COVERS = 'Nothing is lost: releases are found in SSM within 15 minutes.';
 

@@ -35,11 +35,12 @@ function conclusionLines(screen: Screen, results: readonly DiagnosisItem[]): str
   const found = problems > 0 ? plural(problems, 'problem') : 'No problem found';
   const text = unchecked > 0 ? `${found}, and ${plural(unchecked, 'check')} could not be made.` : `${found}.`;
   const tested = results.some(({ check }) => check === 'test-message');
+  const isAllSlack = results.every(({ routeType = 'slack' }) => routeType === 'slack');
+  const pages = results.some(({ routeType }) => routeType === 'pagerduty') ? ' It pages whoever is on call.' : '';
+  const untested = isAllSlack ? 'Slack still accepts a webhook.' : `each route still accepts a message.${pages}`;
   return [
     ...paragraph(screen, text, { tone: problems + unchecked > 0 ? 'warning' : 'good' }),
-    ...(tested
-      ? []
-      : paragraph(screen, 'Only --send-test can show that Slack still accepts a webhook.', { tone: 'faint' })),
+    ...(tested ? [] : paragraph(screen, `Only --send-test can show that ${untested}`, { tone: 'faint' })),
   ];
 }
 

@@ -112,7 +112,6 @@ export async function deliver(
     return { outcome: 'deferred', cause: 'Too little time was left in this batch', after: 0 };
   }
   const destination = destinationOf(route.type);
-  if (!destination) return { outcome: 'refused', cause: `There is no way to deliver to ${route.type}` };
   let send: Send;
   try {
     send = destination.prepare(message, route, config);

@@ -62,7 +62,11 @@ function inOrder(notifier: Notifier, context: Context): DeliverInOrder {
 /** An alert has one route. An alarm goes to each that matches everything, with an id for each. */
 async function copiesOf({ config, table }: Notifier, message: QueuedMessage | undefined): Promise<Copy[] | Delivery> {
   if (!message) return { outcome: 'refused', cause: 'The message is no alarm, and no alert of schemaVersion 1' };
-  if (message.alert) return [[message, await routeOf(message.alert, config, table)]];
+  if (message.alert) {
+    const route = await routeOf(message.alert, config, table);
+    const cause = 'Its route is gone, and only PagerDuty would take it. Add a route of that name, or of another type';
+    return route ? [[message, route]] : { outcome: 'refused', cause };
+  }
   // Alarms report their return to OK only so that incidents are resolved.
   const isOk = message.alarm.NewStateValue === 'OK';
   const pagers = config.routes.filter(({ type, match }) => type === 'pagerduty' && matchesEverything(match));
@@ -88,7 +92,13 @@ async function settle(notifier: Notifier, { record, message }: Job, outcomes: re
       log.error('Dead-lettered', { ...fields, deadLetterId: MessageId, cause: result.cause });
     } else {
       const waitSeconds = Math.ceil(waitBefore(result, tries, record.messageId) / SECOND);
-      log.warn('Will retry', { ...fields, cause: result.cause, waitSeconds });
+      // A message that only waits its turn must not hide, from a search of the log, why another one failed.
+      const isFailure = result.outcome === 'retry' && !result.progressed;
+      log[isFailure ? 'warn' : 'info'](isFailure ? 'Will retry' : 'Put back', {
+        ...fields,
+        cause: result.cause,
+        waitSeconds,
+      });
       waits.push(waitSeconds);
     }
   }

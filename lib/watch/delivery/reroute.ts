@@ -1,9 +1,10 @@
 import type { Config } from '../../config/config';
-import type { Matchable } from '../../config/match';
+import { matches, type Matchable } from '../../config/match';
 import type { Alert, HealthNotice } from '../../model/alert';
 import { healthSubject } from '../alerts/health-notice';
 import { clusterKey } from '../alerts/health-pages';
-import { isLive, liveRoute, type Route } from '../alerts/routes';
+import { serviceOf } from '../alerts/incidents';
+import { liveRoute, renamedRoutes, type Route } from '../alerts/routes';
 import type { ClusterTags } from '../alerts/scan';
 import { readState } from '../store/outbox';
 import type { Table } from '../store/table';
@@ -18,13 +19,24 @@ function subjectsOf(alert: Alert, clusterTags: ClusterTags | undefined): Matchab
   return own.length > 0 ? own : alert.coverage.items.flatMap(({ unchecked }) => unchecked);
 }
 
-/** The route that posts an alert. Its own may have been renamed or deleted while it waited. */
-export async function routeOf(alert: Alert, config: Config, table: Table): Promise<Route> {
-  let name = alert.route;
-  if (!isLive(config, name)) {
-    const { channels, clusterTags } = (await readState(table, 'scan', alert.account)) ?? {};
-    name = liveRoute({ config, channels }, name, subjectsOf(alert, clusterTags));
-  }
-  // The last route takes the rest.
-  return config.routes.reduce((found, next) => (found.name === name ? found : next));
+/**
+ * The route that posts an alert. Its own may have been renamed, deleted or changed while it waited. An alert reaches
+ * PagerDuty only by its route's name, service or key, so there is no route if only PagerDuty would take it.
+ */
+export async function routeOf(alert: Alert, config: Config, table: Table): Promise<Route | undefined> {
+  const { routes } = config;
+  const named = (name: string): Route | undefined => routes.find((route) => route.name === name);
+  const atService = routes.filter(
+    (route) => route.type === 'pagerduty' && serviceOf(route) === alert.incidents?.service,
+  );
+  const own = atService.find(({ name }) => name === alert.route) ?? atService[0] ?? named(alert.route);
+  if (own) return own;
+
+  const { channels, clusterTags } = (await readState(table, 'scan', alert.account)) ?? {};
+  const subjects = subjectsOf(alert, clusterTags);
+  const heir = named(liveRoute({ config, channels }, alert.route, subjects));
+  if (heir?.type !== 'pagerduty' || renamedRoutes({ config, channels }, [alert.route], {}).length > 0) return heir;
+  return routes.findLast(
+    ({ type, match }) => type !== 'pagerduty' && [{}, ...subjects].some((subject) => matches(match, subject)),
+  );
 }

@@ -3,6 +3,7 @@ import type { DiagnosisItem } from '../../../lib/doctor/result';
 import { TEST_ALARM_REASON } from '../../../lib/model/deployment';
 import { DAY, HOUR, MINUTE } from '../../../lib/model/time';
 import { closeSandboxes, healthDetail, type Sandbox } from '../../sandbox';
+import { Account, Organization, SAMPLE_DATE } from '../../sandbox/account';
 import { deny, intercept, PROXY_PAGE } from '../../sandbox/account/faults';
 import { OLD, PAYMENTS, quietDeployment } from '../../watch/functions/fleets';
 import { runCli } from '../run';
@@ -25,7 +26,7 @@ async function doctor(sandbox: Sandbox, ...args: string[]) {
   const done = run(sandbox, '--format', 'json', ...args).finally(() => (running = false));
   while (running) await sandbox.settle().then(() => sleep(50));
   const { code, stdout, stderr } = await done;
-  expect(stdout + stderr).not.toContain(new URL(sandbox.slack.url('default')).pathname);
+  expect(stdout + stderr).not.toContain('s3cr3tT0ken');
   const results: DiagnosisItem[] = JSON.parse(stdout).results;
   const trouble: Record<string, string> = {};
   for (const { check, subject, status, summary, fix, command } of results.filter(({ status }) => status !== 'ok')) {
@@ -33,7 +34,7 @@ async function doctor(sandbox: Sandbox, ...args: string[]) {
     const name = [check, subject].join(' ').trim();
     trouble[name] = `${trouble[name] ?? ''}${status} ${summary} ${fix ?? ''} ${command ?? ''}\n`;
   }
-  return { code, results, trouble };
+  return { code, results, trouble, stderr };
 }
 
 const like = (patterns: Record<string, RegExp>) =>
@@ -172,6 +173,31 @@ test('nodes past the critical age are no fault of the deployment, and no log is 
   expect([code, trouble]).toEqual([0, like({ alarms: /^info \S+CriticalAge\S* is firing/ })]);
 });
 
+test('with accounts, it names them, the unread ones and the runs, and needs no new grant', async () => {
+  const organization = new Organization(new Account().publishUpTo(SAMPLE_DATE));
+  organization.home.region('eu-west-1').addCluster('prod');
+  organization.add('222233334444', { name: 'shop', role: undefined });
+  const { sandbox } = await quietDeployment({ accounts: 'all' }, { organization });
+  const blind = await doctor(sandbox);
+  expect(blind.trouble).toEqual(
+    like({
+      accounts: /^warning The last scan did not check shop \(222233334444\): .*PatchWatchRead/,
+      'last-scan': /such as account 222233334444: /,
+    }),
+  );
+  expect(JSON.stringify(blind.results)).toMatch(/reached 1 of 2 accounts: home \(111122223333\).*ago succeeded/);
+
+  organization.member('222233334444').role = 'PatchWatchRead';
+  await sandbox.scan();
+  sandbox.stepFunctions.executions.at(-1).status = 'TIMED_OUT';
+  expect((await doctor(sandbox)).trouble).toEqual(like({ runs: /^warning .*timed out.*describe-execution/ }));
+
+  sandbox.server.hooks.push(deny({ action: 'states:ListExecutions' }), deny({ action: 's3:GetObject' }));
+  const { code, trouble } = await doctor(sandbox);
+  const notes = { accounts: /^info It watches every account/, runs: /^info .*is denied/, feeds: /^info/ };
+  expect([code, trouble]).toEqual([0, like(notes)]);
+});
+
 test('a misspelt recordBucket is named', async () => {
   const { trouble } = await doctor(await deployed({ recordBucket: 'misspelt' }));
   expect(trouble.record).toMatch(/misspelt does not exist.*Set recordBucket/);
@@ -205,6 +231,39 @@ describe('--send-test', () => {
     expect(sandbox.slack.messages.filter(({ text }) => text.includes(TEST_ALARM_REASON))).toHaveLength(1);
     expect(sandbox.emails).toMatchObject([{ subject: expect.stringContaining('OnlyATest') }]);
     expect(sandbox.firing).toEqual([]);
+  });
+
+  test('tries every kind of route, says beforehand that it pages, and asks for no Slack webhook', async () => {
+    const match = { cluster: 'none' };
+    const routes = [
+      { name: 'pager', type: 'pagerduty', parameter: '/pager', match },
+      { name: 'hook', type: 'webhook', parameter: '/hook', signingSecret: 'signing', match },
+      { name: 'mail', type: 'email', address: 'team@example.com', match },
+      { name: 'team', type: 'teams', parameter: '/teams' },
+    ];
+    const { sandbox } = await quietDeployment({ routes });
+    const { code, trouble, results, stderr } = await doctor(sandbox, '--send-test');
+    expect([code, trouble]).toEqual([0, {}]);
+    expect(stderr).toMatch(/will page.*route pager\./);
+    expect(JSON.stringify(results)).not.toMatch(/slack/i);
+    const tests = results.filter(({ check }) => check === 'test-message').map(({ summary }) => summary);
+    expect(tests.join('\n')).toMatch(/^PagerDuty.*proves only.*\nThe receiver.*\nSNS.*\nTeams.*proves only/);
+
+    sandbox.storeWebhook('pager', 's3cr3tT0ken');
+    sandbox.storeWebhook('hook', 'http://example.com/s3cr3tT0ken', 's3cr3tT0ken');
+    sandbox.storeWebhook('team', 'https://acme.webhook.office.com/s3cr3tT0ken');
+    resource(sandbox, 'SNS::Subscription', 'Mail').props.SubscriptionArn = 'PendingConfirmation';
+    const broken = await doctor(sandbox);
+    expect(broken.stderr).toBe('');
+    expect(broken.trouble).toEqual(
+      like({
+        'integration-key pager': /^critical.*read -rs key.*--name \/pager/,
+        'webhook hook': /not HTTPS/,
+        'signing-secret hook': /whsec_.*put-secret-value --secret-id signing/,
+        'email mail': /^critical team@example.com has not confirmed.*--topic-arn \S+Mail/,
+        'webhook team': /retired/,
+      }),
+    );
   });
 
   test('finds a revoked webhook, and an alarm that cannot use the key', async () => {

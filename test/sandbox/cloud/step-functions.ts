@@ -61,6 +61,8 @@ export class StepFunctions {
 
   service: Service = (request) => {
     const { operation, input } = jsonInput(request);
+    if (operation === 'ListExecutions')
+      return jsonCall('states:ListExecutions', [input.stateMachineArn], () => this.list(input));
     if (operation !== 'StartExecution') throw new Error(`The sandbox has no states:${operation}`);
     return jsonCall('states:StartExecution', [input.stateMachineArn], () => {
       const machine = this.cloud.find('StepFunctions::StateMachine', input.stateMachineArn);
@@ -72,6 +74,17 @@ export class StepFunctions {
       return { executionArn, startDate: startedAt / SECOND };
     });
   };
+
+  private list({ stateMachineArn, maxResults }: Json) {
+    const executions = this.executions
+      .toReversed()
+      .slice(0, maxResults)
+      .map(({ name, status, startedAt }) => {
+        const executionArn = `${stateMachineArn.replace(':stateMachine:', ':execution:')}:${name}`;
+        return { executionArn, stateMachineArn, name, status, startDate: startedAt / SECOND };
+      });
+    return { executions };
+  }
 
   /** Nothing runs before the next `step`. */
   start(machine: Resource, input: Json, name = this.cloud.nextId()) {
