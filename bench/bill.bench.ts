@@ -1,19 +1,25 @@
-/** The monthly bill for 40 clusters: resources from the synthesised template, and use from a simulated day. */
-import { DAY, SECOND } from '../lib/model/time';
+/** The monthly bill for one account and for many: resources from the synthesised template, and use from simulated time. */
+import { FEEDS_PREFIX } from '../lib/model/deployment';
+import { DAY, HOUR, SECOND } from '../lib/model/time';
 import { closeSandboxes, deploy, type Sandbox } from '../test/sandbox';
+import { Account, Organization, SAMPLE_DATE } from '../test/sandbox/account';
 import { throttle } from '../test/sandbox/account/faults';
 import type { Json } from '../test/sandbox/cloud/state';
-import { fullFleetOf, REGIONS } from './fleets';
+import { serveFlawFeeds } from '../test/sandbox/flaw-feeds';
+import { addMembers, fullFleetOf, GROUPS_A_CLUSTER, REGIONS } from './fleets';
+import { largeFeeds } from './large-feeds';
 import { figure } from './measure';
 
 const CLUSTERS = 40;
+const ACCOUNTS = 100;
 const DAYS_A_MONTH = 730 / 24;
 const GB = 2 ** 30;
 
 /** What the sandbox cannot show. Each is on the high side. */
 const ASSUMED = {
   secondsAnInvocation: 2,
-  comparatorExtraSeconds: 30,
+  /** On top of the simulated time of an invocation that scans, lists or decides. */
+  extraSeconds: { comparator: 30, 'account-scanner': 10 } as Record<string, number>,
   logBytesAnInvocation: 500,
   alertsADay: 20,
   /** Lambda keeps five long polls of 20 seconds open on the queue. */
@@ -44,69 +50,103 @@ function standingLines(sandbox: Sandbox): Line[] {
   ];
 }
 
-/** Lets a day pass after the first scan, and prices what it used. */
-async function usageLines(sandbox: Sandbox): Promise<Line[]> {
-  const { cloud, lambda, logs, server } = sandbox;
-  const day = { readUnits: 0, writeUnits: 0, puts: 0, savedBytes: 0 };
-  server.hooks.push(async ({ action }, request, next) => {
+/** The days for which a version under this key is stored. Each scan replaces the copies of the feeds. */
+function keptDays({ cloud }: Sandbox, key: string) {
+  const rules: Json[] = cloud.all('S3::Bucket')[0].props.LifecycleConfiguration.Rules;
+  const days = rules
+    .filter(({ Prefix = '' }) => key.startsWith(Prefix))
+    .map(
+      (rule) =>
+        (key.startsWith(FEEDS_PREFIX) ? 0 : rule.ExpirationInDays) + rule.NoncurrentVersionExpiration.NoncurrentDays,
+    );
+  return Math.min(...days);
+}
+
+/** Lets some time pass after the first scan, with EKS at 10 calls a second in each account, and prices what it used. */
+async function usageLines(sandbox: Sandbox, span: number): Promise<Line[]> {
+  const { cloud, lambda, logs, server, organization, stepFunctions } = sandbox;
+  const used = { readUnits: 0, writeUnits: 0, gets: 0, puts: 0, byteDays: 0 };
+  server.hooks.push(async ({ action, resources }, request, next) => {
     const reply = await next();
-    if (action === 'dynamodb:GetItem') day.readUnits += Math.ceil(reply.body.length / 4096);
-    else if (request.service === 'dynamodb') day.writeUnits += Math.ceil(request.body.length / 1024);
-    if (action === 's3:PutObject') [day.puts, day.savedBytes] = [day.puts + 1, day.savedBytes + request.body.length];
+    if (action === 'dynamodb:GetItem') used.readUnits += Math.ceil(reply.body.length / 4096);
+    else if (request.service === 'dynamodb') used.writeUnits += Math.ceil(request.body.length / 1024);
+    if (action === 's3:GetObject') used.gets++;
+    if (action === 's3:PutObject') {
+      used.puts++;
+      used.byteDays += request.body.length * keptDays(sandbox, resources[0].replace(/^[^/]*\//, ''));
+    }
     return reply;
   });
-  lambda.invocations.length = logs.length = 0;
-  await sandbox.advance(DAY);
-  const invoked = lambda.invocations.map(({ function: bundle }) => bundle);
-  const logBytes = sum(logs.map(({ line }) => line.length)) + invoked.length * ASSUMED.logBytesAnInvocation;
-  const { readUnits, writeUnits, puts, savedBytes } = day;
+  for (const id of organization.members.keys()) {
+    server.hooks.push(throttle(10, organization.within(id, { action: 'eks:*' }), 10, () => cloud.now));
+  }
+  lambda.invocations.length = logs.length = stepFunctions.executions.length = 0;
+  await sandbox.advance(span);
+  const unchecked = logs.find(({ line }) => line.includes('"Unchecked"'));
+  if (unchecked) throw new Error(`A scan left something out: ${unchecked.line}`);
 
-  const start = cloud.now;
-  await sandbox.invoke('comparator');
-  const scanSeconds = (cloud.now - start) / SECOND;
-  console.log(`       A scan takes ${scanSeconds.toFixed(0)} s at 10 EKS calls a second`);
-  const alerts = ASSUMED.alertsADay;
-  const invocations = [...invoked, ...Array(alerts).fill('slack-notifier')];
-  const gbSeconds = invocations.map((bundle) => {
-    const seconds =
-      bundle === 'comparator' ? scanSeconds + ASSUMED.comparatorExtraSeconds : ASSUMED.secondsAnInvocation;
-    return (sandbox.function(bundle).props.MemorySize / 1024) * seconds;
+  const { invocations } = lambda;
+  const logBytes = sum(logs.map(({ line }) => line.length)) + invocations.length * ASSUMED.logBytesAnInvocation;
+  const alerts = (ASSUMED.alertsADay * span) / DAY;
+  const gigabytes = (bundle: Json) => sandbox.function(bundle).props.MemorySize / 1024;
+  const gbSeconds = invocations.map(({ function: bundle, took }) => {
+    const extra = ASSUMED.extraSeconds[bundle];
+    return gigabytes(bundle) * (extra ? took / SECOND + extra : ASSUMED.secondsAnInvocation);
   });
-
-  const daily: Line[] = [
-    ['SQS requests', ASSUMED.pollsADay + 3 * alerts, 0.4e-6],
-    ['Lambda GB-seconds', sum(gbSeconds), 0.0000133334],
-    ['Lambda invocations', invocations.length, 0.2e-6],
-    ['DynamoDB write units', writeUnits + 4 * alerts, 0.625e-6],
-    ['DynamoDB read units', readUnits + 4 * alerts, 0.125e-6],
-    ['S3 PUT requests', puts, 0.005e-3],
+  const lines: Line[] = [
+    ['SQS requests', (ASSUMED.pollsADay * span) / DAY + 3 * alerts, 0.4e-6],
+    [
+      'Lambda GB-seconds',
+      sum(gbSeconds) + alerts * gigabytes('slack-notifier') * ASSUMED.secondsAnInvocation,
+      0.0000133334,
+    ],
+    ['Lambda invocations', invocations.length + alerts, 0.2e-6],
+    ['Step Functions transitions', sum(stepFunctions.executions.map(({ transitions }) => transitions)), 0.025e-3],
+    ['DynamoDB write units', used.writeUnits + 4 * alerts, 0.625e-6],
+    ['DynamoDB read units', used.readUnits + 4 * alerts, 0.125e-6],
+    ['S3 PUT requests', used.puts, 0.005e-3],
+    ['S3 GET requests', used.gets, 0.0004e-3],
     ['CloudWatch Logs GB written', logBytes / GB, 0.5],
     ['SNS publishes', alerts, 0.5e-6],
     ['KMS requests', 3 * alerts, 0.03e-4],
   ];
-  const [rule] = cloud.all('S3::Bucket')[0].props.LifecycleConfiguration.Rules;
-  const keptDays = rule.ExpirationInDays + rule.NoncurrentVersionExpiration.NoncurrentDays;
+  const aDay = DAY / span;
   return [
-    ...daily.map(([what, quantity, price]): Line => [what, quantity * DAYS_A_MONTH, price]),
-    [`S3 GB stored, after ${keptDays} days`, (savedBytes * keptDays) / GB, 0.023],
+    ...lines.map(([what, quantity, price]): Line => [what, quantity * aDay * DAYS_A_MONTH, price]),
+    ['S3 GB stored, once the oldest expire', (used.byteDays * aDay) / GB, 0.023],
     ['DynamoDB GB stored and backed up', JSON.stringify(await sandbox.items()).length / GB, 0.25 + 0.2],
   ];
 }
 
-async function main() {
-  const sandbox = await deploy({ account: fullFleetOf(CLUSTERS, 1), settings: { regions: REGIONS } });
-  sandbox.server.hooks.push(throttle(10, { action: 'eks:*' }, 10, () => sandbox.cloud.now));
-  const usage = await usageLines(sandbox);
-  const lines = [...standingLines(sandbox), ...usage];
-  for (const [what, quantity, price] of lines) {
+async function bill(what: string, sandbox: Sandbox, span: number, target: number) {
+  const usage = await usageLines(sandbox, span);
+  const lines = [...standingLines(sandbox), ...usage].filter(([, quantity]) => quantity > 0);
+  for (const [item, quantity, price] of lines) {
     const count = quantity.toLocaleString('en-US', { maximumSignificantDigits: 3 });
-    console.log(`       ${what}: ${count}, $${(quantity * price).toFixed(3)}`);
+    console.log(`       ${item}: ${count}, $${(quantity * price).toFixed(3)}`);
   }
   const total = sum(lines.map(([, quantity, price]) => quantity * price));
   // Each of a key's first two yearly rotations adds the price of a key.
   const rotated = total + 2 * sandbox.cloud.all('KMS::Key').filter(({ props }) => props.EnableKeyRotation).length;
   const result = `$${total.toFixed(2)}, and $${rotated.toFixed(2)} from the third year`;
-  figure(`A month for ${CLUSTERS} clusters, with no free tier`, result, 'under $10', rotated < 10);
+  figure(`A month for ${what}, with no free tier`, result, `under $${target}`, rotated < target);
+}
+
+async function main() {
+  const feeds = await serveFlawFeeds(largeFeeds());
+  try {
+    const one = await deploy({ account: fullFleetOf(CLUSTERS, 1), settings: { regions: REGIONS }, feeds });
+    await bill(`${CLUSTERS} clusters`, one, DAY, 10);
+
+    const organization = new Organization(new Account().publishUpTo(SAMPLE_DATE));
+    addMembers(organization, ACCOUNTS);
+    // Invocations that run at once share the simulated clock, so each would be billed for the others' calls.
+    const settings = { regions: REGIONS, accounts: 'all', accountConcurrency: 1 } as const;
+    const many = await deploy({ organization, settings, feeds, prepare: (sandbox) => (sandbox.fireAtCreation = []) });
+    await bill(`${ACCOUNTS} accounts of ${GROUPS_A_CLUSTER} groups`, many, 6 * HOUR, 15);
+  } finally {
+    await feeds.close();
+  }
 }
 
 void main().finally(closeSandboxes);

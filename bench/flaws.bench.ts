@@ -2,33 +2,15 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { DAY } from '../lib/model/time';
-import { FlawFeeds, serveFlawFeeds, updateinfo } from '../test/sandbox/flaw-feeds';
+import { serveFlawFeeds, updateinfo } from '../test/sandbox/flaw-feeds';
 import { fleetOf, GROUPS_A_CLUSTER, LATENCY, REGIONS, serveFleet } from './fleets';
+import { largeFeeds } from './large-feeds';
 import { figure, median } from './measure';
 import { runScan, seconds } from './process';
 
 const CLUSTERS = 20;
 const N = CLUSTERS * GROUPS_A_CLUSTER;
 const [REGION] = REGIONS;
-
-/** 3,000 advisories, of which 240 are for the kernel with 50 flaws each. Every group has missed an exploited one. */
-function largeFeeds() {
-  const feeds = new FlawFeeds();
-  let serial = 10_000;
-  const ids = (count: number) => Array.from({ length: count }, () => `CVE-2099-${serial++}`);
-  for (let week = 0; week < 120; week++) {
-    const day = new Date(Date.parse('2026-07-14') - 7 * week * DAY).toISOString().slice(0, 10);
-    feeds.kernelFlaw(ids(50), day.replaceAll('-', ''));
-  }
-  for (const id of [feeds.core[0].cves[0], ...ids(1700)]) feeds.exploit(id);
-  while (feeds.core.length < 3000) {
-    const names = Array.from({ length: 24 }, (_, i) => `library${feeds.core.length % 400}-part${i}`);
-    const packages = Object.fromEntries(names.map((name) => [name, `1.2.${feeds.core.length}-1.amzn2023.0.1`]));
-    feeds.core.push({ id: `ALAS2023-TEST-${feeds.core.length + 1}`, cves: ids(3), packages });
-  }
-  return feeds;
-}
 
 async function main() {
   const feeds = await serveFlawFeeds(largeFeeds());

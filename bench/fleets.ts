@@ -1,5 +1,5 @@
 import { DAY } from '../lib/model/time';
-import { Account, accountServices, releasesOf, SAMPLE_DATE } from '../test/sandbox/account';
+import { Account, accountServices, releasesOf, SAMPLE_DATE, type Organization } from '../test/sandbox/account';
 import { latency } from '../test/sandbox/account/faults';
 import { serve, type Hook } from '../test/sandbox/server';
 
@@ -54,6 +54,11 @@ export function fullFleetOf(clusters: number, updatesAGroup: number, account = n
     }
   }
   return account;
+}
+
+/** Adds accounts that each have one such cluster, all of the same name. */
+export function addMembers(organization: Organization, count: number) {
+  return Array.from({ length: count }, (_, i) => fullFleetOf(1, 1, organization.add(`${500_000_000_000 + i}`)));
 }
 
 /** Serves an account from this process. Every answer takes `LATENCY`, a refusal too. */

@@ -1,28 +1,52 @@
-import { spawn } from 'node:child_process';
+import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import type { ScanReport } from '../lib/model/scan';
 import { SAMPLE_DATE } from '../test/sandbox/account';
+import type { Outcome } from '../test/sandbox/cloud/runtime';
 import { loopbackEnv } from '../test/sandbox/env';
 
 const CLI = join(__dirname, '../dist/cli/patchwatch.mjs');
 const PRELOADS = ['probe.cjs', '../test/cli/preload.cjs'].flatMap((file) => ['--require', join(__dirname, file)]);
 
-/** Runs Node on the sample's date, and measures the whole process: wall and CPU milliseconds, and peak RSS. */
-export async function runNode(args: string[], env: Record<string, string>) {
-  const start = performance.now();
-  const child = spawn(process.execPath, [...PRELOADS, ...args], {
+function spawnNode(args: string[], env: Record<string, string>, ...more: 'ipc'[]) {
+  return spawn(process.execPath, [...PRELOADS, ...args], {
     cwd: __dirname,
     env: { ...env, TEST_NOW: SAMPLE_DATE.toISOString(), AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: 'true' },
-    stdio: ['ignore', 'pipe', 'inherit', 'pipe'],
+    stdio: ['ignore', 'pipe', 'inherit', 'pipe', ...more],
   });
+}
+
+/** The whole process's wall and CPU milliseconds, and its peak RSS. */
+async function measured(child: ChildProcess) {
+  const start = performance.now();
   const outputs = Promise.all([text(child.stdout!), text(child.stdio[3] as Readable)]);
-  const [code] = await once(child, 'close');
+  const [code] = await once(child, 'exit');
   const wall = performance.now() - start;
   const [stdout, usage] = await outputs;
   return { code: code as number, stdout, wall, ...(JSON.parse(usage) as { megabytes: number; cpu: number }) };
+}
+
+/** Runs Node on the sample's date, and measures it. */
+export const runNode = (args: string[], env: Record<string, string>) => measured(spawnNode(args, env));
+
+/** The same for a bundle that is kept warm between invocations. `stop` gives the measures. */
+export function startInstance(directory: string, env: Record<string, string>) {
+  const child = spawnNode([join(__dirname, 'instance.cjs'), join(directory, 'index.js')], env, 'ipc');
+  const used = measured(child);
+  return {
+    async invoke(event: unknown, invokedFunctionArn: string, timeout: number): Promise<Outcome & { cpu: number }> {
+      child.send({ event, invokedFunctionArn, timeout });
+      const [outcome] = await Promise.race([once(child, 'message'), used.then(() => [{ error: 'It exited' }])]);
+      return outcome;
+    },
+    stop() {
+      child.disconnect();
+      return used;
+    },
+  };
 }
 
 /** The built `patchwatch scan`, against the double at `endpoint`. */
