@@ -98,3 +98,10 @@ test("in a user's stack with a key, a list limits the grant to its accounts, and
   ]);
   for (const { app } of [all, listed]) expect(new AwsSolutionsChecks(app).validateScope(app).violations).toEqual([]);
 });
+
+test('a long list, every region and an old record still fit one policy, and cdk-nag finds nothing', () => {
+  const long = synthApp({ accounts: ids(MOST_ACCOUNTS), regions: 'all', recordBucket: 'old-record' });
+  expect(policyOf(long, 'AccountScanner', /^sts/)).toEqual(['sts:AssumeRole on arn:aws:iam::*:role/PatchWatchRead']);
+  expect(policyOf(long, 'AccountScanner', /^s3:Put/)).toContain('s3:PutObject on arn:aws:s3:::old-record/runs/*');
+  expect(new AwsSolutionsChecks(long.app).validateScope(long.app).violations).toEqual([]);
+});
