@@ -1,17 +1,12 @@
 import { DAY, MINUTE } from '../../lib/model/time';
 import { deploy } from '../sandbox';
 import { chance } from './chance';
-import { judgeChannel } from './channel';
+import { judgeChannel, messagesOf } from './channel';
 import { createExpectation } from './expectation';
+import { FORMS } from './forms';
+import { incidentsIn } from './pager';
 import { makeTrouble } from './trouble';
-import { createWorld, REGIONS } from './world';
-
-const settings = {
-  regions: REGIONS,
-  checks: ['ami-behind', 'ami-ahead', 'ami-end-of-life', 'ami-age'],
-  scanEveryHours: 24,
-  alarmEmail: 'ops@example.com',
-};
+import { createWorld } from './world';
 
 /** The tick runs once a day here, which its alarm would rightly take for a stop. */
 function muteTickAlarm({ Resources }) {
@@ -19,15 +14,16 @@ function muteTickAlarm({ Resources }) {
     if (id.includes('TickStopped')) resource.Properties.AlarmActions = [];
 }
 
-/** Replays the release history through the deployed bundles, one scan a day, and judges what reached Slack. */
-export async function soak({ seed, days, clusters, start, onDay = undefined }) {
+/** Replays the release history through the deployed bundles, one scan a day, and judges what reached people. */
+export async function soak({ form, seed, days, clusters, start, onDay = undefined }) {
+  const { settings, accounts, ...routing } = FORMS[form];
   const draw = chance(seed);
-  const world = createWorld({ clusters, start, draw });
-  const expectation = createExpectation(world);
+  const world = createWorld({ accounts, clusters, start, draw });
+  const expectation = createExpectation(world, routing);
   let trouble;
   const sandbox = await deploy({
     settings,
-    account: world.account,
+    organization: world.organization,
     now: start,
     editTemplate: muteTickAlarm,
     prepare: (prepared) => (trouble = makeTrouble(prepared, expectation, { draw, days })),
@@ -43,17 +39,13 @@ export async function soak({ seed, days, clusters, start, onDay = undefined }) {
     await sandbox.scan();
     await sandbox.tick();
     await sandbox.advance(15 * MINUTE, { schedules: false });
-    onDay?.(day);
+    onDay?.(day, sandbox);
   }
 
-  const { messages } = sandbox.slack;
-  const { faults, figures } = judgeChannel({
-    messages,
-    expected: expectation.expected,
-    cutOff: trouble.cutOff,
-    start,
-    days,
-  });
-  const { calls, failedCalls, kills } = trouble;
-  return { faults, figures: { ...figures, calls, failedCalls, kills }, messages, expected: expectation.expected };
+  const { expected, spells } = expectation;
+  const { calls, failedCalls, kills, cutOff } = trouble;
+  const heard = { messages: messagesOf(sandbox), incidents: incidentsIn(sandbox.pagerduty.messages), expected, spells };
+  const { faults, figures } = judgeChannel({ ...heard, cutOff, start, days });
+  const openIncidents = sandbox.pagerduty.open.length;
+  return { ...heard, faults, figures: { ...figures, openIncidents, calls, failedCalls, kills } };
 }

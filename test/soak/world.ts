@@ -1,32 +1,44 @@
 import { DAY, isoDay } from '../../lib/model/time';
-import { Account, releasesOf } from '../sandbox/account';
+import { Account, Organization, releasesOf } from '../sandbox/account';
 
+/** The first holds the deployment. */
+export const ACCOUNTS = ['111122223333', '222233334444', '333344445555'];
 export const REGIONS = ['eu-west-1', 'us-east-1', 'ap-southeast-2'];
 /** By region. Each has releases all year, and 1.32 is the last with Amazon Linux 2. */
 const VERSIONS = ['1.32', '1.31', '1.33'];
 const AL2_ENDS = '2025-11-26';
 
+/** As a gap's region, the whole account. As its account too, the list of accounts. */
+export const EVERY = '*';
+
+export const groupId = (account, cluster, group) => `${account} ${cluster} / ${group}`;
+export const gapId = (account, region) => `${account} ${region}`;
+
 /** A fleet whose owners patch at random, on the real release history, and the truth about it on each day. */
-export function createWorld({ clusters, start, draw }) {
-  const account = new Account().publishUpTo(start);
+export function createWorld({ accounts, clusters, start, draw }) {
+  const home = new Account(accounts[0]).publishUpTo(start);
+  const organization = new Organization(home);
+  for (const id of accounts.slice(1)) organization.add(id);
   let recommendedOn = isoDay(start);
   const histories = {};
   const outNow = ({ amiType, version }) =>
     (histories[amiType + version] ??= releasesOf(amiType, version)).filter(({ date }) => date <= recommendedOn);
 
-  const groups = Array.from({ length: clusters }).flatMap((_, index) => {
+  const groups = Array.from({ length: clusters }).flatMap((_, count) => {
+    // Every account has the same names in the same regions.
+    const [account, index] = [accounts[count % accounts.length], Math.floor(count / accounts.length)];
     const [name, region] = [`c${String(index).padStart(2, '0')}`, REGIONS[index % REGIONS.length]];
     const version = VERSIONS[index % REGIONS.length];
-    const cluster = account.region(region).addCluster(name, { version });
+    const cluster = organization.member(account).account.region(region).addCluster(name, { version });
     const types = {
-      web: index === 0 ? 'AL2_x86_64' : 'AL2023_x86_64_STANDARD',
+      web: count === 0 ? 'AL2_x86_64' : 'AL2023_x86_64_STANDARD',
       ...(index % 4 === 1 && { batch: 'AL2023_ARM_64_STANDARD' }),
     };
     return Object.entries(types).map(([group, amiType]) => {
       const live = cluster.addNodegroup(group, { amiType, nodes: 1 });
-      const id = `${name} / ${group}`;
+      const id = groupId(account, name, group);
       live.releaseVersion = draw.pick(outNow(live).slice(-6), 'release', id).releaseVersion;
-      return { id, region, cluster, live, patchEvery: draw.pick([12, 20, 35, 70], 'habit', id) };
+      return { id, account, region, cluster, live, patchEvery: draw.pick([12, 20, 35, 70], 'habit', id) };
     });
   });
 
@@ -34,14 +46,15 @@ export function createWorld({ clusters, start, draw }) {
   const dateOf = (releaseVersion) => releaseVersion.slice(-8).replace(/(....)(..)(..)/, '$1-$2-$3');
 
   return {
-    account,
+    organization,
+    accounts,
     groups,
     /** Publishes up to a day, or makes SSM recommend what it did 45 days earlier. Then some owners act. */
     advanceTo(now: Date, { rolledBack }) {
       const today = isoDay(now);
-      account.publishUpTo(today);
+      home.publishUpTo(today);
       recommendedOn = rolledBack ? isoDay(new Date(now.getTime() - 45 * DAY)) : today;
-      if (rolledBack) account.rollBackTo(recommendedOn);
+      if (rolledBack) home.rollBackTo(recommendedOn);
       for (const { id, cluster, live, patchEvery } of groups.filter(exists)) {
         if (draw.happens(1 / 3000, 'delete', id, today)) cluster.nodegroups.delete(live.name);
         if (!draw.happens(1 / patchEvery, 'patch', id, today)) continue;
