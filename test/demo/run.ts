@@ -7,6 +7,7 @@ import { eveOfRelease, RELEASE_DAY } from '../sandbox/eve';
 import { serveFlawFeeds, type FlawServer } from '../sandbox/flaw-feeds';
 import { node, pdb, pdbStatus, workload } from '../sandbox/kube-objects';
 import { patchwatch } from './cli';
+import { organizationDemo } from './organization';
 import { draw, style } from './terminal';
 
 const NODE = 'ip-10-0-1-23.eu-west-1.compute.internal';
@@ -25,7 +26,7 @@ const NEWEST = '1.35.6-20260714';
 async function demo(json: boolean, feeds: FlawServer) {
   const say = (text: string) => json || console.log(text);
   say(
-    'The deployed bundles, on a sample fleet and the real EKS AMI history. AWS, Kubernetes and Slack are local stand-ins, and the advisories are made up.',
+    'The deployed bundles, on a sample fleet and the real EKS AMI history. AWS, Kubernetes, Slack and PagerDuty are local stand-ins, and the advisories are made up.',
   );
 
   const { account, now } = eveOfRelease();
@@ -98,6 +99,8 @@ async function demo(json: boolean, feeds: FlawServer) {
   update('prod', 'system');
   await until('2026-07-18T17:00:00Z');
   await show('prod / system has been patched.');
+
+  if (!json) await organizationDemo();
 }
 
 const options = process.argv.slice(2);
