@@ -61,7 +61,7 @@ export function openPublicData(): PublicData {
     }
 
     const wanted = unique(keys).filter(lacks);
-    const awaited = wanted.filter((key) => slot(key).reading);
+    const awaited = wanted.filter((key) => slot(key).reading !== undefined);
     await Promise.all([
       Promise.all(awaited.map(async (key) => slot(key).reading)).then(() => readOwn(awaited.filter(lacks))),
       readOwn(wanted.filter((key) => !slot(key).reading)),

@@ -11,8 +11,16 @@ export function messagesOf({ slack, teams, webhooks, emails }) {
   return [
     ...slack.messages.map((message) => ({ ...message, content: JSON.stringify(message.payload) })),
     ...teams.messages.map((message) => ({ ...message, content: JSON.stringify(message.card) })),
-    ...webhooks.messages.map(({ route, at, body, payload }) => ({ route, at, text: '', alert: payload, content: body })),
-    ...emails.filter(({ to }) => to === MAILING_LIST).map(({ at, body }) => ({ route: 'mail', at, text: body, content: body })),
+    ...webhooks.messages.map(({ route, at, body, payload }) => ({
+      route,
+      at,
+      text: '',
+      alert: payload,
+      content: body,
+    })),
+    ...emails
+      .filter(({ to }) => to === MAILING_LIST)
+      .map(({ at, body }) => ({ route: 'mail', at, text: body, content: body })),
   ];
 }
 
@@ -57,7 +65,10 @@ export function judgeChannel({ messages, expected, incidents, spells, cutOff, st
   const pager = judgePager({ incidents, spells });
   const lost = [...unheard.filter(({ optional }) => !optional), ...pager.lost];
   const falselyResolved = [...unmatched.filter(({ what }) => RESOLUTIONS.includes(what)), ...pager.falselyResolved];
-  const repeated = [...unmatched.filter(({ what, digest }) => !digest && !RESOLUTIONS.includes(what)), ...pager.repeated];
+  const repeated = [
+    ...unmatched.filter(({ what, digest }) => !digest && !RESOLUTIONS.includes(what)),
+    ...pager.repeated,
+  ];
 
   const most = (keyOf) => Math.max(...[...groupBy(messages, keyOf).values()].map(({ length }) => length));
   return {

@@ -75,7 +75,8 @@ export function createExpectation(world, { routesOf, pages }) {
       (!/\bc\d\d\b/.test(read.arn) ||
         read.arn.endsWith(`/${group.cluster.name}`) ||
         read.arn.includes(`/${group.cluster.name}/${group.live.name}`));
-    for (const group of world.groups) if (group.account === account && !failed.some(hides(group))) observeGroup(group, now);
+    for (const group of world.groups)
+      if (group.account === account && !failed.some(hides(group))) observeGroup(group, now);
   }
 
   return {

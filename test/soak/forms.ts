@@ -20,7 +20,14 @@ export const FORMS = {
       routes: [
         // The sandbox gives this route a loopback endpoint.
         { name: 'pager', type: 'pagerduty', parameter: '/pager', match: { severity: 'critical' }, continue: true },
-        { name: 'hook', type: 'webhook', parameter: '/hook', signingSecret: 'hook', match: { account: ACCOUNTS[1] }, continue: true },
+        {
+          name: 'hook',
+          type: 'webhook',
+          parameter: '/hook',
+          signingSecret: 'hook',
+          match: { account: ACCOUNTS[1] },
+          continue: true,
+        },
         { name: 'teams', type: 'teams', secret: 'teams', match: { region: REGIONS[1] } },
         { name: 'mail', type: 'email', address: MAILING_LIST, match: { region: REGIONS[2] } },
       ],

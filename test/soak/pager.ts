@@ -24,7 +24,9 @@ export function judgePager({ incidents, spells }) {
   const isSoonAfter = (at, moment) => at >= moment - HOUR && at - moment <= DELAY;
   for (const spell of spells) {
     const { subject, from, to } = spell;
-    const index = unpaired.findIndex((incident) => incident.subject === subject && isSoonAfter(incident.openedAt, from));
+    const index = unpaired.findIndex(
+      (incident) => incident.subject === subject && isSoonAfter(incident.openedAt, from),
+    );
     const [incident] = index < 0 ? [] : unpaired.splice(index, 1);
     // A trigger that waits out an outage is rightly dropped if its resolve overtakes it.
     if (!incident && !(to - from <= DELAY)) faults.lost.push({ ...spell, what: 'paged' });

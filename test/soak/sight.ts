@@ -16,7 +16,8 @@ export function watchScans(sandbox, expectation) {
   }
 
   return (invocation, call, request, succeeded) => {
-    if (!invocations.has(invocation)) invocations.set(invocation, { failed: new Map(), fetched: new Map(), seen: new Set() });
+    if (!invocations.has(invocation))
+      invocations.set(invocation, { failed: new Map(), fetched: new Map(), seen: new Set() });
     const step = invocations.get(invocation);
     const [{ action }, [arn], body] = [call, call.resources, request.body.toString()];
     if (/^(eks|ssm|ec2|sts|organizations)$/.test(request.service)) {

@@ -33,7 +33,9 @@ function inLine(line) {
   const [places] = line.split(' · ');
   const named = places
     .split(';')
-    .flatMap((part) => [...part.matchAll(/\b(c\d\d) \/ (\w+)/g)].map(([, ...names]) => groupId(accountsIn(part)[0], ...names)));
+    .flatMap((part) =>
+      [...part.matchAll(/\b(c\d\d) \/ (\w+)/g)].map(([, ...names]) => groupId(accountsIn(part)[0], ...names)),
+    );
   return [...named, ...unnamedIn(places)].map((subject) => ({ subject, what }));
 }
 

@@ -30,7 +30,16 @@ const KILLS = {
   comparator: [{ after: 5 }, { before: 'dynamodb:PutItem' }, { after: 'dynamodb:PutItem' }, { after: 'sns:Publish' }],
   'account-scanner': [{ after: 4 }, { before: 's3:PutObject' }, { after: 's3:PutObject' }],
   'ami-release': [{ after: 3 }, { after: 'dynamodb:PutItem' }, { after: 'sns:Publish' }],
-  'slack-notifier': [{ after: 3 }, { before: 'slack:Post' }, { after: 'slack:Post' }, { after: 7 }, { after: 'teams:Post' }, { after: 'webhook:Post' }, { after: 'pagerduty:Post' }, { after: 'sns:Publish' }],
+  'slack-notifier': [
+    { after: 3 },
+    { before: 'slack:Post' },
+    { after: 'slack:Post' },
+    { after: 7 },
+    { after: 'teams:Post' },
+    { after: 'webhook:Post' },
+    { after: 'pagerduty:Post' },
+    { after: 'sns:Publish' },
+  ],
 };
 
 /** Makes calls fail and kills handlers. `day` is undefined while all is calm. */
@@ -58,11 +67,16 @@ export function makeTrouble(sandbox, expectation, { draw, days }) {
     const { day } = trouble;
     if (day === undefined) return undefined;
     trouble.calls++;
-    const account = request.service === 'sts' ? call.resources[0].split(':')[4] : sandbox.organization.accountOf(request).id;
+    const account =
+      request.service === 'sts' ? call.resources[0].split(':')[4] : sandbox.organization.accountOf(request).id;
     const it = { ...request, action: call.action, bundle, account };
     const outage = OUTAGES.find(({ at, share = 0, ...target }) => {
       const into = day - Math.floor(at * days);
-      return into >= 0 && into < Math.max(3, share * days) && FIELDS.every((field) => (target[field] ?? it[field]) === it[field]);
+      return (
+        into >= 0 &&
+        into < Math.max(3, share * days) &&
+        FIELDS.every((field) => (target[field] ?? it[field]) === it[field])
+      );
     });
     // The key of a run's object is random.
     const key = [account, call.action, request.region, request.service === 's3' ? '' : call.resources].join();
@@ -81,7 +95,8 @@ export function makeTrouble(sandbox, expectation, { draw, days }) {
 
   function watchPosts(invocation, { action }, body) {
     if (action.endsWith(':Post') || action === 'sns:Publish') unrecorded.set(invocation, contentOf(action, body));
-    if (action === 'dynamodb:PutItem' && JSON.parse(body).Item.pk.S.startsWith('delivery#')) unrecorded.delete(invocation);
+    if (action === 'dynamodb:PutItem' && JSON.parse(body).Item.pk.S.startsWith('delivery#'))
+      unrecorded.delete(invocation);
   }
 
   sandbox.server.hooks.push(async (call, request, next) => {
