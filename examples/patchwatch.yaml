@@ -5,6 +5,11 @@ regions: [eu-west-1, us-east-1] # or: all
 accountName: acme-prod
 alarmEmail: ops@example.com # nothing else survives a dead webhook
 
+# accounts: all # or a list of ids, each with the role of docs/member-role.md
+
+# routes: # tried before Slack's; see docs/routes.md
+#   - { name: pager, type: pagerduty, parameter: /patchwatch/pagerduty, match: { severity: critical }, continue: true }
+
 slack:
   webhookParameter: /patchwatch/slack-webhook # the name of an SSM SecureString, never the URL
   routes:
