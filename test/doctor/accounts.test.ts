@@ -11,7 +11,7 @@ const dark = ({ id }, reason = `The role in ${id} cannot be assumed`) => ({
 test('accounts that fail alike share one short line', () => {
   const results = accountResults({ accounts, unchecked: accounts.slice(1).map((account) => dark(account)) });
   expect(results.map(({ status }) => status)).toEqual(['ok', 'warning']);
-  expect(results[0].summary).toContain('1 of 1000 accounts');
+  expect(results[0].summary).toContain('1 of 1,000 accounts');
   expect(results[1].summary.length).toBeLessThan(500);
 });
 

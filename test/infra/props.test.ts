@@ -32,7 +32,7 @@ test.each(Object.entries({ construct: key, cyclic, cyclicList, function: () => 1
   'an unknown prop that holds a %s is named, with the nearest name and every choice',
   (_, value) => {
     expect(watch({ kmsKey: value })).toThrow(
-      /^kmsKey is not a setting\. Did you mean encryptionKey\? Use one of regions, slack, .*, encryptionKey\.$/,
+      /^kmsKey is not a setting\. Did you mean encryptionKey\? Use one of regions, .*, encryptionKey\.$/,
     );
     expect(watch({ slack: { secret: value } })).toThrow(
       'slack.secret is not a setting. Did you mean webhookSecret? Use one of webhookParameter, webhookSecret, routes.',

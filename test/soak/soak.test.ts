@@ -2,7 +2,7 @@ import { closeSandboxes } from '../sandbox';
 import { judgeChannel } from './channel';
 import { soak } from './soak';
 
-const run = { seed: 7, days: 42, clusters: 15, start: new Date('2025-10-25T12:00:00Z') };
+const run = { form: 'organization', seed: 7, days: 42, clusters: 15, start: new Date('2025-10-25T12:00:00Z') };
 let result;
 
 beforeAll(async () => {

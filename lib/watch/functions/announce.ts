@@ -37,15 +37,24 @@ async function announce(
   return (await store.update('scan', (before) => decide(before, drains))).state;
 }
 
-/** Keeps the record whether or not the rest succeeds. */
-export async function announceAndRecord(runtime: Runtime, result: Scan, context: Context): Promise<void> {
+/** Keeps the record whether or not `act` succeeds. */
+export async function record(
+  { config }: Runtime,
+  result: Scan,
+  context: Context,
+  act?: (reportUrl?: string) => Promise<ScanState>,
+): Promise<void> {
   const recording = await startRecording(result.report, context);
   let state: ScanState | undefined;
   try {
-    state = await announce(runtime, result, invokedIn(context).account, recording.reportUrl);
+    state = await act?.(recording.reportUrl);
   } finally {
     // The time at which the alerts were decided, so that a replay counts its waits as they did.
     const finishedAt = new Date(state?.finishedAt ?? Date.now());
-    await recording.finish(savedScanOf(result, runtime.config, finishedAt, state?.open));
+    await recording.finish(savedScanOf(result, config, finishedAt, state?.open));
   }
+}
+
+export function announceAndRecord(runtime: Runtime, result: Scan, context: Context): Promise<void> {
+  return record(runtime, result, context, (url) => announce(runtime, result, invokedIn(context).account, url));
 }

@@ -5,7 +5,7 @@ import { MINUTE } from '../../model/time';
 import { decideStep } from './accounts/decide';
 import { listStep } from './accounts/list';
 import { startRun } from './accounts/start';
-import { announceAndRecord } from './announce';
+import { announceAndRecord, record } from './announce';
 import { emit } from './metrics';
 import type { Runtime } from './runtime';
 import { scanInTime } from './scan-in-time';
@@ -14,7 +14,11 @@ import { scanOnce } from './scan-once';
 /** One scan of the deployment's own account: read, judge, decide, publish and record. */
 async function scanOwnAccount(deployed: Runtime, source: string | undefined, context: Context): Promise<void> {
   const began = Date.now();
-  const runtime = await deployed.withSnoozes();
+  const runtime = await deployed.withSnoozes().catch(async (error: unknown) => {
+    // Nothing can be announced without the table, but the record need have no hole.
+    await record(deployed, await scanInTime(deployed, context), context);
+    throw error;
+  });
   await scanOnce(
     runtime,
     { source, began },

@@ -95,7 +95,7 @@ globalThis.fetch = async (url, init = {}) => {
     const headers = new Headers(init.headers);
     headers.set('x-sandbox-request', id);
     const response = await real.fetch(url, { ...init, headers });
-    return new Response(await response.arrayBuffer(), response);
+    return new Response(response.body && (await response.arrayBuffer()), response);
   } finally {
     inFlight.delete(id);
   }

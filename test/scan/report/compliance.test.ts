@@ -52,7 +52,7 @@ test('the share counts unchecked pools against it, and leaves out those that AWS
     total: 2,
     sentence: '1 of 2 node pools is within patch policy.',
   });
-  expect(share([fargate])).toEqual({ sentence: 'AWS patches every node pool that was seen.' });
+  expect(share([fargate])).toEqual({ total: 0, sentence: 'AWS patches every node pool that was seen.' });
 });
 
 test('one late pool in a thousand is not 100%', () => {

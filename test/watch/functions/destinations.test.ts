@@ -31,7 +31,7 @@ test('without Slack, alerts and alarms reach each kind once, and no failure show
   await sandbox.advance(5 * MINUTE, { schedules: false });
   expect(teams.take()).toMatchObject([{ text: expect.stringContaining('prod / web') }]);
   expect(webhooks.take().map(({ body }) => body)).toEqual(
-    sandbox.sns.published.map(({ Message }) => Message).filter((body) => /"route":"hook".*"web"/.test(body)),
+    sandbox.sns.published.map(({ Message }) => Message).filter((body) => /"route":"hook".*"nodegroup\/web"/.test(body)),
   );
   expect(mails()[1]).toMatchObject({
     subject: expect.stringMatching(/^patchwatch: /),

@@ -44,7 +44,7 @@ describe('a crash between any two steps loses nothing', () => {
 
   test('in the health function, and repeats nothing', async () => {
     const outcomes = await postsAfterEachCrash('health', byHealth);
-    expect(outcomes.map(({ posts }) => posts)).toEqual([1, 1, 1, 1, 1]);
+    expect(outcomes.map(({ posts }) => posts)).toEqual([1, 1, 1, 1, 1, 1]);
   });
 
   test('in the notifier, and repeats only a post whose record it cut off', async () => {

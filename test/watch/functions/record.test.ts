@@ -1,3 +1,4 @@
+import { gunzipSync } from 'node:zlib';
 import { decodeScan } from '../../../lib/history/record/decode';
 import { HOUR, MINUTE } from '../../../lib/model/time';
 import type { SavedScan } from '../../../lib/watch/store/record-format';
@@ -26,8 +27,9 @@ test('every scan is saved, clean ones too, with the settings in force and the ti
     recordVersion: 1,
     settings: { policy: { warnAfterDays: 30 }, overrides, snoozes: [snooze] },
     report: { findings: [] },
-    listed: expect.arrayContaining(['eu-west-1/prod/nodegroup']),
   });
+  const [, first] = [...sandbox.record].find(([key]) => key.startsWith('scans/'))!;
+  expect(JSON.parse(gunzipSync(first.body).toString()).listed).toContain('eu-west-1/prod/nodegroup');
   expect(behind.judged).toContain(ID);
   expect(behind.announced).toEqual({ [ID]: JSON.parse(sandbox.sns.published.at(-1)!.Message).createdAt });
 });
