@@ -91,6 +91,8 @@ export async function serve(services: Record<string, Service>): Promise<Server> 
           return { status: 501, body: String(error) };
         },
       );
+      // Against a simulated clock, the real date would make the SDK retry every error as clock skew.
+      outgoing.sendDate = false;
       outgoing.writeHead(reply.status, reply.headers);
       if (reply.body instanceof Readable) pipeline(reply.body, outgoing, () => {});
       else outgoing.end(reply.body);

@@ -59,13 +59,14 @@ export function createExpectation(world, { routesOf, pages }) {
 
   /** `failed` holds the reads that the account's scan gave up on, and is absent if that scan was lost. */
   function observeAccount(account, failed, now) {
-    const unread = !failed || failed.some(({ action }) => action === 'sts:AssumeRole');
+    const isUnlisted = (region) => failed.some((read) => read.region === region && read.action === 'eks:ListClusters');
+    const unread = !failed || failed.some(({ action }) => action === 'sts:AssumeRole') || REGIONS.every(isUnlisted);
     const widerFor = darkScansOf(account, EVERY);
     observeGap({ account, region: EVERY }, now, { dark: unread });
     for (const region of REGIONS) {
       const here = failed?.filter((read) => read.region === region) ?? [];
       // A gap stays as it was while its whole account is dark.
-      const dark = unread ? darkScansOf(account, region) > 0 : here.some(({ action }) => action === 'eks:ListClusters');
+      const dark = unread ? darkScansOf(account, region) > 0 : isUnlisted(region);
       // A region in which something else failed may be regained only in part, and then its clusters are named.
       observeGap({ account, region }, now, { dark, widerFor, optional: here.length > 0 });
     }

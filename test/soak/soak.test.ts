@@ -30,6 +30,13 @@ describe('the judge of the soak notices', () => {
     expect(judged({ messages: [...result.messages, patch()] }).duplicates).toBe(judged({}).duplicates + 1);
   });
 
+  test('a page that never came, came twice, or was resolved too soon', () => {
+    const [page, ...others] = result.incidents;
+    expect(judged({ incidents: others }).lost).toBe(1);
+    expect(judged({ incidents: [page, page, ...others] }).duplicates).toBe(judged({}).duplicates + 1);
+    expect(judged({ incidents: [{ ...page, resolvedAt: page.openedAt }, ...others] }).falselyResolved).toBe(1);
+  });
+
   test('a patch that never happened', () => {
     expect(
       judged({ expected: result.expected.filter(({ what }) => what !== 'patched') }).falselyResolved,

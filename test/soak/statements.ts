@@ -12,7 +12,7 @@ const GROUP_LINES = [
 const GAP_LINE = /^(?:❔ Coverage lost:|❔ Not checked:|(✅) Checked again:) (.*)/u;
 const REGION = /\b[a-z]+-[a-z]+-\d\b/g;
 
-const accountsIn = (text) => text.match(/\b\d{12}\b/g) ?? [ACCOUNTS[0]];
+const accountsIn = (text) => [...new Set(text.match(/\b\d{12}\b/g) ?? [ACCOUNTS[0]])];
 const unnamedIn = (text) => Array.from({ length: Number(/ and (\d+) more$/.exec(text)?.[1] ?? 0) });
 
 /** Only gaps of a whole region or more. */
