@@ -54,6 +54,8 @@ export function evidenceOf(verdict: Verdict): string | undefined {
   const relation = { exposed: 'is older than the fix,', fixed: 'has reached the fix,', unknown: 'against the fix,' }[
     status
   ];
+  if (version === undefined && fixedVersion === undefined)
+    return advisory && `The advisory for ${name} is ${advisory}.`;
   const fix = fixedVersion === undefined ? '' : ` ${version === undefined ? 'needs' : relation} ${fixedVersion}`;
   return `${own}${fix}${source && ` (${source})`}.`;
 }

@@ -20,7 +20,7 @@ export function summaryOf(flaw: FlawExposure, report: ExposureReport): string {
       : `${plural(pools.length, 'node pool')}: ${tallyOf(pools)}.`,
     clusters.length > 1 &&
       `The exposed ones are in ${plural(clusters.length, 'cluster')}${accounts.length > 1 ? ` of ${plural(accounts.length, 'account')}` : ''}.`,
-    waiting > 0 && `${plural(waiting, 'exposed pool has', 'exposed pools have')} no fixed image to move to yet.`,
+    waiting > 0 && `${plural(waiting, 'exposed pool has', 'exposed pools have')} no known fixed image to move to.`,
     silenceOn(flaw, report.feeds),
     isIncomplete(report) && 'The answer is incomplete.',
     unreadAccounts(report),
@@ -34,11 +34,15 @@ export function groundsOf(pool: PoolAnswer): string[] {
   return [pool.reason && sentenceOf(pool.reason), evidenceOf(pool)].filter((text) => text !== undefined);
 }
 
-/** Pools with the same answer. Those that can be updated come first. */
+/** Pools with the same answer, whichever version of the package each has. Those that can be updated come first. */
 export function foldPools(pools: readonly PoolAnswer[]): Pools[] {
   const canMove = ({ fix }: PoolAnswer): number => Number(fix !== undefined);
   const sorted = pools.toSorted((a, b) => canMove(b) - canMove(a));
-  return [...groupBy(sorted, (pool) => JSON.stringify([pool.status, pool.fixedIn, groundsOf(pool)])).values()];
+  return [
+    ...groupBy(sorted, (pool) =>
+      JSON.stringify([pool.status, pool.fixedIn, groundsOf({ ...pool, version: undefined })]),
+    ).values(),
+  ];
 }
 
 export function nodesOf({ nodes, totalNodes = nodes }: PoolAnswer): string {

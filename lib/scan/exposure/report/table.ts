@@ -19,44 +19,72 @@ function wordsOf(naming: Naming, pool: PoolAnswer): string[] {
   return [...(pool.notes ?? []), ...(advice === undefined ? [] : [`Fix: ${advice}`])];
 }
 
+/** What the head of a block has said for all its pools. */
+interface Said {
+  readonly words: readonly string[];
+  readonly version: boolean;
+}
+
+function ownWords(naming: Naming, pool: PoolAnswer, said: Said): string[] {
+  return wordsOf(naming, pool).filter((text) => !said.words.includes(text));
+}
+
+function ownVersion({ version }: PoolAnswer, said: Said): string {
+  return said.version || version === undefined ? '' : `has ${version}`;
+}
+
 /** A row for each pool, with its command below it. */
-function poolRows(screen: Screen, naming: Naming, pools: readonly PoolAnswer[], shared: readonly string[]): string[] {
+function poolRows(screen: Screen, naming: Naming, pools: readonly PoolAnswer[], said: Said): string[] {
   const rows = alignColumns(
-    pools.map((pool) => [placeOf(pool), siteOf(naming, pool), pool.current ?? '', nodesOf(pool)]),
+    pools.map((pool) => [
+      placeOf(pool),
+      siteOf(naming, pool),
+      pool.current ?? '',
+      nodesOf(pool),
+      ownVersion(pool, said),
+    ]),
   );
   return pools.flatMap((pool, i) => {
     const { command, runIn } = fixIn(naming, pool);
-    const own = wordsOf(naming, pool).filter((text) => !shared.includes(text));
     return [
       ...paragraph(screen, rows[i] ?? '', { indent, tone: 'strong' }),
-      ...own.flatMap((text) => paragraph(screen, text, { indent: indent + 2 })),
+      ...ownWords(naming, pool, said).flatMap((text) => paragraph(screen, text, { indent: indent + 2 })),
       ...(runIn ? paragraph(screen, runIn, { indent: indent + 2, tone: 'faint' }) : []),
       ...(command === undefined ? [] : [commandLine(screen, command, indent + 2)]),
     ];
   });
 }
 
-/** A list for each region of each account, for pools of which there is no more to say. */
-function poolLists(screen: Screen, naming: Naming, pools: readonly PoolAnswer[]): string[] {
-  return [...groupBy(pools, (pool) => siteOf(naming, pool))].flatMap(([site, some]) =>
-    paragraph(screen, `${some.map(placeOf).join(', ')} · ${site}`, { indent, tone: 'strong' }),
-  );
+/** Pools of which the same is true, in a list for each region of each account, and then what that is. */
+function poolLists(screen: Screen, naming: Naming, pools: readonly PoolAnswer[], said: Said): string[] {
+  const alike = groupBy(pools, (pool) => JSON.stringify([ownVersion(pool, said), ownWords(naming, pool, said)]));
+  return [...alike.values()].flatMap((same) => [
+    ...[...groupBy(same, (pool) => siteOf(naming, pool))].flatMap(([site, some]) => {
+      const parts = [some.map(placeOf).join(', '), site, ownVersion(same[0], said)];
+      return paragraph(screen, parts.filter(Boolean).join(' · '), { indent, tone: 'strong' });
+    }),
+    ...ownWords(naming, same[0], said).flatMap((text) => paragraph(screen, text, { indent: indent + 2 })),
+  ]);
 }
 
 function poolBlock(screen: Screen, naming: Naming, pools: Pools): string[] {
   const [first] = pools;
   const title = [plural(pools.length, 'node pool'), first.fixedIn && `first fixed in ${first.fixedIn}`];
-  const shared = wordsOf(naming, first).filter((text) => pools.every((pool) => wordsOf(naming, pool).includes(text)));
-  const needsRow = (pool: PoolAnswer): boolean =>
-    pool.status === 'exposed' || pool.nodes !== pool.totalNodes || wordsOf(naming, pool).length > shared.length;
+  const said: Said = {
+    words: wordsOf(naming, first).filter((text) => pools.every((pool) => wordsOf(naming, pool).includes(text))),
+    version: pools.every(({ version }) => version === first.version),
+  };
+  const grounds = groundsOf(said.version ? first : { ...first, version: undefined });
+  const needsRow = (pool: PoolAnswer): boolean => pool.status === 'exposed' || pool.nodes !== pool.totalNodes;
   return [
     ...paragraph(screen, title.filter(Boolean).join(' · '), labelled(first.status)),
-    ...[...groundsOf(first), ...shared].flatMap((text) => paragraph(screen, text, { indent })),
-    ...poolRows(screen, naming, pools.filter(needsRow), shared),
+    ...[...grounds, ...said.words].flatMap((text) => paragraph(screen, text, { indent })),
+    ...poolRows(screen, naming, pools.filter(needsRow), said),
     ...poolLists(
       screen,
       naming,
       pools.filter((pool) => !needsRow(pool)),
+      said,
     ),
   ];
 }
