@@ -62,6 +62,8 @@ export interface FlawData {
   readonly advisories: Partial<Record<Repository, Given<readonly Advisory[]>>>;
   /** By `lineId`, then by the release's label. */
   readonly images: ReadonlyMap<string, ReadonlyMap<string, Read<Contents>>>;
+  /** The label of the changelog's newest entry that lists an image. */
+  readonly newest?: string;
   readonly feeds: readonly FeedStatus[];
   /** Some feed was not asked, since the feeds are switched off. */
   readonly offline: boolean;

@@ -1,16 +1,12 @@
 /** For each line of images, the first release that fixes a flaw. */
 import type { FeedStatus, FlawFeed, Verdict, WatchedFlaw } from '../model/flaw';
 import type { ImageLine } from '../model/fleet';
-import { wholeDays } from '../model/time';
 import { plural } from '../text/prose';
 import { compareLabels, osOf, type FlawData } from './data';
 import { factsOf, failureOf, failuresIn, type FlawFacts } from './facts';
-import { firstFix, knownReleases, spellRelease } from './timeline';
+import { dayOfLabel, firstFix, isStillBuilt, knownReleases, spellRelease } from './timeline';
 import { advisoriesNaming, doubtAbout, verdictOn } from './verdict';
 import { describeUndone } from './words';
-
-/** A line may miss a release or two, and still be built. */
-const DAYS_WITHOUT_RELEASE = 30;
 
 /** The first release of Bottlerocket whose kit has an advisory's fix. */
 export interface Arrival {
@@ -23,8 +19,6 @@ export interface Arrival {
 export interface Lines {
   readonly data: FlawData;
   readonly lines: readonly ImageLine[];
-  /** The label of the changelog's newest entry. */
-  readonly newest?: string;
   /** The later days for which the releases API was asked, as labels. */
   readonly asked: readonly string[];
   /** By the advisory's id. */
@@ -58,15 +52,7 @@ export interface ReleasesReport {
 
 type Answer = Omit<LineAnswer, keyof ImageLine>;
 
-export function dayOfLabel(label: string): string {
-  return label.replace(/(....)(..)/, '$1-$2-');
-}
-
 const nameOf = (label: string): string => `v${label}`;
-
-export function isStillBuilt(last: string, newest: string): boolean {
-  return wholeDays(dayOfLabel(last), dayOfLabel(newest)) <= DAYS_WITHOUT_RELEASE;
-}
 
 /** Why the feed that lists a line's releases may have left one out. */
 function gapIn({ feeds }: FlawData, names: readonly FlawFeed[]): string | undefined {
@@ -108,7 +94,8 @@ function doubted(answer: Answer, reason: string | undefined): Answer {
   return { ...answer, status: 'unknown', reason, fixedIn: undefined, alwaysFixed: undefined, notes: seen };
 }
 
-function onAmazonLinux({ data, newest = '' }: Lines, line: ImageLine, id: string): Answer {
+function onAmazonLinux({ data }: Lines, line: ImageLine, id: string): Answer {
+  const { newest = '' } = data;
   const { label = newest, ...answer } = byReleases(data, line, id);
   if (answer.status !== 'exposed') return answer;
   if (!isStillBuilt(label, newest)) return { ...answer, ended: true };
@@ -130,7 +117,7 @@ function onBottlerocket({ data, arrivals }: Lines, line: ImageLine, id: string):
 }
 
 function notesOn(
-  { data, newest, asked }: Lines,
+  { data, asked }: Lines,
   id: string,
   releases: readonly LineAnswer[],
   watch: readonly WatchedFlaw[],
@@ -143,7 +130,7 @@ function notesOn(
       : '';
   const claims = watch.find((entry) => entry.id === id)?.fixedIn ?? [];
   return [
-    isWaiting && `The changelog lags some days behind the releases. It ends at v${newest ?? ''}${days}.`,
+    isWaiting && `The changelog lags some days behind the releases. It ends at v${data.newest ?? ''}${days}.`,
     listed.some(({ fixedIn, alwaysFixed }) => fixedIn !== undefined && !alwaysFixed) &&
       'The changelog skips some releases of Amazon Linux, so one just before may have the fix too.',
     doubtAbout(data, { amiType: 'BOTTLEROCKET_x86_64', kubernetesVersion: '' }) === undefined &&

@@ -2,8 +2,12 @@
 import type { FlawStatus } from '../model/flaw';
 import { lineId, type ImageLine } from '../model/fleet';
 import { valueOf } from '../model/read';
+import { wholeDays } from '../model/time';
 import { compareLabels, type FlawData } from './data';
 import { contentsOf } from './verdict';
+
+/** A line may miss a release or two, and still be built. */
+const DAYS_WITHOUT_RELEASE = 30;
 
 export interface FirstFix {
   /** The first fixed release that no exposed one follows. */
@@ -17,6 +21,14 @@ export function knownReleases({ images }: FlawData, line: ImageLine): string[] {
   const all = [...(images.get(lineId(line)) ?? [])];
   const usable = all.filter(([, read]) => read.ok && !(read.value.os === 'al2023' && read.value.abandoned));
   return usable.map(([label]) => label).sort(compareLabels);
+}
+
+export function dayOfLabel(label: string): string {
+  return label.replace(/(....)(..)/, '$1-$2-');
+}
+
+export function isStillBuilt(last: string, newest: string): boolean {
+  return wholeDays(dayOfLabel(last), dayOfLabel(newest)) <= DAYS_WITHOUT_RELEASE;
 }
 
 /** `labels` go from old to new. A release whose status is unknown proves nothing either way. */

@@ -20,8 +20,8 @@ import { openSources, type Sources } from './sources';
 
 /** GitHub's API allows an address 60 requests an hour, which others may share. */
 const MOST_TAGS = 30;
-/** For each line. */
-const MOST_OTHER_BOTTLEROCKET_RELEASES = 24;
+/** For each line. That is about three years of them. */
+const MOST_OTHER_BOTTLEROCKET_RELEASES = 60;
 
 /** The releases of one line to read, by their labels. Those in the changelog are read in any case. */
 export interface Span extends ImageLine {
@@ -35,8 +35,12 @@ type Images = [line: string, releases: Map<string, Read<Contents>>][];
 
 const newestFirst = (labels: readonly string[]): string[] => unique(labels).sort((a, b) => compareLabels(b, a));
 
-async function readAmazonLinux(sources: Sources, urls: feeds.FeedUrls, spans: readonly Span[]): Promise<Images> {
-  if (spans.length === 0) return [];
+async function readAmazonLinux(
+  sources: Sources,
+  urls: feeds.FeedUrls,
+  spans: readonly Span[],
+): Promise<{ images: Images; newest?: string }> {
+  if (spans.length === 0) return { images: [] };
   const { value: changelog, doubt } = await sources.whole('amiChangelog', feeds.changelogFeed(urls));
   const entries = new Map(Object.entries(changelog ?? {}).map(([label, entry]) => [label, ok<Entry | null>(entry)]));
   const lacking = (labels: readonly string[]): string[] => newestFirst(labels).filter((label) => !entries.has(label));
@@ -61,9 +65,13 @@ async function readAmazonLinux(sources: Sources, urls: feeds.FeedUrls, spans: re
     if (!entry.value && doubt !== undefined) return failure('transient', doubt);
     return failure('absent', `AWS has published no list of this image's packages for release ${label}`);
   };
-  return spans
-    .map(lineId)
-    .map((line) => [line, new Map([...entries].map(([label, entry]) => [label, imageIn(entry, label, line)]))]);
+  const listing = Object.entries(changelog ?? {}).filter(([, entry]) => Object.keys(entry).length > 0);
+  return {
+    images: spans
+      .map(lineId)
+      .map((line) => [line, new Map([...entries].map(([label, entry]) => [label, imageIn(entry, label, line)]))]),
+    newest: newestFirst(listing.map(([label]) => label))[0],
+  };
 }
 
 async function readBottlerocket(sources: Sources, urls: feeds.FeedUrls, span: Span): Promise<Images[number]> {
@@ -113,7 +121,8 @@ export async function readFlawData(
     readAmazonLinux(sources, urls, of('al2023')),
     Promise.all(of('bottlerocket').map((span) => readBottlerocket(sources, urls, span))),
   ]);
-  return { exploited, advisories, images: new Map([...amazonLinux, ...bottlerocket]), ...sources.account() };
+  const images = new Map([...amazonLinux.images, ...bottlerocket]);
+  return { exploited, advisories, images, newest: amazonLinux.newest, ...sources.account() };
 }
 
 /** What a move between two releases, given by their labels, is known to fix. */

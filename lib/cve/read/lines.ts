@@ -5,9 +5,9 @@ import type { FeedStatus } from '../../model/flaw';
 import type { ImageLine } from '../../model/fleet';
 import { DAY, isoDay } from '../../model/time';
 import { minorsBetween, nextMinor } from '../../model/versions';
-import { compareLabels, osOf, repositoriesOf, type FlawData } from '../data';
-import { dayOfLabel, isStillBuilt, type Lines } from '../first-fixes';
-import { knownReleases } from '../timeline';
+import { osOf, repositoriesOf, type FlawData } from '../data';
+import type { Lines } from '../first-fixes';
+import { dayOfLabel, isStillBuilt, knownReleases } from '../timeline';
 import { advisoriesNaming, verdictOn } from '../verdict';
 import { readFlawData, type Span } from '.';
 import { findBottlerocketLines, type BottlerocketLines } from './bottlerocket-lines';
@@ -98,17 +98,13 @@ async function readBottlerocket(
 
 export async function readLines(reader: FeedReader, urls: FeedUrls, { ids, amiTypes, now }: Question): Promise<Lines> {
   const [changelog] = await Promise.all([reader.read(changelogFeed(urls)), readAllAdvisories(reader, urls)]);
-  const entries = Object.entries(changelog.ok ? changelog.value : {}).filter(([, one]) => Object.keys(one).length > 0);
-  const listed = unique(entries.flatMap(([, entry]) => Object.keys(entry))).map(lineNamed);
-  const newest = entries
-    .map(([label]) => label)
-    .sort(compareLabels)
-    .at(-1);
+  const entries = Object.values(changelog.ok ? changelog.value : {});
+  const listed = unique(entries.flatMap((entry) => Object.keys(entry))).map(lineNamed);
   const read = (asked: readonly string[], more: readonly Span[] = []): Promise<FlawData> =>
     readFlawData(reader, urls, [...ANY, ...listed.map((line) => ({ ...line, needed: asked })), ...more]);
 
   const first = await read([]);
-  const asked = newest === undefined ? [] : daysToAsk(first, listed, ids, newest, now);
+  const asked = first.newest === undefined ? [] : daysToAsk(first, listed, ids, first.newest, now);
   const { spans, arrivals, status } = await readBottlerocket(
     reader,
     urls,
@@ -121,6 +117,6 @@ export async function readLines(reader: FeedReader, urls: FeedUrls, { ids, amiTy
   return {
     data: { ...data, feeds },
     lines: [...listed, ...spans.map(({ amiType, kubernetesVersion }) => ({ amiType, kubernetesVersion }))],
-    ...{ newest, asked, arrivals },
+    ...{ asked, arrivals },
   };
 }

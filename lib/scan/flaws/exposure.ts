@@ -1,12 +1,13 @@
 /** Whether one part of a pool has one flaw, and what fixes it. */
 import { compareLabels, osOf, type FlawData } from '../../cve/data';
-import { firstFix, knownReleases, spellRelease } from '../../cve/timeline';
+import { dayOfLabel, firstFix, isStillBuilt, knownReleases, spellRelease } from '../../cve/timeline';
 import { earned, verdictOn } from '../../cve/verdict';
 import { describeUndone } from '../../cve/words';
 import { unique } from '../../model/collections';
 import type { FixAction } from '../../model/fix';
 import type { FlawStatus, Verdict, WatchedFlaw } from '../../model/flaw';
-import { valueOf, type Failure } from '../../model/read';
+import { lineId } from '../../model/fleet';
+import { isLasting, valueOf, type Failure } from '../../model/read';
 import { compareWithRecommended, type ReleaseComparison } from '../image-status';
 import type { Pool } from '../pools';
 import { moveToOlder, moveToRecommended, replaceNodes } from '../release-moves';
@@ -55,6 +56,22 @@ function spelling({ line, recommended, history }: CoveredImage, data: FlawData):
   };
 }
 
+/** The release before `label`, among those that EC2 lists or that a feed failed to give. */
+function releaseBefore({ line, history }: CoveredImage, data: FlawData, label: string): string | undefined {
+  const listed = (valueOf(history) ?? []).map(({ release }) => release.label);
+  const asked = [...(data.images.get(lineId(line)) ?? [])].filter(([, read]) => read.ok || !isLasting(read));
+  return [...listed, ...asked.map(([other]) => other)]
+    .sort(compareLabels)
+    .findLast((other) => compareLabels(other, label) < 0);
+}
+
+/** Waiting is no plan for a pool whose kind of image AWS has stopped building. */
+function noFixFor({ line, label, target = label }: CoveredImage, data: FlawData): string {
+  const last = [...knownReleases(data, line), target].sort(compareLabels).at(-1) ?? target;
+  if (osOf(line) !== 'al2023' || isStillBuilt(last, data.newest ?? last)) return 'There is no fixed image yet.';
+  return `There is no fixed image yet, and there may never be one: AWS last built this image for Kubernetes ${line.kubernetesVersion} on ${dayOfLabel(last)}. Upgrade to a version of Kubernetes that still gets releases.`;
+}
+
 function remedyFor(
   image: CoveredImage,
   data: FlawData,
@@ -69,7 +86,12 @@ function remedyFor(
   const offered = later.filter((label) => compareLabels(label, target) <= 0);
   const { lasting, undone } = firstFix(offered, statusOf);
   const isTargetUnknown = offered.length > 0 && statusOf(target) === 'unknown';
+  const before = lasting && releaseBefore(image, data, lasting);
   const caveats = [
+    before &&
+      compareLabels(before, running) > 0 &&
+      statusOf(before) === 'unknown' &&
+      `The fix may have come earlier: the feeds do not say whether ${spell(before)} has it.`,
     undone && describeUndone(undone, spell),
     lasting &&
       isTargetUnknown &&
@@ -82,11 +104,14 @@ function remedyFor(
   const fixedIn = coming && spell(coming);
   if (!recommended.ok) return { fixedIn, waiting: noRecommended(recommended) };
   if (isTargetUnknown) {
-    const waiting = `No fixed image is known yet. The feeds do not say whether ${spell(target)} has the fix.`;
+    const waiting = `No fixed image is known yet. The feeds do not say whether ${spell(target)} has the fix. If AWS says that it does, give it as the flaw's fixedIn in cveWatch.`;
     return { fixedIn, waiting, unsure: true };
   }
-  const why = fixedIn ? ` in this region: ${fixedIn} has the fix, but SSM does not recommend it` : '';
-  return { fixedIn, waiting: `There is no fixed image yet${why}.` };
+  if (!fixedIn) return { waiting: noFixFor(image, data) };
+  return {
+    fixedIn,
+    waiting: `There is no fixed image yet in this region: ${fixedIn} has the fix, but SSM does not recommend it.`,
+  };
 }
 
 /** The same for every pool of one region that runs this image. */

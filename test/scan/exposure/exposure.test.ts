@@ -128,6 +128,55 @@ test('the table folds equal answers, and ends a long one with its summary', asyn
   expect(table).toMatch(/\nCVE-2026-1111 · 11 node pools: 10 exposed, 1 fixed\.\n$/);
 });
 
+test('pools that one release fixes share a block, each with its own version', async () => {
+  const { cluster } = await startCurrent();
+  cluster.addNodegroup('april', { releaseVersion: APRIL });
+  cluster.addNodegroup('january', { releaseVersion: JANUARY });
+  cluster.addNodegroup('june', { releaseVersion: '1.35.6-20260625' });
+  const { as, pools } = await ask();
+  const rows = as('table').split('\n');
+  expect(rows.filter((row) => /^(EXPOSED|FIXED) /.test(row))).toHaveLength(2);
+  for (const { resource, version } of Object.values(pools)) {
+    expect(rows.find((row) => row.includes(resource))).toContain(`has ${version}`);
+  }
+});
+
+test('a note that several unknown pools share is said once', async () => {
+  const { cluster } = await startCurrent();
+  for (const name of ['a', 'b']) cluster.addNodegroup(name, { releaseVersion: APRIL });
+  feeds.core = [{ id: 'ALAS2023-TEST-1', cves: [ID], issued: '2026-06-01', packages: { openssl: '3.0-1' } }];
+  const table = (await ask()).as('table');
+  expect(table).toMatch(/nodegroup\/a, prod nodegroup\/b .*\n.*may lack the fix/);
+  expect(table.match(/may lack the fix/g)).toHaveLength(1);
+});
+
+test('a pool whose image is no longer built is told to upgrade, and not to wait', async () => {
+  await startCurrent({ version: '1.28', releaseVersion: '1.28.15-20251112' });
+  const { status, reason } = (await ask()).pools['nodegroup/web'];
+  expect([status, reason]).toEqual(['exposed', expect.stringMatching(/Kubernetes 1\.28 on 2025-11-12\. Upgrade/)]);
+});
+
+describe('the first fixed release', () => {
+  test('is found for Bottlerocket that is years behind', async () => {
+    const line = { amiType: 'BOTTLEROCKET_x86_64', kubernetesVersion: '1.35' };
+    const { account } = await startCurrent({ amiType: line.amiType, releaseVersion: '1.29.0-0a1b2c3d' });
+    for (const label of feeds.bottlerocketReleases) {
+      account.publish({ ...line, releaseVersion: `${label}-0a1b2c3d`, date: '2026-07-01' });
+    }
+    feeds.bottlerocketFlaw(ID, '1.31.0');
+    expect((await ask()).pools['nodegroup/web'].fixedIn).toBe('1.31.0-0a1b2c3d');
+  });
+
+  test('is in doubt when the feeds say nothing of the one before it', async () => {
+    await startCurrent({ releaseVersion: APRIL });
+    Object.assign(feeds, { unlisted: ['20260505'], broken: { amiReleases: 429 } });
+    expect((await ask()).pools['nodegroup/web']).toMatchObject({
+      fixedIn: '1.35.5-20260610',
+      notes: [expect.stringMatching(/may have come earlier.*20260505/)],
+    });
+  });
+});
+
 test("a feed's words stay text in every format", async () => {
   await startCurrent({ releaseVersion: APRIL });
   feeds.kernelFlaw(ID, '20260610', { id: '=1|<b>@team\u202e', severity: '[a](b)' });
