@@ -36,7 +36,7 @@ export function openFeeds({ cache, offline, refresh, signal, proxy }: ReaderOpti
 
   function isFresh<T>({ freshFor }: Feed<T>, { value, readAt }: Copy<T>): boolean {
     const age = elapsed(readAt, new Date());
-    return age > -CLOCK_SKEW && Math.max(0, age) < (freshFor?.(value) ?? (refresh ? 0 : FRESH_FOR));
+    return age > -CLOCK_SKEW && Math.max(0, age) < (freshFor?.(value) ?? (refresh || off ? 0 : FRESH_FOR));
   }
 
   async function load<T>(feed: Feed<T>, earlier?: T): Promise<Copy<T> | Failure> {

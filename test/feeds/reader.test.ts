@@ -33,9 +33,10 @@ function age(ms) {
   return readAt;
 }
 
-test('a fresh copy costs no request, even offline, and holds no URL', async () => {
+test('a fresh copy costs no request, proves nothing offline, and holds no URL', async () => {
   const first = await read();
-  expect([await read(), await read({ offline: true }), asked]).toEqual([first, first, 1]);
+  expect([await read(), asked]).toEqual([first, 1]);
+  expect(await read({ offline: true })).toMatchObject({ ...first, stale: { code: OFFLINE_CODE } });
   expect(entry() + gunzipSync(readFileSync(entry()))).not.toContain('secret');
 });
 

@@ -49,7 +49,7 @@ export function urgentFlaws({ findings, flaws = [] }: ScanReport): string | unde
 /** Says so if an urgent flaw is in no finding, because no release fixes it. */
 function unfixedFlaws({ notes = [] }: ScanReport): string | undefined {
   const ids = unique(notes.flatMap(({ code, names = [] }) => (code === FLAW_NOTE.unfixed ? names : [])));
-  return ids.length > 0 ? `Some nodes have ${sentenceList(ids)}, with no fixed image yet.` : undefined;
+  return ids.length > 0 ? `Some nodes have ${sentenceList(ids)}, with no known fixed image.` : undefined;
 }
 
 /** Says so if a feed failed, or all are switched off. */

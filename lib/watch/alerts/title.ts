@@ -122,7 +122,7 @@ function calm({ findings, gaps }: Contents, { clusters, judged, notices, reach, 
   }
   if (judged === 0 && countOf(gaps, 'snoozed') > 0) return `nothing checked, ${snoozed} snoozed`;
   if (clusters === 0) return 'no clusters found';
-  if (advisories?.unfixed) return `${plural(advisories.unfixed.count, 'urgent flaw')} with no fixed image yet`;
+  if (advisories?.unfixed) return `${plural(advisories.unfixed.count, 'urgent flaw')} with no known fixed image`;
   if (advisories?.stale) return 'flaws could not be checked';
   if (notices > 0) return plural(notices, 'open AWS Health notice');
   if (reach) return reach.reached ? 'an earlier route takes what is open' : 'nothing reached this route';

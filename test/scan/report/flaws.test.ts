@@ -71,7 +71,7 @@ test('a flaw that no release fixes keeps the conclusion from being green', () =>
   const notes = [note(FLAW_NOTE.unfixed, { names: ['CVE-2026-1111'] })];
   expect(conclusionOf(reportOf([cluster(), pool('new', 0)], { notes }))).toEqual({
     tone: 'warning',
-    text: expect.stringContaining('CVE-2026-1111, with no fixed image yet'),
+    text: expect.stringContaining('CVE-2026-1111, with no known fixed image'),
   });
 });
 

@@ -249,7 +249,7 @@ describe('the digest', () => {
   test('names an urgent flaw that no image fixes, on the routes that get flaws', () => {
     const line = watching(routed({ check: 'ami-vulnerable' }));
     const [security, rest] = line.scan(fleet, { notes: [note('flaw-unfixed', { names: [A] })], ...WEEK });
-    expect(security.title).toBe('Weekly digest: 1 urgent flaw with no fixed image yet');
+    expect(security.title).toBe('Weekly digest: 1 urgent flaw with no known fixed image');
     expect(shown(security)).toContain(`patchwatch cve ${A}`);
     expect(rest.advisories).toBeUndefined();
   });
