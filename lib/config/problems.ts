@@ -17,7 +17,7 @@ export const WEBHOOK_URL = /hooks\.slack(-gov)?\.com\\?\/\w+\\?\/\w|\/triggers\/
 export const NEEDS_CLI_V2 = 'Use version 2 of the AWS CLI: version 1 fetches the URL instead, and may print it.';
 
 export const WEBHOOK_FIX =
-  'The URL is a secret: store it with `aws ssm put-parameter --type SecureString --name /patchwatch/slack-webhook ' +
+  'The URL is a secret: store it with `aws ssm put-parameter --type SecureString --name /patchwatch/NAME ' +
   `--value URL\`, and give that name as webhookParameter, or as a route's parameter. ${NEEDS_CLI_V2} If it was committed, revoke it.`;
 
 /** Any URL may be a webhook, Slack's or not, so none is ever repeated. Nor is a signing secret. */

@@ -48,12 +48,12 @@ function alarmSpecs(monitored: Monitored): Record<string, AlarmSpec> {
     },
     HealthFailing: { says: 'An AWS Health event could not be handled.', metric: lostEvents(pipeline.health) },
     NotifierFailing: {
-      says: 'The slack-notifier function keeps crashing or timing out.',
+      says: 'The slack-notifier function, which delivers to every route, keeps crashing or timing out.',
       metric: crashes(pipeline.notifier),
       evaluationPeriods: 3,
     },
     ScanOverdue: {
-      says: `No scan has completed for ${plural(overdueHours, 'hour')}, so silence in Slack means nothing.`,
+      says: `No scan has completed for ${plural(overdueHours, 'hour')}, so silence means nothing.`,
       metric: lastTick(deployment, 'SecondsSinceScan'),
       threshold: Duration.hours(overdueHours).toSeconds(),
       ...HOLD,
@@ -75,19 +75,19 @@ function alarmSpecs(monitored: Monitored): Record<string, AlarmSpec> {
       ...HOLD,
     },
     DeliveriesAgeing: {
-      says: 'A message has waited 30 minutes to be posted to Slack.',
+      says: 'A message has waited 30 minutes to be delivered.',
       metric: storage.deliveries.metricApproximateAgeOfOldestMessage(),
       threshold: Duration.minutes(30).toSeconds(),
     },
     // SQS leaves a message out of the age metric once it has been received three times, and a partial batch failure is
     // no Lambda error. A message that waits for its next try still counts as in flight.
     DeliveriesRetrying: {
-      says: 'Posts to Slack have been failing for 45 minutes.',
+      says: 'Deliveries to a route have been failing for 45 minutes.',
       metric: storage.deliveries.metricApproximateNumberOfMessagesNotVisible(),
       evaluationPeriods: 9,
     },
     DeliveriesDead: {
-      says: 'An alert could not be posted to Slack, and is in the dead-letter queue.',
+      says: 'An alert could not be delivered, and is in the dead-letter queue.',
       metric: storage.deadLetters.metricApproximateNumberOfMessagesVisible(),
     },
     EventsFailed: {

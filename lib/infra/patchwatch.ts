@@ -25,7 +25,7 @@ export interface PatchWatchProps extends Settings {
 }
 
 /**
- * Watches the account's EKS nodes, and tells Slack when they fall behind on patches. It hears AWS Health in its own
+ * Watches the account's EKS nodes, and tells you when they fall behind on patches. It hears AWS Health in its own
  * region: add a `HealthForwarderStack` for each other region that it watches.
  */
 export class PatchWatch extends Construct {

@@ -119,7 +119,7 @@ export function addPipeline(scope: Construct, { config, storage, deployment, set
 
   const notifier = bundledFunction(scope, 'SlackNotifier', {
     bundle: 'slack-notifier',
-    description: 'PatchWatch: posts alerts and alarms to Slack',
+    description: 'PatchWatch: delivers alerts and alarms to each route',
     config,
     timeout: Duration.seconds(NOTIFIER_TIMEOUT_SECONDS),
     environment: {

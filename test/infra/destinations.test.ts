@@ -25,6 +25,12 @@ describe('with a route that takes the rest', () => {
     expect(JSON.stringify(app.template.toJSON())).not.toMatch(/old\/slack|slack-webhook/);
   });
 
+  test('no description of an alarm, a function or an output assumes Slack', () => {
+    const descriptions = JSON.stringify(app.template.toJSON()).match(/Description":"[^"]*/g);
+    expect(descriptions.length).toBeGreaterThan(30);
+    expect(descriptions.filter((words) => words.includes('Slack'))).toEqual([]);
+  });
+
   test("synthesis warns that nothing reaches Slack's webhook", () => {
     Annotations.fromStack(app.stack).hasWarning('*', Match.stringLikeRegexp('Nothing reaches slack.webhookParameter'));
   });
