@@ -44,7 +44,7 @@ function deploymentOf(found: Stack): Deployment {
   const outputs = Object.fromEntries(entries) as Deployment['outputs'];
   const summary = JSON.parse(outputs.Summary) as { schemaVersion?: number };
   if (summary.schemaVersion !== 1 || entries.some(([, value]) => value === undefined)) {
-    throw new UserError(`The stack ${stack} is from another release of patchwatch. Use that one, or deploy this one.`);
+    throw new UserError(`The stack ${stack} is from another version of patchwatch. Use that one, or deploy this one.`);
   }
   const { partition = '', region = '', account = '' } = parseArn(StackId);
   const createdAt = found.CreationTime?.toISOString();

@@ -18,7 +18,7 @@ const RUNS = 5;
 function configured({ accounts = [], excludeAccounts = [] }: DeploymentSummary): string {
   const kept = accounts === 'all' ? [] : accounts.filter((id) => !excludeAccounts.includes(id));
   const but = excludeAccounts.length > 0 ? ` but ${sentenceList(excludeAccounts, MOST_NAMED)}` : '';
-  return `It watches ${accounts === 'all' ? `every account of the organisation${but}` : sentenceList(kept, MOST_NAMED)}.`;
+  return `It watches ${accounts === 'all' ? `every account of the organization${but}` : sentenceList(kept, MOST_NAMED)}.`;
 }
 
 /** Accounts that fail alike share a line. Texts that name the account itself count as alike, and the first is shown. */
@@ -98,6 +98,11 @@ async function checkRuns(deployment: LiveDeployment, stateMachineArn: string): P
   const runs = read.value.executions ?? [];
   if (runs.length === 0) {
     return { status: 'info', summary: 'The state machine has not run.', fix: 'See the result of last-scan.' };
+  }
+  const [latest] = runs;
+  if (latest && runs.every(({ status }) => status === 'SUCCEEDED')) {
+    const which = runs.length > 1 ? `last ${runs.length} runs succeeded. The latest` : 'only run succeeded. It';
+    return passed(`The state machine's ${which} began ${ago(Number(latest.startDate))}.`);
   }
   const summary = `Of the state machine's last runs, ${runs.map(describeRun).join(', ')}.`;
   const ended = runs.find(({ status }) => status !== 'RUNNING');

@@ -12,7 +12,7 @@ import type { TestAlert } from '../../model/alert';
 import { TEST_ALARM_REASON } from '../../model/deployment';
 import type { RouteSummary } from '../../model/route-summary';
 import { SECOND } from '../../model/time';
-import { plural } from '../../text/prose';
+import { plural, sentenceList } from '../../text/prose';
 import { envelope } from '../../watch/alerts/decision';
 import { openTable } from '../../watch/store/table';
 import { alertsTopic } from '../../watch/store/topic';
@@ -99,7 +99,7 @@ async function testAlarm({ home, outputs, summary }: LiveDeployment, seconds: nu
   });
   const routes = routesIn(summary).filter(({ alarms }) => alarms);
   const copies = routes.map(({ name }) => (summary.destinations ? `the route ${name}` : 'the default Slack route'));
-  const where = [summary.alarmEmail ?? [], copies].flat().join(' and ');
+  const where = sentenceList([summary.alarmEmail ?? [], copies].flat(), Infinity);
   if (outcome?.startsWith('Successfully'))
     return passed(`CloudWatch published the alarm. Check that it reached ${where}.`);
   if (outcome === undefined) {

@@ -14,7 +14,7 @@ const moment = z.iso.datetime();
 const maybeText = z.optional(text);
 const days = z.optional(z.number());
 const location = { account: text, region: text, cluster: text, resource: text };
-const snoozed = z.optional(z.object({ until: z.iso.date(), reason: text, by: maybeText }));
+const snoozed = z.optional(z.object({ until: z.iso.date(), reason: text, by: maybeText, addedOn: maybeText }));
 const thresholds = { warnAfterDays: days, criticalAfterDays: days, supportWarnDays: days };
 const pattern = z.union([text, texts]);
 const match = z.catchall(z.object({ tags: z.optional(z.record(text, pattern)) }), pattern);
@@ -81,7 +81,7 @@ export function decodeScan(bytes: Uint8Array): SavedScan | { problem: string } {
   if (version === undefined) return { problem: 'it is not a saved scan' };
   if (version > RECORD_VERSION) {
     return {
-      problem: `it has format version ${version}, and this release reads ${RECORD_VERSION}: upgrade patchwatch`,
+      problem: `it has format version ${version}, and this patchwatch reads ${RECORD_VERSION}: upgrade patchwatch`,
     };
   }
   const issue = SHAPE.safeParse(json).error?.issues[0];

@@ -36,7 +36,7 @@ export function roleTrouble(failure: Failure, role: string, caller: string): Tro
   if (failure.kind === 'stopped') return readTrouble(failure, role);
   const fixes: Partial<Record<Failure['kind'], string>> = {
     credentials: SIGN_IN,
-    denied: `Create the role ${role} in the account, make it trust the caller in ${caller}, and allow that caller sts:AssumeRole. To leave the account out, add it to excludeAccounts.`,
+    denied: `Create the role ${role} in the account, make it trust the caller in ${caller}, and allow that caller sts:AssumeRole, as docs/member-role.md describes. To leave the account out, add it to excludeAccounts.`,
     rejected: "Activate STS for the region in the account's IAM settings.",
   };
   return {

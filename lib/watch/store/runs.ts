@@ -44,7 +44,7 @@ function decode<T>(key: string, bytes: Uint8Array, isWhole: (value: T) => boolea
   try {
     const stored = JSON.parse(gunzipSync(bytes).toString()) as { version?: unknown; key?: unknown; value: T };
     if (stored.key !== key) return DAMAGED;
-    if (stored.version !== FORMAT_VERSION) return failure('other', 'another release of patchwatch wrote it');
+    if (stored.version !== FORMAT_VERSION) return failure('other', 'another version of patchwatch wrote it');
     return isWhole(stored.value) ? ok(stored.value) : DAMAGED;
   } catch {
     return DAMAGED;

@@ -21,7 +21,7 @@ interface Document {
   readonly snoozes: readonly StoredSnooze[];
 }
 
-/** The table answered, with an item that this release cannot use. */
+/** The table answered, with an item that this version of patchwatch cannot use. */
 export class UnreadableSnoozes extends UserError {}
 
 const damaged = (): Error =>
@@ -67,8 +67,8 @@ async function readInForce(table: Table, now: Date): Promise<Stored<StoredSnooze
   const { version, snoozes } = isRecord(stored.value) ? stored.value : {};
   if (typeof version === 'number' && version > VERSION) {
     throw new UnreadableSnoozes(
-      `The stored snoozes do not count, because they have format version ${version} and this release reads ` +
-        `${VERSION}. Use the release that wrote them, or a later one.`,
+      `The stored snoozes do not count, because they have format version ${version} and this patchwatch reads ` +
+        `${VERSION}. Use the version of patchwatch that wrote them, or a later one.`,
     );
   }
   if (version !== VERSION || !Array.isArray(snoozes) || !snoozes.every(isSnooze)) throw damaged();

@@ -83,8 +83,8 @@ export function openTable(TableName: string): Table {
     const { Item } = await client.send(new GetItemCommand({ TableName, Key: keyOf(key), ConsistentRead: true }));
     if (Item && !(Number(Item.version?.N) <= versionOf(key))) {
       throw new Error(
-        `Table item ${key} has format version ${Item.version?.N ?? 'none'}, and this release reads ${versionOf(key)}. ` +
-          'Deploy the release that wrote it, or a later one.',
+        `Table item ${key} has format version ${Item.version?.N ?? 'none'}, and this patchwatch reads ${versionOf(key)}. ` +
+          'Deploy the version of patchwatch that wrote it, or a later one.',
       );
     }
     return Item;

@@ -303,7 +303,7 @@ test('the stack is found under any name and output keys, and none or several is 
   expect(await refusal('--region', 'eu-west1')).toContain('Did you mean eu-west-1?');
   expect(await refusal('--wait', 'soon')).toContain('--wait is "soon"');
   Outputs.pop();
-  expect(await refusal('--stack', 'Platform')).toContain('another release');
+  expect(await refusal('--stack', 'Platform')).toContain('another version');
   sandbox.server.hooks.push(deny({ action: 'cloudformation:*' }));
   expect(await refusal()).toMatch(/DescribeStacks is denied.*--stack/);
 });

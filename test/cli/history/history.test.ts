@@ -97,7 +97,7 @@ test('names each damaged or newer object, goes on with the rest, and exits 3', a
   expect(unchecked.map(({ key, reason }) => `${key}: ${reason}`)).toEqual([
     "notes.json: its name does not end in a scan's time",
     `${day(1)}: it is damaged: not complete gzip or JSON`,
-    `${day(2)}: it has format version 3, and this release reads 2: upgrade patchwatch`,
+    `${day(2)}: it has format version 3, and this patchwatch reads 2: upgrade patchwatch`,
     `${day(3)}: it is damaged at judged`,
     `${day(4)}: it is damaged: not complete gzip or JSON`,
     `${day(5)}: it is not a saved scan`,
