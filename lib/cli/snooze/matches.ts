@@ -5,6 +5,7 @@ import { uniqueBy } from '../../model/collections';
 import { worstFirst, type Finding, type Unchecked } from '../../model/finding';
 import { clusterId, type ScanReport } from '../../model/scan';
 import { gapSnooze } from '../../scan/gap-snooze';
+import { namesOf } from '../../text/accounts';
 import { affectedKeys, type HealthState } from '../../watch/alerts/health';
 import { dated, healthSubject } from '../../watch/alerts/health-notice';
 import type { ScanState } from '../../watch/alerts/scan';
@@ -16,7 +17,9 @@ export interface Known {
   readonly health?: HealthState;
 }
 
-type Place = Pick<Matchable, 'account' | 'region' | 'cluster' | 'resource' | 'check'>;
+type Place = Pick<Matchable, 'account' | 'region' | 'cluster' | 'resource' | 'check'> & {
+  readonly accountName?: string;
+};
 
 export interface Matches {
   /** When the scan began. Absent if there has been none. */
@@ -27,14 +30,6 @@ export interface Matches {
   readonly notices: readonly (Place & { readonly code: string; readonly deadline?: string })[];
 }
 
-const placeOf = ({ account, region, cluster, resource, check }: Place): Place => ({
-  account,
-  region,
-  cluster,
-  resource,
-  check,
-});
-
 export function countOf({ findings, unchecked, notices }: Matches): number {
   return findings.length + unchecked.length + notices.length;
 }
@@ -42,6 +37,15 @@ export function countOf({ findings, unchecked, notices }: Matches): number {
 export function matchesOf(snooze: SnoozeSettings, { report, scan, health }: Known, now: Date): Matches {
   const config = { snoozes: [snooze] };
   const clusterTags = scan?.clusterTags;
+  const nameOf = namesOf({ accounts: scan?.accounts });
+  const placeOf = ({ account, region, cluster, resource, check }: Place): Place => ({
+    account,
+    accountName: nameOf(account),
+    region,
+    cluster,
+    resource,
+    check,
+  });
   // A finding stays open while its cluster cannot be read, though the scan then lacks it.
   const findings = uniqueBy(
     [...(report?.findings ?? []), ...(scan?.open ?? []).map(({ finding }) => finding)],

@@ -4,6 +4,7 @@ import type { Deployment } from '../../doctor/deployment';
 import { ago } from '../../doctor/probes/probe';
 import { EVERY } from '../../model/finding';
 import { daysLeft, isoDay } from '../../model/time';
+import { accountLabel } from '../../text/accounts';
 import { placeOf } from '../../text/findings';
 import { plural, sentenceList } from '../../text/prose';
 import { alignColumns, commandLine, page, paragraph, type Screen } from '../../text/terminal';
@@ -42,22 +43,26 @@ function matched(screen: Screen, { summary }: Deployment, matches: Matches): str
     ...unchecked.map((item) => ({ ...item, kind: 'unchecked', text: item.reason })),
     ...notices.map((item) => ({ ...item, kind: 'notice', text: item.code })),
   ];
-  const rows = items
-    .slice(0, MOST_ROWS)
-    .map(({ kind, account = '', region = '', check = '', text, ...place }) => [
-      kind,
-      summary.accounts ? account : '',
-      region === EVERY ? 'every region' : region,
-      placeOf(place),
-      check,
-      text,
-    ]);
-  const more = countOf(matches) - rows.length;
+  const shown = items.slice(0, MOST_ROWS);
+  const places = shown.map(({ kind, account = EVERY, accountName, region = '', check = '', cluster, resource }) => [
+    kind,
+    summary.accounts && account !== EVERY ? accountLabel(account, accountName) : '',
+    region === EVERY ? '' : region,
+    placeOf({ account, region, cluster, resource }),
+    check,
+  ]);
+  const whole = alignColumns(places.map((cells, i) => [...cells, shown[i]?.text ?? ''])).map((row) => `  ${row}`);
+  const rows = whole.every(({ length }) => length <= screen.width)
+    ? whole
+    : alignColumns(places).flatMap((place, i) => [
+        ...paragraph(screen, place, { indent: 2 }),
+        ...paragraph(screen, shown[i]?.text ?? '', { indent: 4, tone: 'faint' }),
+      ]);
+  const more = countOf(matches) - shown.length;
   return [
     ...paragraph(screen, `It matches ${sentenceList(counts)} ${lastScan(matches)}:`),
-    ...[...alignColumns(rows), ...(more > 0 ? [`and ${more} more, which --format json lists`] : [])].map(
-      (row) => `  ${row}`,
-    ),
+    ...rows,
+    ...(more > 0 ? [`  and ${more} more, which --format json lists`] : []),
   ];
 }
 

@@ -4,8 +4,9 @@ import { EVERY, locationId } from '../../model/finding';
 import { isoDay, wholeDays } from '../../model/time';
 import { accountLabel, namingOf, type Naming } from '../../text/accounts';
 import { accountOf, placeOf } from '../../text/findings';
+import { grid, type Row } from '../../text/grid';
 import { plural, someOf } from '../../text/prose';
-import { alignColumns, page, paint, paragraph, type Screen, type Tone } from '../../text/terminal';
+import { page, paragraph, type Screen, type Tone } from '../../text/terminal';
 import type { Episode } from '../episodes';
 import type { RecordReport, History } from '../history';
 import type { SeenResource, Snapshot } from '../snapshot';
@@ -16,29 +17,9 @@ import { reasonOf, ruleText } from './phrases';
 const indent = 10;
 const MOST_KEYS = 10;
 
-interface Row {
-  readonly cells: readonly string[];
-  readonly tone?: Tone;
-}
-
 const dayOf = (moment: string | undefined): string => (moment === undefined ? '-' : isoDay(moment));
 const period = (from: string, to: string): string =>
   isoDay(from) === isoDay(to) ? isoDay(from) : `${isoDay(from)} to ${isoDay(to)}`;
-
-/** Columns under a heading. Where they do not fit, those from `fold` on go to a second line. */
-function grid(screen: Screen, heading: readonly string[], body: readonly Row[], fold: number): string[] {
-  if (body.length === 0) return [];
-  const rows: Row[] = [{ cells: heading, tone: 'faint' }, ...body];
-  const aligned = (from: number, to?: number): string[] => alignColumns(rows.map(({ cells }) => cells.slice(from, to)));
-  const whole = aligned(0);
-  const [first, second] = whole.every(({ length }) => length <= screen.width)
-    ? [whole]
-    : [aligned(0, fold), aligned(fold)];
-  return rows.flatMap(({ tone }, i) => [
-    paint(screen, tone, first[i] ?? ''),
-    ...(second?.[i] ? [`  ${paint(screen, i === 0 ? tone : undefined, second[i])}`] : []),
-  ]);
-}
 
 function heading(screen: Screen, { account, accountName, accounts, scans, source }: RecordReport): string[] {
   const who =

@@ -14,6 +14,7 @@ export const ACCOUNT_STATES = {
   unread: 'not checked',
   warning: 'with warnings',
   incomplete: 'checked in part',
+  snoozed: 'with snoozed findings',
   quiet: 'with no open warning',
   empty: 'with no clusters',
 } as const;
@@ -41,6 +42,7 @@ function stateOf(own: Pick<ScanReport, 'accounts' | 'inventory' | 'unchecked' | 
   if (worst !== 'info') return worst;
   if (own.inventory.length === 0 && coverageOf(own).accountsRead === 0) return 'unread';
   if (own.unchecked.length > 0) return 'incomplete';
+  if (own.findings.some(({ severity }) => severity !== 'info')) return 'snoozed';
   return own.inventory.length > 0 ? 'quiet' : 'empty';
 }
 

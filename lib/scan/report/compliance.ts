@@ -87,6 +87,6 @@ export function shareOf(pools: readonly PoolCompliance[]): Share {
   return {
     total,
     percent: Math.floor((100 * within) / total),
-    sentence: `${within.toLocaleString('en-US')} of ${all} ${within === 1 ? 'is' : 'are'} within patch policy.`,
+    sentence: `${within.toLocaleString('en-US')} of ${all} ${within === 1 || total === 1 ? 'is' : 'are'} within patch policy.`,
   };
 }

@@ -5,8 +5,9 @@ import { listingId, type ScanReport } from '../../model/scan';
 import { namingOf, siteOf, type Naming } from '../../text/accounts';
 import { feedAges } from '../../text/feeds';
 import { fixIn, placeOf, snoozeOf } from '../../text/findings';
+import { grid } from '../../text/grid';
 import { plural, someOf } from '../../text/prose';
-import { alignColumns, commandLine, page, paint, paragraph, type Screen, type Tone } from '../../text/terminal';
+import { alignColumns, commandLine, page, paragraph, type Screen, type Tone } from '../../text/terminal';
 import { ACCOUNT_HEADINGS, cellsOf, folded, standingsOf, type AccountState } from './accounts';
 import { complianceOf, shareOf } from './compliance';
 import { wantsImage, withAllIds, withOneFix } from './flaws';
@@ -193,13 +194,13 @@ function accountBlock(screen: Screen, report: ScanReport): string[] {
   if (!report.accounts?.length) return [];
   const pools = complianceOf(report);
   const { shown, rest } = folded(standingsOf(report, pools));
-  const rows = alignColumns([ACCOUNT_HEADINGS.map((heading) => heading.toUpperCase()), ...shown.map(cellsOf)]);
-  const tones = ['faint' as const, ...shown.map(({ state }) => ACCOUNT_TONES[state])];
+  const headings = ACCOUNT_HEADINGS.map((heading) => heading.toUpperCase());
+  const rows = shown.map((standing) => ({ cells: cellsOf(standing), tone: ACCOUNT_TONES[standing.state] }));
   const { percent, sentence } = shareOf(pools);
   const scope = report.unchecked.length > 0 ? 'In all that could be read' : 'In all';
   const overall = percent === undefined ? !nothingSeen(report) && sentence : `${scope}, ${percent}%: ${sentence}`;
   return [
-    ...(shown.length > 0 ? rows.map((row, i) => paint(screen, tones[i], row)) : []),
+    ...grid(screen, headings, rows, 3),
     ...[rest, overall].flatMap((text) => (text ? paragraph(screen, text) : [])),
   ];
 }

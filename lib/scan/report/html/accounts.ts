@@ -10,6 +10,7 @@ const STATES: Readonly<Record<AccountState, [State, string]>> = {
   unread: ['unchecked', 'Not checked'],
   warning: ['warning', 'Warning'],
   incomplete: ['unchecked', 'Checked in part'],
+  snoozed: ['snoozed', 'Snoozed'],
   quiet: ['within', 'No warning'],
   empty: ['aws', 'No clusters'],
 };
