@@ -74,16 +74,11 @@ export function snoozeFor(config: Pick<Config, 'snoozes'>, item: Matchable, now:
     .filter(({ match, until }) => matches(match, item) && until > isoDay(now))
     .sort((a, b) => a.until.localeCompare(b.until))
     .at(-1);
-  return last && { until: last.until, reason: last.reason, by: last.by };
+  return last && { until: last.until, reason: last.reason, by: last.by, addedOn: last.addedAt && isoDay(last.addedAt) };
 }
 
 /** The names of the routes that take an item: each that matches, up to the first that does not continue. */
 export function routesFor({ routes }: Pick<Config, 'routes'>, item: Matchable): string[] {
   const matching = routes.filter(({ match }) => matches(match, item));
   return matching.slice(0, matching.findIndex((route) => !route.continue) + 1).map(({ name }) => name);
-}
-
-/** The name of the route at which an item stops. */
-export function routeFor(config: Pick<Config, 'routes'>, item: Matchable): string {
-  return routesFor(config, item).at(-1) ?? '';
 }

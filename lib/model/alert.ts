@@ -1,5 +1,5 @@
 import type { AmiTopicStatus } from './deployment';
-import type { Finding, Unchecked } from './finding';
+import type { Finding, Snoozed, Unchecked } from './finding';
 import type { FixCount, Flaw, FlawFeed } from './flaw';
 import type { Incidents } from './incident';
 import type { Coverage, RecommendedRelease } from './scan';
@@ -210,6 +210,8 @@ export interface HealthNotice {
   readonly clusterCount: number;
   /** Some pages of the notice never came, so more clusters may be affected. */
   readonly incomplete?: boolean;
+  /** Only in a digest, since a snoozed notice makes no alert of its own. */
+  readonly snoozed?: Snoozed;
 }
 
 export interface HealthAlert extends AlertBase {

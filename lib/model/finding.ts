@@ -33,6 +33,8 @@ export interface Snoozed {
   readonly reason: string;
   /** Who added it, for a snooze that is kept in the deployment. */
   readonly by?: string;
+  /** The day on which they did, as YYYY-MM-DD. */
+  readonly addedOn?: string;
 }
 
 /** Advice that ends in a command. `leadIn` is the text before the word "run". */

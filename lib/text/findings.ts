@@ -42,13 +42,14 @@ export function fixIn(
   return COMMAND_IN_PROSE.test(advice) ? { advice: `${advice} Run that in ${account}.` } : parts;
 }
 
-/** Who added a snooze. Of an ARN, the role and session or the user's name say it. */
-export function snoozer(by: string): string {
-  return by.replace(/^arn:[^:]*:(?:sts|iam)::\d*:(?:assumed-role|federated-user|user)\//, '');
+/** `, added by Ops/ann on 2026-07-21`, or nothing for a snooze of the file. Of an ARN, the last parts say who it is. */
+export function snoozeOrigin({ by, addedOn }: Pick<Snoozed, 'by' | 'addedOn'>): string {
+  const who = by?.replace(/^arn:[^:]*:(?:sts|iam)::\d*:(?:assumed-role|federated-user|user)\//, '');
+  return who === undefined ? '' : `, added by ${who}${addedOn === undefined ? '' : ` on ${addedOn}`}`;
 }
 
-export function snoozeOf({ until, reason, by }: Snoozed): string {
-  return `Snoozed until ${until}${by === undefined ? '' : ` by ${snoozer(by)}`}: ${reason}`;
+export function snoozeOf(snoozed: Snoozed): string {
+  return `Snoozed until ${snoozed.until}${snoozeOrigin(snoozed)}: ${snoozed.reason}`;
 }
 
 type Counted = Pick<Finding, 'severity' | 'snoozed'>;

@@ -1,6 +1,6 @@
 import { describeMatch } from '../../config/match';
 import type { Naming } from '../../text/accounts';
-import { snoozer } from '../../text/findings';
+import { snoozeOrigin } from '../../text/findings';
 import { someOf } from '../../text/prose';
 import type { RuleInForce } from '../rules';
 
@@ -11,10 +11,8 @@ function matchText(naming: Naming, rule: RuleInForce): string {
   return `${scope || 'no account'} (${rule.checks.join(', ')})`;
 }
 
-/** Who added a snooze that the deployment keeps, and when. */
 function originOf(rule: RuleInForce): string {
-  if (rule.kind !== 'snooze' || rule.by === undefined) return '';
-  return `, added by ${snoozer(rule.by)}${rule.addedAt === undefined ? '' : ` on ${rule.addedAt.slice(0, 10)}`}`;
+  return rule.kind === 'snooze' ? snoozeOrigin({ by: rule.by, addedOn: rule.addedAt?.slice(0, 10) }) : '';
 }
 
 function termsOf(rule: RuleInForce): string {

@@ -34,17 +34,20 @@ const COLUMNS = [
   'generatedAt',
   'cves',
   'flawData',
+  'snoozedBy',
+  'snoozeAddedOn',
 ] as const;
 
 type Row = Partial<Record<(typeof COLUMNS)[number], CsvValue>> & { readonly account: string };
 
-function sharedCells({
-  snoozed,
-  tags = {},
-}: Finding | Unchecked): Record<'snoozedUntil' | 'snoozeReason' | 'tags', CsvValue> {
+type SharedColumn = 'snoozedUntil' | 'snoozeReason' | 'snoozedBy' | 'snoozeAddedOn' | 'tags';
+
+function sharedCells({ snoozed, tags = {} }: Finding | Unchecked): Record<SharedColumn, CsvValue> {
   return {
     snoozedUntil: snoozed?.until,
     snoozeReason: snoozed?.reason,
+    snoozedBy: snoozed?.by,
+    snoozeAddedOn: snoozed?.addedOn,
     tags: Object.keys(tags).length > 0 ? JSON.stringify(tags) : undefined,
   };
 }

@@ -5,6 +5,7 @@ import { unique } from '../../model/collections';
 import { EVERY, type ResourceKind } from '../../model/finding';
 import { FLAW_NOTE, type FlawFeed } from '../../model/flaw';
 import { listingId, type ScanReport } from '../../model/scan';
+import { namingOf } from '../../text/accounts';
 import { truncate } from '../../text/prose';
 import { possibleRoutes } from './audience';
 
@@ -22,10 +23,11 @@ export function trackFeeds(before: StaleFeeds | undefined, { feeds = [], generat
 /** Nothing when there is nothing to admit, or when no flaw could reach the route. */
 export function advisoriesOf(
   route: string,
-  { inventory, feeds, notes = [], generatedAt, accounts }: ScanReport,
+  report: ScanReport,
   since: StaleFeeds,
   config: Config,
 ): Advisories | undefined {
+  const { inventory, feeds, notes = [], generatedAt } = report;
   const pools = inventory.filter(
     (item) => POOLS.includes(item.kind) && possibleRoutes(config, { ...item, check: FLAW_CHECK }).includes(route),
   );
@@ -41,9 +43,11 @@ export function advisoriesOf(
     failure === undefined ? [] : { feed, since: since[feed] ?? generatedAt, failure: truncate(failure, 200) },
   );
   const unfixed = unique(ours.flatMap(({ code, names = [] }) => (code === FLAW_NOTE.unfixed ? names : [])));
-  const unknown = ours.flatMap(({ code, text, account, names }) =>
-    code === FLAW_NOTE.unknown ? truncate(accounts && !names ? `In account ${account}: ${text}` : text, 250) : [],
-  );
+  const naming = namingOf(report);
+  const unknown = ours.flatMap(({ code, text, account, names }) => {
+    const label = names ? undefined : naming(account);
+    return code === FLAW_NOTE.unknown ? truncate(label === undefined ? text : `In ${label}: ${text}`, 250) : [];
+  });
   if (stale.length + unfixed.length + unknown.length === 0) return undefined;
   return {
     stale: stale.length > 0 ? stale : undefined,

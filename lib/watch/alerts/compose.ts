@@ -118,7 +118,7 @@ export function compose(contents: Contents, setting: Setting): ScanAlert {
   ];
   const exposures = exposuresOf(findings.toSorted(byUrgency), setting.flaws, digest !== undefined);
   const advisories = digest && advisoriesOf(route, report, setting.staleFeeds, config);
-  const background = { ...coverage, judged: sight.judged.size, notices: notices.length, reach, exposures, advisories };
+  const background = { ...coverage, judged: sight.judged.size, notices, reach, exposures, advisories };
   return {
     ...envelope(setting, route, ['scan', setting.sequence, report.generatedAt]),
     accountNames: report.accounts && namesOf([setting, ...mentioned], names),

@@ -1,4 +1,3 @@
-import type { Config } from '../../config/config';
 import { routesFor, snoozeFor, type Matchable } from '../../config/match';
 import type { HealthAlert, HealthNotice } from '../../model/alert';
 import { groupBy, unique } from '../../model/collections';
@@ -20,6 +19,7 @@ import {
   type TrackedNotice,
 } from './health-notice';
 import { addPage, clusterKey, type AssembledNotice } from './health-pages';
+import type { ScanState } from './scan';
 
 const WAIT_FOR_PAGES = 10 * MINUTE;
 const FORGET_AFTER = 400 * DAY;
@@ -30,6 +30,7 @@ export type HealthState = Readonly<Record<string, TrackedNotice>>;
 export interface HealthAlertContext extends NoticeContext {
   /** The regions that are watched. */
   readonly regions: readonly string[] | 'all';
+  readonly lastScan?: Pick<ScanState, 'accounts' | 'accountsListedAt'>;
 }
 
 export function affectedKeys({ clusters, allResolved }: AssembledNotice): string[] {
@@ -42,10 +43,18 @@ function watchesRegion({ region }: NoticeHead, { regions }: HealthAlertContext):
   return regions === 'all' || ['global', '', ...regions].includes(region);
 }
 
-/** The organisational view delivers the events of every member. */
-function accountFilter({ accounts, excludeAccounts }: Config): (account: string) => boolean {
-  const [listed, excluded] = [new Set(accounts === 'all' ? [] : accounts), new Set(excludeAccounts)];
-  return (account) => !accounts || ((accounts === 'all' || listed.has(account)) && !excluded.has(account));
+/**
+ * The organizational view delivers the events of every member, but not the end of a notice whose account has left.
+ * An account that the last listing lacks has left, unless its notice is the newer: then it may just have joined.
+ */
+function accountFilter({ config, lastScan }: HealthAlertContext): (notice: AssembledNotice) => boolean {
+  const { accounts, excludeAccounts } = config;
+  if (!accounts) return () => true;
+  const listed = new Set(accounts === 'all' ? lastScan?.accounts?.map(({ id }) => id) : accounts);
+  const listedAt = lastScan?.accounts && lastScan.accountsListedAt;
+  return ({ head: { account }, receivedAt }) =>
+    !excludeAccounts.includes(account) &&
+    (listed.has(account) || (accounts === 'all' && receivedAt >= (listedAt ?? '')));
 }
 
 /** Its deadline is still ahead, or it has none and came in the past week. */
@@ -125,9 +134,11 @@ export function decideHealth(
     const known = notices.get(key);
     notices.set(key, { told: {}, alerts: 0, ...known, notice: addPage(known?.notice, page, context.now) });
   }
-  const watchesAccount = accountFilter(context.config);
-  const isKept = ({ head, receivedAt }: AssembledNotice): boolean =>
-    watchesRegion(head, context) && watchesAccount(head.account) && elapsed(receivedAt, context.now) < FORGET_AFTER;
+  const watchesAccount = accountFilter(context);
+  const isKept = (notice: AssembledNotice): boolean =>
+    watchesRegion(notice.head, context) &&
+    watchesAccount(notice) &&
+    elapsed(notice.receivedAt, context.now) < FORGET_AFTER;
   const decisions = [...groupBy(notices, ([, { notice }]) => notice.head.eventArn).values()].map((sameEvent) => {
     const reviewed = sameEvent
       .filter(([, { notice }]) => isKept(notice))
@@ -141,12 +152,30 @@ export function decideHealth(
   };
 }
 
+/** The route's share of a notice that is snoozed, once for each snooze. */
+function snoozedParts(notice: AssembledNotice, route: string, context: NoticeContext): HealthNotice[] {
+  const { config, now } = context;
+  const parts = affectedKeys(notice).flatMap((key) => {
+    const subject = healthSubject(dated(notice.head, now), key, context);
+    const snoozed = snoozeFor(config, subject, now);
+    return snoozed && routesFor(config, subject).includes(route) ? { key, snoozed } : [];
+  });
+  return [...groupBy(parts, ({ snoozed }) => JSON.stringify(snoozed)).values()].map((same) => {
+    const keys = same.map(({ key }) => key);
+    return { ...noticeFor(notice, keys, now), snoozed: same[0].snoozed };
+  });
+}
+
 /** What a route's digest should recall: deadlines still ahead, and the past week's other notices. */
 export function openNotices(state: HealthState | undefined, route: string, context: NoticeContext): HealthNotice[] {
-  const { now } = context;
+  const { config, now } = context;
   return Object.values(state ?? {}).flatMap((tracked) => {
     const { notice } = tracked;
-    const clusters = isCurrent(notice, now) && toldNow(tracked, context).get(route)?.clusters;
-    return clusters ? noticeFor(notice, clusters, now) : [];
+    if (!isCurrent(notice, now)) return [];
+    // A snooze that is newer than the last tick has yet to be taken out of what the route was told.
+    const awake = toldNow(tracked, context)
+      .get(route)
+      ?.clusters.filter((key) => !snoozeFor(config, healthSubject(dated(notice.head, now), key, context), now));
+    return [...(awake?.length ? [noticeFor(notice, awake, now)] : []), ...snoozedParts(notice, route, context)];
   });
 }

@@ -166,9 +166,11 @@ export function coverageItems(
   return { items, ended: ended.length > 0 ? ended : undefined, unlisted: unlisted > 0 ? unlisted : undefined };
 }
 
-/** The nearest deadline first. */
+/** The nearest deadline first, and the snoozed last. */
 export function noticeItems(notices: readonly HealthNotice[], names: Names): HealthNotice[] {
-  const sorted = notices.toSorted((a, b) => (a.deadline ?? 'never').localeCompare(b.deadline ?? 'never'));
+  const sorted = notices.toSorted(
+    (a, b) => Number(!!a.snoozed) - Number(!!b.snoozed) || (a.deadline ?? 'never').localeCompare(b.deadline ?? 'never'),
+  );
   return fit(
     sorted.map((notice) => [notice] as const),
     BUDGET.notices,

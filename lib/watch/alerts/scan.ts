@@ -3,7 +3,7 @@ import { unique } from '../../model/collections';
 import type { Gauges } from '../../model/deployment';
 import { EVERY, locationId, type Unchecked } from '../../model/finding';
 import type { Flaw } from '../../model/flaw';
-import { clusterId, type Scan } from '../../model/scan';
+import { ACCOUNTS_LISTING, clusterId, type Scan } from '../../model/scan';
 import { DAY, elapsed, MINUTE } from '../../model/time';
 import { isAmiFinding } from '../../scan/checks';
 import { gapSnooze } from '../../scan/gap-snooze';
@@ -51,6 +51,8 @@ export interface ScanState extends TrackedGaps {
   readonly readAccounts?: readonly string[];
   /** Those that are watched, when the deployment has `accounts`. A failed listing takes none away. */
   readonly accounts?: readonly NamedAccount[];
+  /** When the last scan began that had the whole list of them. */
+  readonly accountsListedAt?: string;
   readonly channels?: Channels;
   /** For a digest to describe the open findings' flaws while a feed is down. */
   readonly flaws?: readonly Flaw[];
@@ -177,6 +179,7 @@ export function decideScan(before: ScanState | undefined, scan: Scan, context: S
       resources: [...resources.values()],
       readAccounts,
       accounts: report.accounts && accounts.filter(({ id }) => isWatched({ account: id, region: EVERY }, sight)),
+      accountsListedAt: sight.listed.has(ACCOUNTS_LISTING) ? report.generatedAt : before?.accountsListedAt,
       channels: rememberChannels(tracking),
       flaws: [...flaws.values()],
       staleFeeds,

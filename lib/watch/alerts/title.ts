@@ -4,6 +4,7 @@ import {
   RESOLUTIONS,
   type Advisories,
   type AlertFinding,
+  type HealthNotice,
   type Resolution,
   type RouteReach,
 } from '../../model/alert';
@@ -31,7 +32,7 @@ const RESOLVED: Record<Resolution | 'replaced', string> = {
 interface Background {
   readonly clusters: number;
   readonly judged: number;
-  readonly notices: number;
+  readonly notices: readonly HealthNotice[];
   readonly reach?: RouteReach;
   readonly exposures: readonly WholeExposure[];
   readonly advisories?: Advisories;
@@ -116,7 +117,8 @@ function unreadAccounts(gaps: readonly RoutedGap[]): string[] {
 
 /** What a digest says when it has no problem to name. It says that all is well only when that is known. */
 function calm({ findings, gaps }: Contents, { clusters, judged, notices, reach, advisories }: Background): string {
-  const snoozed = countOf([...findings, ...gaps], 'snoozed');
+  const awake = notices.filter((notice) => !notice.snoozed).length;
+  const snoozed = countOf([...findings, ...gaps], 'snoozed') + notices.length - awake;
   if (countOf(gaps, 'lost', 'open') > 0) {
     return clusters === 0 ? 'nothing could be checked' : 'not everything could be checked';
   }
@@ -124,7 +126,7 @@ function calm({ findings, gaps }: Contents, { clusters, judged, notices, reach, 
   if (clusters === 0) return 'no clusters found';
   if (advisories?.unfixed) return `${plural(advisories.unfixed.count, 'urgent flaw')} with no known fixed image`;
   if (advisories?.stale) return 'flaws could not be checked';
-  if (notices > 0) return plural(notices, 'open AWS Health notice');
+  if (awake > 0) return plural(awake, 'open AWS Health notice');
   if (reach) return reach.reached ? 'an earlier route takes what is open' : 'nothing reached this route';
   return snoozed > 0 ? `all is well but for ${snoozed} snoozed` : 'all is well';
 }

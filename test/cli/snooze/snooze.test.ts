@@ -80,7 +80,7 @@ test('under the least policy, a snooze reaches the digest, the record and a lapt
   expect(digest).not.toContain('<!channel>');
   const { settings, report } = lastSaved(sandbox);
   expect(settings.snoozes).toEqual(snoozes);
-  expect(report.findings).toMatchObject([{ snoozed: { until: '2026-07-31', by: ANA } }]);
+  expect(report.findings).toMatchObject([{ snoozed: { until: '2026-07-31', by: ANA, addedOn: '2026-07-21' } }]);
 
   const scan = ['scan', '--checks', 'ami-behind', '--stored-snoozes'];
   expect((await runCli(scan, { endpoint: sandbox.server.url, now: sandbox.now })).code).toBe(0);

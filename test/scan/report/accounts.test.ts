@@ -131,10 +131,27 @@ test("cve's formats count and name the accounts", () => {
   expect(EXPOSURE_FORMATS.csv(answer).match(/,(live|dark|hub),/g)).toEqual([',live,', ',dark,']);
 });
 
-test.each(READABLE)('%s says who added a snooze', (format) => {
-  const snoozed = { ...SNOOZED, by: 'arn:aws:sts::111111111111:assumed-role/Platform/ann' };
+test.each(READABLE)('%s says who added a snooze, and when', (format) => {
+  const snoozed = { ...SNOOZED, by: 'arn:aws:sts::111111111111:assumed-role/Platform/ann', addedOn: '2026-07-19' };
   const report = reportOf([cluster()], { findings: [findingOn(pool('web', 40), { snoozed })] });
-  expect(SCAN_FORMATS[format](report, screen)).toContain('Snoozed until 2027-02-01 by Platform/ann: Replaced');
+  expect(SCAN_FORMATS[format](report, screen)).toContain(
+    'Snoozed until 2027-02-01, added by Platform/ann on 2026-07-19: Replaced',
+  );
+});
+
+test('an account whose overdue pool is snoozed does not pass for one with no warning', () => {
+  const report = twins(40, { findings: [findingOn(pool('web', 40, { account: LIVE }), { snoozed: SNOOZED })] });
+  expect(standingsOf(report, complianceOf(report)).find(({ id }) => id === LIVE)).toMatchObject({
+    state: 'snoozed',
+    share: { sentence: '0 of 1 node pool is within patch policy.' },
+  });
+});
+
+test('the lines of the accounts fit a narrow terminal, however long a name is', () => {
+  const report = twins(40, { accounts: [{ id: LIVE, name: 'n'.repeat(50), regions }, ...accounts.slice(1)] });
+  const [, block] = SCAN_FORMATS.table(report, { ...screen, width: 80 }).split(/^ACCOUNT/m);
+  expect(block).toMatch(/0% of 1 pool +1 warning/);
+  expect(block.split('\n').filter(({ length }) => length > 80)).toEqual([]);
 });
 
 test('the page grows in step with the accounts, and has every account and every finding', () => {

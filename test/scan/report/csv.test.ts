@@ -23,7 +23,7 @@ function records(report) {
 test('the columns are stable, and a clean scan has only them', () => {
   expect(renderCsv(reportOf([cluster(), pool('web', 0)]))).toBe(
     'status,severity,check,account,region,cluster,resource,summary,current,recommended,daysBehind,releasesBehind,' +
-      'estimated,deadline,fix,fixKind,notes,snoozedUntil,snoozeReason,tags,id,accountName,generatedAt,cves,flawData\r\n',
+      'estimated,deadline,fix,fixKind,notes,snoozedUntil,snoozeReason,tags,id,accountName,generatedAt,cves,flawData,snoozedBy,snoozeAddedOn\r\n',
   );
 });
 

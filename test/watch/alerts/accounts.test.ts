@@ -20,6 +20,14 @@ test('groups of one name in two accounts open and end apart, in one message that
   expect(alert.accountNames).toEqual({ [ACCOUNT]: 'name-1111', [OTHER]: 'name-4444' });
 });
 
+test('a failed listing does not count as a listing, by which Health notices would be dropped', () => {
+  const line = deployed(fleet, BOTH);
+  const { accountsListedAt, startedAt } = line.state;
+  line.scan(fleet, { unchecked: [dark()] });
+  expect([accountsListedAt, line.state.accountsListedAt]).toEqual([startedAt, startedAt]);
+  expect(line.state.startedAt).not.toBe(startedAt);
+});
+
 test('a deployment without accounts says nothing of them', () => {
   const [alert] = timeline().scan(fleet);
   expect([alert.accountNames, alert.coverage]).toEqual([
@@ -179,7 +187,7 @@ test('a digest says in which accounts flaws are unknown and nodes unjudged', () 
     note('hybrid-nodes', { ...there, cluster: 'prod' }),
   ];
   const [{ advisories, leftOut }] = timeline(BOTH).scan(fleet, { notes });
-  expect(advisories.unknown.texts).toEqual([`In account ${OTHER}: Windows is not covered.`, 'It holds in many.']);
+  expect(advisories.unknown.texts).toEqual([`In name-4444 (${OTHER}): Windows is not covered.`, 'It holds in many.']);
   expect(leftOut).toMatchObject([{ count: 2, clusters: [{ account: ACCOUNT }, there] }]);
 });
 

@@ -80,6 +80,14 @@ describe('one cause is one item', () => {
     });
   });
 
+  test('and a snoozed notice counts among the snoozed, and not as open', () => {
+    const line = timeline();
+    line.notices = [{ ...notice('prod'), snoozed: { until: '2027-01-01', reason: 'Planned' } }];
+    expect(line.scan([group('web')])).toMatchObject([
+      { title: 'First scan: all is well but for 1 snoozed', notices: [{ snoozed: { reason: 'Planned' } }] },
+    ]);
+  });
+
   test('but a notice about a further cluster keeps its own line', () => {
     const line = timeline();
     line.notices = [notice('prod', 'elsewhere')];

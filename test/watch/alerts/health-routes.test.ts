@@ -1,5 +1,5 @@
 import { DAY } from '../../../lib/model/time';
-import { entity, event, inbox, later, said } from './inbox';
+import { entity, event, inbox, later, names, said } from './inbox';
 import { actionsOf, eventsOf, pager } from './pager';
 import { ACCOUNT } from './timeline';
 
@@ -37,6 +37,16 @@ describe('routes', () => {
     box.settings = { routes: [team({ severity: 'critical' })] };
     expect(box.take()).toEqual([]);
   });
+});
+
+test("a digest recalls a notice's snoozed clusters apart, before a tick has seen the snooze and after", () => {
+  const box = inbox({ routes: [team({ cluster: 'c' })] });
+  box.take(event(['a', 'b', 'c']));
+  box.settings = { ...box.settings, snoozes: [{ match: { cluster: 'a' }, until: '2026-08-01', reason: 'Planned' }] };
+  const recalled = (route) => box.recalled(route).map((notice) => [names({ notice }), notice.snoozed?.reason].join());
+  expect(recalled('default')).toEqual(['b,', 'a,Planned']);
+  box.take();
+  expect([recalled('default'), recalled('team')]).toEqual([['b,', 'a,Planned'], ['c,']]);
 });
 
 describe('accounts', () => {
@@ -91,6 +101,18 @@ describe('incidents', () => {
     box.take(event(['a'], of(MEMBER)));
     box.settings = { ...box.settings, excludeAccounts: [MEMBER] };
     expect([actionsOf(box.take()), box.state]).toEqual([['resolve'], {}]);
+  });
+
+  test('it is resolved when a whole listing that began after it lacks its account, and not before', () => {
+    const box = paging({}, { accounts: 'all' });
+    const accounts = [{ id: ACCOUNT }];
+    box.lastScan = { accounts, accountsListedAt: box.now.toISOString() };
+    expect(actionsOf(box.after(DAY).take(event(['a'], of(MEMBER))))).toEqual(['trigger']);
+    expect(box.after(DAY).take()).toEqual([]);
+    box.lastScan = { accounts: [...accounts, { id: MEMBER }], accountsListedAt: box.now.toISOString() };
+    expect(box.take()).toEqual([]);
+    box.lastScan = { ...box.lastScan, accounts };
+    expect([actionsOf(box.take()), box.recalled('default')]).toEqual([['resolve'], []]);
   });
 
   test('a new route pages for a deadline that is still ahead', () => {

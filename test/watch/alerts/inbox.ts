@@ -41,6 +41,7 @@ export function inbox(settings = {}, clusterTags = {}) {
     clusterTags,
     channels: undefined,
     accountNames: undefined,
+    lastScan: undefined,
     /** With no event, the 15-minute tick. */
     take(received = undefined) {
       const context = {
@@ -49,6 +50,7 @@ export function inbox(settings = {}, clusterTags = {}) {
         now: box.now,
         clusterTags: box.clusterTags,
         channels: box.channels,
+        lastScan: box.lastScan,
         names: new Map<string, string>(Object.entries(box.accountNames ?? {})),
         regions: box.settings.regions ?? ['eu-west-1'],
       };

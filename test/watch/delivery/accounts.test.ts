@@ -54,8 +54,24 @@ test('a headline is green only when every account was read', () => {
   expect(icons).toEqual(['✅', '🔵', '🔵']);
 });
 
-test('a digest says who added a snooze', () => {
-  const snoozed = { until: '2026-08-01', reason: 'Freeze', by: `arn:aws:sts::${ACCOUNT}:assumed-role/Ops/ann` };
-  const alert = ofAccounts({ items: [{ findings: [{ ...finding, change: 'snoozed', snoozed }], count: 1 }] });
-  expect(shown(alert)).toContain('snoozed until 2026-08-01 by Ops/ann: Freeze');
+test('a digest says who snoozed a finding, several accounts or a notice, and when and why', () => {
+  const by = `arn:aws:sts::${ACCOUNT}:assumed-role/Ops/ann`;
+  const snoozed = { until: '2026-08-01', reason: 'Freeze', by, addedOn: '2026-07-19' };
+  const unchecked = [DEV, LAB].map((account) => ({ ...NO_ROLE, account, snoozed }));
+  const alert = ofAccounts(
+    {
+      items: [{ findings: [{ ...finding, change: 'snoozed', snoozed }], count: 1 }],
+      notices: [{ ...healthAlert().notice, snoozed }],
+    },
+    { items: [{ change: 'snoozed', unchecked, count: 2 }] },
+  );
+  expect(shown(alert).match(/^💤.* snoozed until 2026-08-01, added by Ops\/ann on 2026-07-19: Freeze$/gm)).toHaveLength(
+    3,
+  );
+});
+
+test("the heading has the hub's name from Organizations, and a member's notice gives the scan of that member", () => {
+  const text = shown({ ...healthAlert({ account: DEV }), accountName: undefined, accountNames });
+  expect(text.split('\n')[0]).toContain(`live (${ACCOUNT})`);
+  expect(text).toContain(`patchwatch scan --account ${DEV} --region`);
 });

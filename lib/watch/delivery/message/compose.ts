@@ -36,13 +36,13 @@ function message({ icon, tone, title, account }: Head, { sections, footer }: Bod
 function isAllWell({ severity, coverage, notices, reach, advisories }: ScanAlert): boolean {
   const caveat = reach ?? coverage.ended ?? advisories?.stale ?? advisories?.unfixed;
   const isBlind = coverage.checked === 0 || coverage.accountsRead !== coverage.accounts || coverage.accountsUnlisted;
-  return severity === 'info' && !isBlind && !notices?.length && !caveat;
+  return severity === 'info' && !isBlind && !notices?.some(({ snoozed }) => !snoozed) && !caveat;
 }
 
 export function alertMessage(alert: Alert, medium: Medium): Message {
   const { account, accountName, accountNames, title, severity } = alert;
   const view: View = { ...medium, account, accountName, accountNames };
-  const head = { title, tone: severity, account: accountLabel(account, accountName) };
+  const head = { title, tone: severity, account: accountLabel(account, accountName ?? accountNames?.[account]) };
   switch (alert.kind) {
     case 'changes':
     case 'digest':

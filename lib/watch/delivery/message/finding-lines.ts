@@ -9,7 +9,7 @@ import {
 } from '../../../model/alert';
 import { unique, uniqueBy } from '../../../model/collections';
 import { splitResource, type Snoozed } from '../../../model/finding';
-import { fixIn, partsOfFix, snoozer } from '../../../text/findings';
+import { fixIn, partsOfFix, snoozeOrigin } from '../../../text/findings';
 import { plural, someOf } from '../../../text/prose';
 import {
   commandBlock,
@@ -28,7 +28,7 @@ import {
   type Span,
 } from './lines';
 import { lengthOf } from './medium';
-import { accountIn, inAccount, placeList, type View } from './view';
+import { accountIn, inAccount, placeList, scanOf, type View } from './view';
 
 /** `prod / web`, `prod / addon/vpc-cni` or `prod`. */
 export function placeName({ cluster, resource }: { cluster?: string; resource?: string }): string {
@@ -84,9 +84,9 @@ function resolvedLine(view: View, item: AlertItem, change: Resolution): Line {
   );
 }
 
-/** `until 2026-08-01`, and who said so if that is known. */
-export function snoozeTerm({ until, by }: Snoozed): string {
-  return `until ${literal(until)}${by === undefined ? '' : ` by ${literal(snoozer(by), 100)}`}`;
+/** Until when and why, and who said so if that is known. */
+export function snoozeTerms(snoozed: Snoozed): string {
+  return `snoozed until ${literal(snoozed.until)}${literal(snoozeOrigin(snoozed), 170)}: ${literal(snoozed.reason, 120)}`;
 }
 
 /** An item on one line. */
@@ -98,7 +98,7 @@ export function briefLine(view: View, item: AlertItem): Line {
     literal(summary, 160),
     item.count === 1 && !snoozed && updateFixes && describeFixes(updateFixes),
     blocker && item.count === 1 && `⛔ ${literal(blocker.summary, 160)}`,
-    snoozed && `snoozed ${snoozeTerm(snoozed)}: ${literal(snoozed.reason, 120)}`,
+    snoozed && snoozeTerms(snoozed),
   );
 }
 
@@ -167,7 +167,7 @@ export function wholeOr(view: View, whole: Paragraph, brief: Line, { account }: 
   if (lengthOf(view, whole) <= view.longest) return whole;
   return [
     brief,
-    line`The fix is too long to show: run ${inlineCommand('patchwatch scan')}${inAccount(view, account)}.`,
+    line`The fix is too long to show: run ${inlineCommand(scanOf(view, account))}${inAccount(view, account)}.`,
   ];
 }
 

@@ -148,7 +148,7 @@ function unfixedLine(view: View, { cves, count }: NonNullable<Advisories['unfixe
 }
 
 function unknownLine(view: View, { texts, count }: NonNullable<Advisories['unknown']>): Line {
-  const rest = count > texts.length && line` ${fleetCommand(view, 'scan')} names the others.`;
+  const rest = count > texts.length && line` For the others, run ${fleetCommand(view, 'scan')}.`;
   return line`${literal(texts.join(' '), 500)}${rest}`;
 }
 

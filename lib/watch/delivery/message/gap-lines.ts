@@ -3,7 +3,7 @@ import type { CoverageItem, EndedGaps } from '../../../model/alert';
 import { unique, uniqueBy } from '../../../model/collections';
 import { EVERY, type Unchecked } from '../../../model/finding';
 import { someOf } from '../../../text/prose';
-import { placeName, snoozeTerm } from './finding-lines';
+import { placeName, snoozeTerms } from './finding-lines';
 import { dotted, line, literal, prose, strong, type Line } from './lines';
 import { accountIn, inAccount, placeList, type View } from './view';
 
@@ -40,7 +40,7 @@ function where(view: View, { unchecked, count }: GapItem): Line {
 }
 
 export function gapLine(view: View, item: GapItem): Line {
-  const { change, unchecked, count } = item;
+  const { change, unchecked } = item;
   const [{ account, reason, fix, snoozed }] = unchecked;
   const isOpen = change === 'lost' || change === 'open';
   const differ = unchecked.some((other) => other.fix !== fix);
@@ -48,7 +48,7 @@ export function gapLine(view: View, item: GapItem): Line {
   return dotted(
     line`${GAP[change]} ${where(view, item)}`,
     (isOpen || change === 'snoozed') && literal(reason, 200),
-    count === 1 && snoozed && snoozeTerm(snoozed),
+    snoozed && unchecked.every((other) => other.snoozed?.until === snoozed.until) && snoozeTerms(snoozed),
     isOpen && fix && line`${label}: ${prose(fix, 500)}`,
   );
 }

@@ -1,10 +1,10 @@
 import type { HealthAlert, HealthNotice } from '../../../model/alert';
 import { plural, someOf } from '../../../text/prose';
-import { shellCommand } from '../../../text/shell';
 import { noticeLinks } from '../../alerts/health-link';
 import type { Body } from './body';
+import { snoozeTerms } from './finding-lines';
 import { commandBlock, dotted, line, lines, link, literal, quote, strong, type Line } from './lines';
-import { accountIn, inAccount, type View } from './view';
+import { accountIn, inAccount, scanOf, type View } from './view';
 
 function clustersOf(view: View, { account, clusters, clusterCount, region }: HealthNotice, most: number): Line {
   const names = clusters.map((item) =>
@@ -21,15 +21,16 @@ function deadlineOf({ deadline, daysLeft = 0 }: HealthNotice): string | undefine
 /** A notice on one line, for a digest. */
 export function noticeLine(view: View, notice: HealthNotice): Line {
   return dotted(
-    line`📅 AWS Health: ${clustersOf(view, notice, 4)}`,
+    line`${notice.snoozed ? '💤' : '📅'} AWS Health: ${clustersOf(view, notice, 4)}`,
     literal(notice.versions ?? notice.code, 100),
     deadlineOf(notice),
+    notice.snoozed && snoozeTerms(notice.snoozed),
   );
 }
 
 export function healthBody(view: View, { notice, change, account }: HealthAlert): Body {
   const open = change !== 'resolved';
-  const scan = shellCommand(['patchwatch', 'scan', '--region', notice.region]);
+  const scan = scanOf(view, notice.account, '--region', notice.region);
   const runIn = view.accountNames ? `, run${inAccount(view, notice.account)}` : '';
   const paragraphs = [
     lines(

@@ -2,6 +2,7 @@
 import type { AlertBase } from '../../../model/alert';
 import { groupBy } from '../../../model/collections';
 import { accountLabel } from '../../../text/accounts';
+import { shellCommand } from '../../../text/shell';
 import { inlineCommand, joined, line, literal, type Line, type Span } from './lines';
 import type { Medium } from './medium';
 
@@ -20,7 +21,12 @@ export function inAccount(view: View, id: string): string {
   return account === undefined ? '' : ` in ${account}`;
 }
 
-/** A `patchwatch` command about the whole fleet. Member accounts trust the deployment's, so that is where it runs. */
+/** The scan of one account. Without the flag, the `accounts` of the reader's settings would decide what is read. */
+export function scanOf({ accountNames }: View, account: string, ...options: readonly string[]): string {
+  return shellCommand(['patchwatch', 'scan', ...(accountNames ? ['--account', account] : []), ...options]);
+}
+
+/** A `patchwatch` command about the whole fleet. It runs in the deployment's account, which may list the others. */
 export function fleetCommand(view: View, words: string): Line {
   const command = inlineCommand(`patchwatch ${words}${view.accountNames ? ' --account all' : ''}`);
   return line`${command}${inAccount(view, view.account)}`;
