@@ -185,7 +185,7 @@ test('with accounts, it names them, the unread ones and the runs, and needs no n
       'last-scan': /such as account 222233334444: /,
     }),
   );
-  expect(JSON.stringify(blind.results)).toMatch(/reached 1 of 2 accounts: home \(111122223333\).*ago succeeded/);
+  expect(JSON.stringify(blind.results)).toMatch(/reached 1 of 2 accounts: home \(111122223333\).*runs succeeded/);
 
   organization.member('222233334444').role = 'PatchWatchRead';
   await sandbox.scan();
