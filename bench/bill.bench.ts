@@ -86,6 +86,8 @@ async function usageLines(sandbox: Sandbox, span: number): Promise<Line[]> {
   if (unchecked) throw new Error(`A scan left something out: ${unchecked.line}`);
 
   const { invocations } = lambda;
+  const failed = invocations.find(({ error }) => error);
+  if (failed) throw new Error(`The ${failed.function} failed: ${failed.error}`);
   const logBytes = sum(logs.map(({ line }) => line.length)) + invocations.length * ASSUMED.logBytesAnInvocation;
   const alerts = (ASSUMED.alertsADay * span) / DAY;
   const gigabytes = (bundle: Json) => sandbox.function(bundle).props.MemorySize / 1024;

@@ -10,6 +10,7 @@ import timers from 'node:timers';
 import promises from 'node:timers/promises';
 import { Script } from 'node:vm';
 import { parentPort, workerData } from 'node:worker_threads';
+import zlib from 'node:zlib';
 
 const { clock, file, handler, caller, cachedData } = workerData;
 const { AbortController, AbortSignal, DOMException, Headers, Response, URL } = globalThis;
@@ -99,6 +100,12 @@ globalThis.fetch = async (url, init = {}) => {
   } finally {
     inFlight.delete(id);
   }
+};
+// Node does not list zlib's work in the thread pool among its active resources.
+const { gunzip } = zlib;
+zlib.gunzip = (bytes, options, callback) => {
+  inFlight.add(callback);
+  gunzip(bytes, options, (...result) => (inFlight.delete(callback), callback(...result)));
 };
 syncBuiltinESMExports();
 
