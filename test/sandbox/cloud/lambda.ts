@@ -48,7 +48,12 @@ export class Lambda {
     const began = this.cloud.now;
     const outcome = await this.runtime.run(fn, event);
     this.log(fn, `END ${outcome.error ?? ''}`.trim());
-    this.invocations.push({ function: fn.attributes.bundle, at: new Date(this.cloud.now), took: this.cloud.now - began, ...outcome });
+    this.invocations.push({
+      function: fn.attributes.bundle,
+      at: new Date(this.cloud.now),
+      took: this.cloud.now - began,
+      ...outcome,
+    });
     this.metrics.put('AWS/Lambda', 'Invocations', { FunctionName: fn.ref }, 1, began);
     this.metrics.put('AWS/Lambda', 'Errors', { FunctionName: fn.ref }, outcome.error === undefined ? 0 : 1, began);
     return outcome;

@@ -2,7 +2,8 @@ import { deny, fail } from '../../sandbox/account/faults';
 import { APRIL, JANUARY, NEWEST, startCurrent, WEB } from '../harness';
 
 const BASE = 'amazon-eks-node-al2023-x86_64-standard-1.35-v20260114';
-const codes = ({ notes }) => notes.map(({ code }) => code).filter((code) => !/^(self-managed-addons|flaws-)/.test(code));
+const codes = ({ notes }) =>
+  notes.map(({ code }) => code).filter((code) => !/^(self-managed-addons|flaws-)/.test(code));
 
 describe('an image of your own', () => {
   test('from last week on a base from January is behind since January, and must be rebuilt', async () => {
