@@ -2,7 +2,14 @@ import type { WatchedFlaw } from '../model/flaw';
 import type { Policy } from '../model/scan';
 import { watchedFlaws } from './cves';
 import { routesOf, type Route } from './routes';
-import type { AmiTopicSettings, FeedSettings, OverrideSettings, Settings, SnoozeSettings } from './settings';
+import type {
+  AmiTopicSettings,
+  FeedSettings,
+  OverrideSettings,
+  Settings,
+  SnoozeSettings,
+  WaveSettings,
+} from './settings';
 
 export const DEFAULT_ACCOUNT_ROLE = 'PatchWatchRead';
 
@@ -13,6 +20,8 @@ export interface Snooze extends SnoozeSettings {
   readonly by?: string;
   readonly addedAt?: string;
 }
+
+export type Wave = Required<WaveSettings>;
 
 /** Valid settings with their defaults filled in. Plain JSON, so that it can travel beside a bundle. */
 export interface Config {
@@ -43,6 +52,8 @@ export interface Config {
   /** Patterns for the clusters that opt in to the drain preflight. */
   readonly drainClusters: readonly string[];
   readonly cveWatch: readonly WatchedFlaw[];
+  /** In order. Absent when none is configured. */
+  readonly waves?: readonly Wave[];
   readonly feeds: Required<FeedSettings>;
 }
 
@@ -77,6 +88,7 @@ export function withDefaults(settings: Settings = {}): Config {
     recordBucket: settings.recordBucket,
     drainClusters: settings.drainPreflight?.clusters ?? [],
     cveWatch: watchedFlaws(settings.cveWatch),
+    waves: settings.rollout?.waves?.map(({ name, match = {}, soakDays = 0 }) => ({ name, match, soakDays })),
     feeds: {
       offline: feeds.offline ?? false,
       endOfLife: feeds.endOfLife ?? 'https://endoflife.date/api/v1/products',

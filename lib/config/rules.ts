@@ -9,6 +9,7 @@ import { entries, mapping, type Mapping } from './input';
 import { checkFix, checkPatternFix, type CheckIds } from './names';
 import { badValue, nameOf, WEBHOOK_FIX, WEBHOOK_URL, type Path, type Problem } from './problems';
 import { routeProblems } from './route-rules';
+import { waveProblems } from './wave-rules';
 
 function thresholds(own: Mapping, inherited: Mapping, path: Path): Problem[] {
   const warn = own.warnAfterDays ?? inherited.warnAfterDays;
@@ -102,6 +103,7 @@ function watchList(list: unknown): Problem[] {
 export function brokenRules(input: unknown, ids: CheckIds): Problem[] {
   const settings = mapping(input);
   return [
+    ...waveProblems(settings),
     ...checkNames(settings, ids),
     ...policies(settings),
     ...routeProblems(settings),

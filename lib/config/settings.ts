@@ -129,6 +129,21 @@ export interface FeedSettings {
   readonly bottlerocketSource?: string;
 }
 
+/** Node pools that are patched together. */
+export interface WaveSettings {
+  /** What `patchwatch apply --wave` takes. */
+  readonly name: string;
+  /** It cannot use `check` or `severity`, which a pool does not have. @default - the wave takes the rest */
+  readonly match?: Match;
+  /** Days for which this wave must be healthy on a release before the next wave gets it. @default 0 */
+  readonly soakDays?: number;
+}
+
+export interface RolloutSettings {
+  /** In the order in which they are patched. A pool is in the first that matches. @default - one wave of every pool */
+  readonly waves?: readonly WaveSettings[];
+}
+
 /** The keys of patchwatch.yaml, which are also the construct's props. */
 export interface Settings {
   /** The regions to watch, or `all` for every enabled one. @default - the current region */
@@ -173,6 +188,8 @@ export interface Settings {
   readonly drainPreflight?: DrainPreflightSettings;
   /** CVEs that are critical once a release fixes them, however they are rated. @default - only exploited and Critical ones are */
   readonly cveWatch?: readonly (string | CveWatchSettings)[];
+  /** The order in which pools get a release. @default - every pool is told to take the recommended release */
+  readonly rollout?: RolloutSettings;
   /** @default - the public feeds */
   readonly feeds?: FeedSettings;
 }

@@ -126,6 +126,17 @@ const snooze = section({
   reason: reason.describe('Why. Shown beside the snoozed items.'),
 });
 
+const wave = section({
+  name: text(
+    'Use up to 64 letters, digits, dots, dashes and underscores, and start with no dash or dot.',
+    /^\w[\w.-]{0,63}$/,
+  ).describe('What patchwatch apply --wave takes.'),
+  match: matchShape.optional(),
+  soakDays: whole('days', 0, 365)
+    .optional()
+    .describe('Days for which this wave must be healthy on a release before the next wave gets it. Default: 0.'),
+});
+
 const cveId = named('CVE-2026-31431', cveIdFix);
 const RELEASE_FIX = 'Use a release, such as v20260505 or 1.57.0, or a list with one for each kind of image.';
 /** Which releases make sense is for rules.ts to say. */
@@ -234,6 +245,14 @@ export const settingsShape = section({
   cveWatch: list(watchedFlaw)
     .optional()
     .describe('CVEs that are critical once a release fixes them. Default: only exploited and Critical ones are.'),
+  rollout: section({
+    waves: list(wave)
+      .min(1, 'Name at least one wave, or leave rollout out.')
+      .optional()
+      .describe('In the order in which they are patched. A pool is in the first that matches.'),
+  })
+    .optional()
+    .describe('The order in which pools get a release. Default: all take the recommended release.'),
   feeds: section({
     offline: flag.optional().describe('Ask no feed, in the deployment or in the CLI. Default: false.'),
     endOfLife: feed.describe("The URL under which each product's name is appended."),

@@ -5,9 +5,8 @@ import { groupBy, isRecord } from '../model/collections';
 import { UserError } from '../model/errors';
 import { locationId } from '../model/finding';
 import { compareReleases } from '../scan/ami/families';
-import { lineOf } from '../scan/ami/types';
+import { exactRelease, lineOf } from '../scan/ami/types';
 import { renderJson } from '../text/json';
-import { exactRelease } from './release';
 
 export const PLAN_VERSION = 1;
 
@@ -30,8 +29,8 @@ const STEP = z.strictObject({
   to: text,
   kubernetesVersion: named(/^\d+\.\d+$/),
   amiType: text,
-  /** The group's own, by which to notice one that was rebuilt under the same name. */
-  createdAt: moment,
+  /** The group's own, by which to notice one that was rebuilt under the same name. EKS need not give it. */
+  createdAt: z.optional(moment),
   launchTemplate: z.optional(z.strictObject({ id: text, version: text })),
   nodes: count,
   /** A rough duration. */

@@ -133,3 +133,10 @@ export function releaseInParameter(line: AmiLine, value: string): Release | unde
 export function isImageId(text: string | undefined): text is `ami-${string}` {
   return text !== undefined && /^ami-[0-9a-f]+$/.test(text);
 }
+
+/** A release of this line, if it is spelt as EKS takes it: of the line's minor, and with its patch version or hash. */
+export function exactRelease({ family, kubernetesVersion }: AmiLine, releaseVersion: string): Release | undefined {
+  const isWhole = family === WINDOWS || /^\d+\.\d+\.\d+-/.test(releaseVersion);
+  const isOfMinor = family === BOTTLEROCKET || /^\d+\.\d+/.exec(releaseVersion)?.[0] === kubernetesVersion;
+  return isWhole && isOfMinor ? family.parse(releaseVersion) : undefined;
+}
