@@ -73,10 +73,14 @@ const PLAN = z.object({
   createdAt: moment,
   /** What `--release` named. */
   releases: z.optional(z.array(text)),
+  /** Present when the plan was given accounts to read. */
+  accounts: z.optional(z.array(z.object({ id: text, name: maybeText }))),
   waves: z.array(WAVE),
   unmatched: z.array(POOL),
   /** What could not be read. A missing `cluster` or `resource` means all of them. */
-  unchecked: z.array(z.object({ account: text, region: text, cluster: maybeText, resource: maybeText, reason: text })),
+  unchecked: z.array(
+    z.object({ account: text, region: text, cluster: maybeText, resource: maybeText, reason: text, fix: maybeText }),
+  ),
   notes: z.array(text),
 });
 
