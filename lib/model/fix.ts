@@ -29,8 +29,10 @@ export type Prerequisite =
 export type FixAction =
   /** Patches a managed group within its Kubernetes version. */
   | { readonly action: 'update-release'; readonly to: string; readonly kubernetesVersion: string }
-  /** Moves a pool to a release that is not the recommended one, and whose image id is not known. */
-  | { readonly action: 'move-to-release'; readonly to: string; readonly ownImage: boolean }
+  /** Moves a pool to a release that is not the recommended one. */
+  | { readonly action: 'move-to-release'; readonly to: string; readonly ownImage: boolean; readonly imageId?: string }
+  /** The pool's wave has no proven release that would do. For a flaw, `urgent` is the label of one that fixes it. */
+  | { readonly action: 'await-wave'; readonly wave: string; readonly reason: string; readonly urgent?: string }
   /** Sets an image id in a launch template or an EC2NodeClass. */
   | { readonly action: 'set-image'; readonly to: string; readonly imageParameter: string }
   /** The same with Canonical's current image, whose id SSM may not have given. */
@@ -58,6 +60,8 @@ export type FixAction =
       readonly to: string;
       /** Who chooses the image: EKS by release, or the user by the id of a public image or of their own. */
       readonly image: 'release' | 'aws' | 'ubuntu' | 'custom';
+      /** For `release`: the one to take, where that is known. */
+      readonly release?: string;
       /** The SSM parameter that holds the id of the public image for `to`. */
       readonly imageParameter?: string;
     }

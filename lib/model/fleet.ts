@@ -151,6 +151,8 @@ export interface VersionUpdate {
   readonly createdAt: string;
   /** Present when it failed. */
   readonly errors?: readonly Issue[];
+  /** It is in progress, or was cancelled. */
+  readonly unfinished?: true;
 }
 
 export interface UpdateHistory {
@@ -223,6 +225,7 @@ export interface Built {
   readonly release: Release;
   /** When its image was created. AWS releases it some days later. */
   readonly builtAt: string;
+  readonly imageId?: string;
 }
 
 export interface Recommended {

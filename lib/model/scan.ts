@@ -2,6 +2,7 @@ import { EVERY, type Finding, type Location, type Note, type ResourceKind, type 
 import type { Fix } from './fix';
 import type { FeedStatus, Flaw } from './flaw';
 import type { VersionUpdate } from './fleet';
+import type { WaveEvidence } from './waves';
 
 export interface Policy {
   readonly warnAfterDays: number;
@@ -131,6 +132,8 @@ export interface Scan extends ScanEvidence {
   /** What each finding's `fix` says, as data, by the finding's id. */
   readonly fixes: Readonly<Record<string, Fix>>;
   readonly images: readonly WatchedImage[];
+  /** Present when waves are configured. */
+  readonly waves?: WaveEvidence;
   /** For the next scan. Present when this one was given a cache. */
   readonly updateCache?: UpdateCache;
 }

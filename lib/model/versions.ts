@@ -15,6 +15,12 @@ export function minorsBetween(from: string, to: string): number {
   return (numbersOf(to)[1] ?? 0) - (numbersOf(from)[1] ?? 0);
 }
 
+/** The minors after `from`, up to and including `to`. */
+export function minorsUpTo(from: string, to: string): string[] {
+  const [major = 1, minor = 0] = numbersOf(from);
+  return Array.from({ length: Math.max(0, minorsBetween(from, to)) }, (_, i) => `${major}.${minor + i + 1}`);
+}
+
 /** Major, minor, patch and build of a version such as `v1.19.6-eksbuild.7`. */
 export function addonNumbers(version: string): number[] | undefined {
   const core = /^v?(\d+\.\d+\.\d+)(?:[-+.]|$)/.exec(version)?.[1];

@@ -2,9 +2,9 @@ import type { Config } from '../config/config';
 import { policyFor, snoozeFor } from '../config/match';
 import type { FeedReader } from '../feeds/feed';
 import { openFeeds } from '../feeds/reader';
-import { groupBy } from '../model/collections';
+import { groupBy, uniqueBy } from '../model/collections';
 import { worstFirst, type Snoozed, type Unchecked } from '../model/finding';
-import type { Fleet } from '../model/fleet';
+import { groupId, type Fleet, type GroupName } from '../model/fleet';
 import { EMPTY_UPDATE_CACHE, type Scan, type UpdateCache } from '../model/scan';
 import { chooseChecks } from './checks';
 import { amiVulnerable, flawsNamed } from './checks/ami-vulnerable';
@@ -15,12 +15,15 @@ import { listedOf, unreadOf, watchedImagesOf } from './coverage';
 import { findingOf } from './findings';
 import { readFleet, type FleetOptions, type Wanted } from './fleet';
 import { readFleetFlaws } from './fleet/flaws';
-import { openUpdateReader } from './fleet/updates';
+import { openUpdateReader, type Triage } from './fleet/updates';
 import { gapSnooze } from './gap-snooze';
 import { inventoryOf } from './inventory';
 import { requireMatch } from './match';
 import { notesOf } from './notes';
 import { poolsOf } from './pools';
+import { adviseByWave } from './waves/advice';
+import { waveEvidenceOf, witnessesIn } from './waves/evidence';
+import { scopeOf } from './waves/membership';
 
 export interface ScanOptions extends FleetOptions {
   readonly config: Config;
@@ -45,6 +48,17 @@ function mergeChecks(items: readonly Unchecked[]): Unchecked[] {
   return [...same.values()].map(([first, ...rest]) => (rest.length > 0 ? { ...first, check: undefined } : first));
 }
 
+/** The groups that a later wave goes by have their updates read too, even if they are current. */
+function withWitnesses(triage: ReturnType<Triage> | undefined, witnesses: readonly GroupName[]): ReturnType<Triage> {
+  const { overdue = [], behind = [], settled = [] } = triage ?? {};
+  const [needed, first] = [new Set(witnesses.map(groupId)), new Set(overdue.map(groupId))];
+  return {
+    overdue,
+    behind: uniqueBy([...witnesses, ...behind], groupId).filter((group) => !first.has(groupId(group))),
+    settled: settled.filter((group) => !needed.has(groupId(group))),
+  };
+}
+
 export interface ScanPlan {
   /** What the chosen checks need to have read. */
   readonly wanted: Wanted;
@@ -62,9 +76,11 @@ export function planScan(options: ScanOptions): ScanPlan {
     policyFor: (item) => policyFor(config, item),
   };
   const needs = new Set(checks.flatMap((check) => check.needs));
-  const history = needs.has('updates')
-    ? openUpdateReader((known) => triageHistory(known, setting), now, updateCache)
-    : undefined;
+  const waves = needs.has('releases') ? config.waves : undefined;
+  const triage: Triage = (known) =>
+    withWitnesses(needs.has('updates') ? triageHistory(known, setting) : undefined, witnessesIn(known, waves ?? []));
+  const readsUpdates = needs.has('updates') || (waves !== undefined && waves.length > 1);
+  const history = readsUpdates ? openUpdateReader(triage, now, updateCache) : undefined;
   const due = needs.has('launch') ? (known: Fleet) => dueGroupsOf(known, setting) : undefined;
   const globs = cluster === undefined ? undefined : [cluster].flat();
 
@@ -104,6 +120,7 @@ export function planScan(options: ScanOptions): ScanPlan {
       flapping: checks.filter(({ flapping }) => flapping).map(({ id }) => id),
       fixes: Object.fromEntries(findings.map(({ id, fix }) => [id, fix])),
       images: watchedImagesOf(fleet),
+      waves: waves && waveEvidenceOf(fleet, waves, context),
       updateCache: updateCache && (history?.cache() ?? EMPTY_UPDATE_CACHE),
     };
   }
@@ -115,5 +132,6 @@ export async function scan(options: ScanOptions): Promise<Scan> {
   const { wanted, judge } = planScan(options);
   const fleet = await readFleet(options, wanted);
   requireMatch(fleet, options.cluster);
-  return judge(fleet);
+  const scope = scopeOf({ ...options, accounts: [fleet.account] });
+  return adviseByWave(await judge(fleet), { ...options, scope });
 }

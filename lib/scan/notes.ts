@@ -91,7 +91,7 @@ function unjudgedBlockers(pool: Pool): Saying {
   );
 }
 
-function unmanagedAddons({ cluster, details }: ClusterSubject): string[] {
+export function unmanagedAddons({ cluster, details }: ClusterSubject): string[] {
   const { addons, nodegroups, pools } = cluster;
   const onlyAutoMode =
     details.autoMode && !nodegroups?.items.length && !pools?.items.some(({ kind }) => kind !== 'auto-mode');

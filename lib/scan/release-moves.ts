@@ -42,11 +42,25 @@ export function moveToRecommended(
 }
 
 /** To a release before the recommended one. Its `releaseVersion` is only its label where no more is known. */
-export function moveToOlder(pool: Pool, runs: AwsImage, to: Pick<Release, 'label' | 'releaseVersion'>): FixAction {
-  const { label, releaseVersion } = to;
-  const advice: FixAction = { action: 'move-to-release', to: releaseVersion, ownImage: runs.base !== undefined };
+export function moveToOlder(
+  pool: Pool,
+  runs: AwsImage,
+  to: Pick<Release, 'label' | 'releaseVersion'> & { readonly imageId?: string },
+): FixAction {
+  const { label, releaseVersion, imageId } = to;
+  const advice: FixAction = {
+    action: 'move-to-release',
+    to: releaseVersion,
+    ownImage: runs.base !== undefined,
+    imageId,
+  };
   if (runs.base) return advice;
-  if (runs.image) return setAlias(pool, runs, label) ?? advice;
+  if (runs.image) {
+    const { imageParameter } = runs.line;
+    // A template that follows an SSM parameter would be told to follow the recommended release.
+    const canSet = imageId !== undefined && pool.launch?.resolves === undefined;
+    return setAlias(pool, runs, label) ?? (canSet ? { action: 'set-image', to: imageId, imageParameter } : advice);
+  }
   // EKS takes a release only with its patch version or its hash.
   if (!/^\d+\.\d+\.\d+-/.test(releaseVersion)) return advice;
   return { action: 'update-release', to: releaseVersion, kubernetesVersion: runs.line.kubernetesVersion };

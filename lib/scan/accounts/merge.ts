@@ -8,12 +8,14 @@ import { ACCOUNTS_LISTING, type Scan } from '../../model/scan';
 import { chooseChecks } from '../checks';
 import { mergeFlaws } from '../flaws/urgent';
 import { gapSnooze } from '../gap-snooze';
+import { adviseByWave } from '../waves/advice';
+import { scopeOf, type Asked } from '../waves/membership';
 import type { AccountList, NamedAccount } from './choose';
 import { mergeNotes } from './notes';
 import type { Trouble } from './trouble';
 
-/** What the scans of all the accounts have in common. */
-export interface Occasion {
+/** What the scans of all the accounts have in common. By default they were asked to read all that is configured. */
+export interface Occasion extends Partial<Asked> {
   readonly config: Config;
   readonly now: Date;
   /** @default - those of the configuration, or else all */
@@ -63,6 +65,17 @@ function mergeFeeds(feeds: readonly FeedStatus[]): FeedStatus[] {
 
 const NO_RESULT: Trouble = { reason: 'the scan of the account gave no result', fix: 'Scan again.' };
 
+/** A wave may lie in other accounts than the one before it, so its release is known only now. */
+function withWaves(merged: Scan, scans: readonly Scan[], occasion: Occasion): Scan {
+  const { config, accounts = config.accounts ?? 'all', regions = config.regions ?? merged.report.regions } = occasion;
+  const unreadAccounts = merged.report.unchecked.filter(({ region }) => region === EVERY);
+  const waves = {
+    pools: scans.flatMap((scan) => scan.waves?.pools ?? []),
+    gaps: [...unreadAccounts, ...scans.flatMap((scan) => scan.waves?.gaps ?? [])],
+  };
+  return adviseByWave({ ...merged, waves }, { ...occasion, scope: scopeOf({ ...occasion, accounts, regions }) });
+}
+
 /** Takes what `scanAccount` or `unreadAccount` gave, in any order. An account of the list that has no scan is unchecked. */
 export function mergeScans(list: AccountList, given: readonly Scan[], occasion: Occasion): Scan {
   const byAccount = new Map(given.map((scan) => [scan.report.account, scan]));
@@ -71,7 +84,7 @@ export function mergeScans(list: AccountList, given: readonly Scan[], occasion: 
   const blank = blankScan(list.caller, list.gap ? [list.gap] : [], occasion);
   const flaws = mergeFlaws(reports.flatMap((report) => report.flaws ?? []));
   const feeds = mergeFeeds(reports.flatMap((report) => report.feeds ?? []));
-  return {
+  const merged: Scan = {
     report: {
       ...blank.report,
       accountName: callerName(list, occasion.config),
@@ -94,4 +107,5 @@ export function mergeScans(list: AccountList, given: readonly Scan[], occasion: 
       (image) => `${image.region}/${lineId(image)}`,
     ),
   };
+  return occasion.config.waves ? withWaves(merged, scans, occasion) : merged;
 }

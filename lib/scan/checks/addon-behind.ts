@@ -23,12 +23,13 @@ export function defaultVersion(versions: readonly AddonVersion[], kubernetesVers
   return versions.find(({ defaultFor }) => defaultFor.includes(kubernetesVersion))?.version;
 }
 
-function compatibleWith(versions: readonly AddonVersion[], kubernetesVersion: string): string[] {
+export function compatibleWith(versions: readonly AddonVersion[], kubernetesVersion: string): string[] {
   return versions.filter(({ compatible }) => compatible.includes(kubernetesVersion)).map(({ version }) => version);
 }
 
-/** The newest version of the next minor on the way. */
-function nextStop(running: string, target: string, compatible: readonly string[]): string {
+/** The version to install now: the target, or for an add-on that must not skip, the newest of the next minor on the way. */
+export function nextStop(name: string, running: string, target: string, compatible: readonly string[]): string {
+  if (!ONE_MINOR_AT_A_TIME.includes(name)) return target;
   const minorOf = (version: string): string | undefined => addonNumbers(version)?.slice(0, 2).join('.');
   const way = compatible
     .filter((version) => compareAddonVersions(running, version) < 0 && compareAddonVersions(version, target) <= 0)
@@ -60,7 +61,7 @@ export function addonUpdateOf(
     severity: fits ? 'info' : 'warning',
     summary: `${name} ${running} is below the default, ${recommended}${unlisted}`,
     recommended,
-    next: ONE_MINOR_AT_A_TIME.includes(name) ? nextStop(running, recommended, compatible) : recommended,
+    next: nextStop(name, running, recommended, compatible),
   });
 }
 

@@ -13,7 +13,7 @@ import { amiBehind, judgeBehind } from './ami-behind';
 import type { Check, CheckContext, Judgement } from './check';
 import { judgePools } from './judge-pools';
 
-function fixOf(pool: Pool, runs: CustomImage | UbuntuImage): FixAction {
+export function renewalOf(pool: Pool, runs: CustomImage | UbuntuImage): FixAction {
   if (runs.builder === 'custom') return { action: 'rebuild-image' };
   if (isCurrentUbuntu(runs)) return { action: 'leave-ubuntu-line' };
   const [id, imageParameter] = [valueOf(runs.recommended), ubuntuParameter(runs.line)];
@@ -41,7 +41,7 @@ export function judgeAge(pool: Pool, policy: Policy, context: CheckContext): Jud
     finding: {
       severity,
       summary: `${ubuntu ? 'Ubuntu' : 'custom'} ${runs.base ? 'base ' : ''}image is ${plural(daysBehind, 'day')} old`,
-      fix: fixOf(pool, runs),
+      fix: renewalOf(pool, runs),
       current: runs.image.id,
       daysBehind,
       notes: [`${name || id} was created on ${isoDay(createdAt)}.${evidence}`],

@@ -16,6 +16,10 @@ import { amiEndOfLife } from './ami-end-of-life';
 import type { Check, CheckContext, Judgement } from './check';
 import { judgePools } from './judge-pools';
 
+export const RELEASE_NOTES = 'release notes';
+
+export const fixesNote = (fixes: FixCount): string => `The update ${describeFixes(fixes)}.`;
+
 function summaryOf({ daysBehind, releasesBehind }: Lag): string {
   if (daysBehind === undefined) return 'behind for an unknown time';
   if (releasesBehind === undefined) return `up to ${plural(daysBehind, 'day')} behind`;
@@ -38,7 +42,7 @@ function notesOf(pool: Pool, image: AwsImage, { estimated }: Lag, context: Check
     context.checks.includes('version-skew') &&
     minorsBetween(kubernetesVersion, pool.controlPlane ?? kubernetesVersion) > 0;
   const notes = [
-    fixes && `The update ${describeFixes(fixes)}.`,
+    fixes && fixesNote(fixes),
     estimated && `Counted from the running release, since ${whyNoHistory(image)}.`,
     pool.onImage.length === 0 && image.image && !image.base && `The launch template sets ${image.image.name}.`,
     skewed &&
@@ -79,7 +83,7 @@ export function judgeBehind(pool: Pool, policy: Policy, context: CheckContext): 
       ...lag,
       updateFixes: fixesOf(pool, context),
       notes: notesOf(pool, image, lag, context),
-      links: [{ label: 'release notes', url: image.line.family.notesUrl(target) }],
+      links: [{ label: RELEASE_NOTES, url: image.line.family.notesUrl(target) }],
     },
   };
 }
@@ -113,6 +117,7 @@ exploited". That counts only the packages whose versions AWS publishes, so the t
 The fix keeps the group's Kubernetes version and its launch template. If the template sets an AWS image, \`current\` and
 \`recommended\` are image ids, and the fix makes a new version of the template. With \`fixStyle: iac\`, the fix is the value
 to pin instead of a command. If [another tool owns the group](#who-owns-the-group), the fix goes through that tool.
+With [waves](plan.md#waves-in-scans-and-alerts), the fix and \`recommended\` name the release of the pool's wave.
 
 Bottlerocket nodes can update themselves, and this check sees only the image that they were launched from. If yours do,
 give the pool an override or a snooze. Note also that a recommended release is not always a sound one: AWS has recalled

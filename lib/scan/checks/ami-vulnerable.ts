@@ -10,7 +10,7 @@ import { IN_PLACE_NOTE, moveOf, type Flaws } from '../flaws/exposure';
 import { isFixable, mergeFlaws, urgentIn, type UrgentFlaw } from '../flaws/urgent';
 import { compareWithRecommended, recommendedFor } from '../image-status';
 import { poolsOf, type Pool } from '../pools';
-import { amiBehind } from './ami-behind';
+import { amiBehind, RELEASE_NOTES } from './ami-behind';
 import type { Check, CheckContext, Judgement } from './check';
 import { judgePools } from './judge-pools';
 
@@ -71,7 +71,7 @@ function judge(pool: Pool, parts: readonly Pool[], { now, checks, flaws }: Check
       recommended: moveTo === image.target ? recommendedFor(pool, comparison.value) : undefined,
       ...comparison.value.lag,
       notes: [...notesOf(own), ...(image.line.family.updatesInPlace ? [IN_PLACE_NOTE] : [])],
-      links: [{ label: 'release notes', url: image.line.family.notesUrl({ label: moveTo }) }],
+      links: [{ label: RELEASE_NOTES, url: image.line.family.notesUrl({ label: moveTo }) }],
     },
   };
 }

@@ -12,7 +12,7 @@ import { judgePools } from './judge-pools';
 const MOST_SKEW = 3;
 
 /** EKS moves a group only to its control plane's version. An operating system that has ended has no such image. */
-function upgradeOf(pool: Pool, to: string): Pick<NonNullable<Judgement['finding']>, 'fix' | 'step'> {
+export function upgradeOf(pool: Pool, to: string): Pick<NonNullable<Judgement['finding']>, 'fix' | 'step'> {
   const action = 'upgrade-nodes';
   const runs = valueOf(pool.runs);
   if (!runs || runs.builder === 'custom') return { fix: { action, to, image: 'custom' } };

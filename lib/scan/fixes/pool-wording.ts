@@ -1,6 +1,7 @@
 /** The words for a fix that replaces nodes. They depend on who runs the pool. */
 import type { FixTarget } from '../../model/fix';
 import { someOf } from '../../text/prose';
+import { shellCommand } from '../../text/shell';
 import { eksctlUpgradeCommand, setImageCommand, updateTemplateCommand, updateVersionCommand } from './commands';
 import {
   describeBase,
@@ -46,11 +47,20 @@ export const POOL_WORDING = {
     return { command: updateVersionCommand(target, kubernetesVersion, to) };
   },
 
-  'move-to-release': ({ target, to, ownImage }) => {
-    const move = ownImage
-      ? `Rebuild your image on AWS's image of release ${to}, and launch that`
-      : `Launch AWS's image of release ${to}`;
+  'move-to-release': ({ target, to, ownImage, imageId }) => {
+    const image = `AWS's image of release ${to}${imageId === undefined ? '' : ` (${imageId})`}`;
+    const move = ownImage ? `Rebuild your image on ${image}, and launch that` : `Launch ${image}`;
     return withOwner(target, `${move}. ${reachNodes(target)}`);
+  },
+
+  'await-wave': ({ wave, reason, urgent }) => {
+    if (urgent === undefined) {
+      return `Wave ${wave} has no proven release to move to yet: ${reason}. \`patchwatch plan\` shows the whole round.`;
+    }
+    return {
+      leadIn: `Wave ${wave} has no proven release with the fix yet: ${reason}. This flaw may not wait for that. To plan an emergency round that skips the soak,`,
+      command: shellCommand(['patchwatch', 'plan', '--release', urgent]),
+    };
   },
 
   'set-alias': ({ target, to }) => changeNodeClass(target, `set the alias to ${to}`),
@@ -111,16 +121,17 @@ export const POOL_WORDING = {
     return withOwner(target, `${rebuild}Create ${group}, move the workloads and their data, then delete this one.`);
   },
 
-  'upgrade-nodes': ({ target, to, image, imageParameter }, style) => {
+  'upgrade-nodes': ({ target, to, image, imageParameter, release }, style) => {
     if (image === 'release') {
+      const which = release ?? 'a release of that version';
       const owned = throughOwner(target, {
-        cloudformation: `set the group's Version to ${to}, and any ReleaseVersion to a release of that version`,
-        'cluster-api': `set the version of its MachinePool to v${to}, and any spec.amiVersion to a release of that version`,
+        cloudformation: `set the group's Version to ${to}, and any ReleaseVersion to ${which}`,
+        'cluster-api': `set the version of its MachinePool to v${to}, and any spec.amiVersion to ${which}`,
       });
       if (owned !== undefined) return owned;
-      if (style === 'iac') return `Set the node group's version to ${to}, with a release of that version, and apply.`;
+      if (style === 'iac') return `Set the node group's version to ${to}, with ${which}, and apply.`;
       if (isEksctl(target)) return { command: eksctlUpgradeCommand(target, '--kubernetes-version', to) };
-      return { command: updateVersionCommand(target, to) };
+      return { command: updateVersionCommand(target, to, release) };
     }
     const where = imageParameter === undefined ? '' : ` (${idOf({ imageParameter })})`;
     const which = {

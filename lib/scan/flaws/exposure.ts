@@ -114,16 +114,22 @@ function remedyFor(
   };
 }
 
+/** Whether each release of an image's line has a flaw, by the feeds or else by `cveWatch`. */
+export function statusByRelease(image: CoveredImage, id: string, flaws: Flaws): (label: string) => FlawStatus {
+  const claim = claimedFix(image, id, flaws);
+  return (label) => {
+    const { status } = verdictOn(flaws.data, image.line, label, id);
+    if (status !== 'unknown' || claim === undefined) return status;
+    return compareLabels(label, claim) < 0 ? 'exposed' : 'fixed';
+  };
+}
+
 /** The same for every pool of one region that runs this image. */
 export function imageExposure(image: CoveredImage, id: string, flaws: Flaws): ImageExposure {
   const { data } = flaws;
   const { line, label: running } = image;
   const claim = claimedFix(image, id, flaws);
-  const statusOf = (label: string): FlawStatus => {
-    const { status } = verdictOn(data, line, label, id);
-    if (status !== 'unknown' || claim === undefined) return status;
-    return compareLabels(label, claim) < 0 ? 'exposed' : 'fixed';
-  };
+  const statusOf = statusByRelease(image, id, flaws);
 
   const verdict = earned(verdictOn(data, line, running, id), data, line);
   const onWord = claim !== undefined && verdictOn(data, line, running, id).status === 'unknown';

@@ -30,9 +30,9 @@ async function askHistories(api: RegionApi, lagging: readonly Lagging[]): Promis
       const images = listing.items.toSorted((a, b) => Date.parse(a.createdAt) - Date.parse(b.createdAt));
       const seenByAll = images.every((image) => image.seenByAll);
       for (const { line } of owned) {
-        const built = images.flatMap(({ name, createdAt }) => {
+        const built = images.flatMap(({ id, name, createdAt }) => {
           const release = releaseInName(line, name);
-          return release ? { release, builtAt: createdAt } : [];
+          return release ? { release, builtAt: createdAt, imageId: id } : [];
         });
         histories.set(lineId(line), listing.failure ?? ok({ built, seenByAll }));
       }

@@ -23,8 +23,7 @@ export interface FleetOptions {
 }
 
 /** What the chosen checks want to have read. */
-export interface Wanted {
-  readonly needs: RegionQuery['needs'];
+export interface Wanted extends Pick<RegionQuery, 'needs' | 'upTo'> {
   /** Reads update history, once the rest of a region is known. */
   readonly history?: UpdateReader;
   /** Picks the groups whose room to launch is read, at the same point. */
@@ -38,7 +37,7 @@ export function readRegions(
   session: Session,
   regions: readonly string[],
   options: Pick<FleetOptions, 'cluster' | 'onProgress'>,
-  { needs, history, due }: Wanted,
+  { needs, upTo, history, due }: Wanted,
   accountOf: AccountOf,
 ): Promise<RegionFleet[]> {
   const names = unique(regions);
@@ -50,7 +49,7 @@ export function readRegions(
       `Read ${total.read} of ${plural(total.found, 'cluster')} in ${plural(names.length, 'region')}`,
     );
   };
-  const query = { needs, cluster: options.cluster ?? '*', progress };
+  const query = { needs, upTo, cluster: options.cluster ?? '*', progress };
   return Promise.all(
     names.map(async (name) => {
       const region = await readRegion(session, name, query);

@@ -1,8 +1,9 @@
 /** What each line of images that a region runs has released, and now recommends. */
 import type { Session } from '../../aws/session';
-import { groupBy } from '../../model/collections';
+import { groupBy, uniqueBy } from '../../model/collections';
 import { lineId, type Image, type Instance, type Nodegroup, type Recommended, type Releases } from '../../model/fleet';
 import { failure, ok, valueOf, type Read } from '../../model/read';
+import { minorsUpTo } from '../../model/versions';
 import { WINDOWS } from '../ami/families';
 import { identifyImage, isImageId, lineOf, releaseInName, type AmiLine } from '../ami/types';
 import { ubuntuLineOf, ubuntuParameter } from '../ami/ubuntu';
@@ -33,12 +34,18 @@ function targetOf(line: AmiLine, parameters: Parameters, images: ReadonlyMap<str
 /** What a group declares: a release of a line, or an image by its id. */
 type Declared = Pick<Nodegroup, 'amiType' | 'kubernetesVersion' | 'releaseVersion'>;
 
+/** The same AMI type on each later minor. */
+function laterLines({ amiType, kubernetesVersion: from }: AmiLine, upTo = from): AmiLine[] {
+  return minorsUpTo(from, upTo).flatMap((kubernetesVersion) => lineOf({ amiType, kubernetesVersion }) ?? []);
+}
+
 /** Everything that a region's nodes are compared with, each kind of read batched over all of them. */
 export async function readRegionReleases(
   session: Session,
   region: string,
   groups: readonly Declared[],
   instances: readonly Instance[] = [],
+  upTo?: string,
 ): Promise<Releases> {
   const api = session.inRegion(region);
   const pinned = groups.map((group) => group.releaseVersion).filter(isImageId);
@@ -53,7 +60,8 @@ export async function readRegionReleases(
     ...images.map(({ id, name }) => ({ line: identifyImage(name)?.line, running: id, name })),
   ].flatMap(({ line, ...use }) => (line ? { line, ...use } : []));
   const usesByLine = groupBy(uses, ({ line }) => lineId(line));
-  const lines = [...usesByLine.values()].map(([{ line }]) => line);
+  const used = [...usesByLine.values()].map(([{ line }]) => line);
+  const lines = uniqueBy([...used, ...used.flatMap((line) => laterLines(line, upTo))], lineId);
   const ubuntu = images.flatMap((image) => ubuntuLineOf(image) ?? []).map(ubuntuParameter);
 
   const names = lines.flatMap((line) => [line.releaseParameter, line.imageParameter]);

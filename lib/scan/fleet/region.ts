@@ -15,6 +15,8 @@ import { readTemplates } from './templates';
 export interface RegionQuery {
   readonly needs: ReadonlySet<Need>;
   readonly cluster: Pattern;
+  /** Also reads what is recommended for each later Kubernetes version, up to this one. */
+  readonly upTo?: string;
   readonly progress: (change: { found?: number; read?: number }) => void;
 }
 
@@ -79,7 +81,9 @@ export async function readRegion(session: Session, region: string, query: Region
   const groups = groupsOf(found);
   const pools = found.flatMap((cluster) => cluster.pools?.items ?? []);
   const toPatch = pools.flatMap((pool) => (pool.kind === 'auto-mode' ? [] : pool.instances));
-  const releases = needs('releases') ? await readRegionReleases(session, region, groups, toPatch) : undefined;
+  const releases = needs('releases')
+    ? await readRegionReleases(session, region, groups, toPatch, query.upTo)
+    : undefined;
 
   const [rest, templates] = await Promise.all([
     Promise.all(found.map((cluster) => readRestOfCluster(api, cluster, query))),

@@ -40,7 +40,8 @@ function versionUpdateOf({ type, status, createdAt, errors = [] }: Update): Vers
     .map(({ errorCode: code, errorMessage = '', resourceIds }) =>
       issueOf({ code, message: truncate(errorMessage, 300), resourceIds: resourceIds?.slice(0, MOST_RESOURCES) }),
     );
-  return { createdAt: createdAt.toISOString(), errors: status === 'Failed' ? issues : undefined };
+  const unfinished = status === 'Failed' || status === 'Successful' ? undefined : true;
+  return { createdAt: createdAt.toISOString(), errors: status === 'Failed' ? issues : undefined, unfinished };
 }
 
 function newestOf<T extends VersionUpdate>(updates: readonly (T | undefined)[]): T | undefined {
