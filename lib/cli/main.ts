@@ -9,6 +9,7 @@ import { EXIT, EXIT_HELP } from './exit';
 import { addHistoryCommand } from './history/flags';
 import { refuseRepeats } from './options';
 import { addPinsCommand } from './pins/flags';
+import { addPlanCommand, PLAN_EXIT_HELP } from './plan/flags';
 import { addScanCommand } from './scan/flags';
 import { addSnoozeCommand, SNOOZE_EXIT_HELP } from './snooze/flags';
 import { exitOnceWritten, guardStreams, printError } from './terminal';
@@ -17,6 +18,7 @@ import { exitOnceWritten, guardStreams, printError } from './terminal';
 const COMMANDS: readonly ((program: Command) => void)[] = [
   addScanCommand,
   addCveCommand,
+  addPlanCommand,
   addDrainCommand,
   addPinsCommand,
   addDoctorCommand,
@@ -24,7 +26,11 @@ const COMMANDS: readonly ((program: Command) => void)[] = [
   addSnoozeCommand,
 ];
 
-const OWN_EXIT_HELP: Readonly<Record<string, string>> = { cve: CVE_EXIT_HELP, snooze: SNOOZE_EXIT_HELP };
+const OWN_EXIT_HELP: Readonly<Record<string, string>> = {
+  cve: CVE_EXIT_HELP,
+  plan: PLAN_EXIT_HELP,
+  snooze: SNOOZE_EXIT_HELP,
+};
 
 function exitHelpOf(command: Command): string {
   return OWN_EXIT_HELP[command.name()] ?? (command.parent ? exitHelpOf(command.parent) : EXIT_HELP);

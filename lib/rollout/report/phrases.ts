@@ -1,0 +1,95 @@
+/** What every format of a patch round says alike. */
+import { describeFixes } from '../../cve/words';
+import { groupBy } from '../../model/collections';
+import { clusterId } from '../../model/scan';
+import { MINUTE } from '../../model/time';
+import { formatDuration } from '../../text/durations';
+import { plural, sentenceList } from '../../text/prose';
+import { blindHolds } from '../plan';
+import type { Plan, PlanPool, PlanStep, PlanWave } from '../plan-file';
+
+export type Pools = readonly [PlanPool, ...PlanPool[]];
+
+export const sentence = (clause: string): string =>
+  `${clause.replace(/^(?!eksctl|fixStyle)[a-z]/, (first) => first.toUpperCase()).replace(/\.$/, '')}.`;
+
+export const madeAt = (createdAt: string): string => `${createdAt.slice(0, 10)} ${createdAt.slice(11, 16)} UTC`;
+
+export const about = (minutes: number): string => `about ${formatDuration(minutes * MINUTE)}`;
+
+export function moveOf({ from = '', to }: Pick<PlanPool, 'from' | 'to'>): string {
+  return to === undefined ? from : `${from} → ${to}`;
+}
+
+export function sizeOf({ nodes, minutes }: PlanStep): string {
+  return nodes === undefined || minutes === undefined ? 'size unknown' : `${plural(nodes, 'node')}, ${about(minutes)}`;
+}
+
+export function gainOf({ fixes: { releases, cves, exploited, urgent } }: PlanStep): string {
+  const counts = [
+    releases === undefined ? 'a newer release' : `${plural(releases, 'release')} newer`,
+    cves !== undefined && describeFixes({ cves, exploited }),
+  ];
+  return counts.filter(Boolean).join(', ') + (urgent.length > 0 ? ` · urgent: ${sentenceList(urgent)}` : '');
+}
+
+/** Where the wave's releases come from. */
+export function ruleOf({ waves, releases }: Plan, wave: PlanWave): string {
+  if (releases) return `Goes to ${sentenceList(releases)}, as --release says, with no soak.`;
+  const before = waves[waves.indexOf(wave) - 1];
+  if (!before) return 'Goes to the recommended release.';
+  const soak = before.soakDays ? ` for ${plural(before.soakDays, 'day')}` : '';
+  return `Goes to the release on which wave ${before.name} has been healthy${soak}.`;
+}
+
+/** One group at a time in a cluster, so the busiest cluster sets the least time that a wave takes. */
+function lengthOf(steps: readonly PlanStep[]): string {
+  const clusters = [...groupBy(steps, clusterId).values()].map((same) =>
+    same.reduce((sum, { minutes = 0 }) => sum + minutes, 0),
+  );
+  const longest = Math.max(...clusters);
+  if (longest === 0) return '';
+  return clusters.length === 1
+    ? `, ${about(longest)}`
+    : ` in ${clusters.length} clusters, the longest ${about(longest)}`;
+}
+
+export function tallyOf({ steps, leftToOwner, held, current }: PlanWave): string {
+  const blocked = steps.filter(({ blockers }) => blockers.length > 0).length;
+  const counts = [
+    steps.length > 0 && `${plural(steps.length, 'step')}${lengthOf(steps)}`,
+    blocked > 0 && `${blocked} blocked`,
+    leftToOwner.length > 0 &&
+      `${leftToOwner.length} left to ${leftToOwner.length === 1 ? 'its owner' : 'their owners'}`,
+    held.length > 0 && `${held.length} held`,
+    current.length > 0 && `${current.length} with nothing to do`,
+  ];
+  return counts.filter(Boolean).join(' · ') || 'no pool';
+}
+
+/** The last word, which never says that all is well while something was not seen. */
+export function verdictOf(plan: Plan): string {
+  const { waves, unmatched, unchecked } = plan;
+  const count = (list: 'steps' | 'leftToOwner' | 'held' | 'current'): number =>
+    waves.reduce((sum, wave) => sum + wave[list].length, 0);
+  const blind = blindHolds(plan).length;
+  const isEmpty = count('steps') + count('leftToOwner') + count('held') + count('current') + unmatched.length === 0;
+  const unseen = [
+    unchecked.length > 0 && `${plural(unchecked.length, 'item')} could not be checked`,
+    blind > 0 && `${plural(blind, 'pool is', 'pools are')} held for want of evidence`,
+  ].filter((part) => typeof part === 'string');
+  return [
+    isEmpty
+      ? 'No node pool was found.'
+      : `${count('steps') === 0 ? 'No step' : plural(count('steps'), 'step')} to apply.`,
+    unmatched.length > 0 && `${plural(unmatched.length, 'pool matches', 'pools match')} no wave.`,
+    unseen.length > 0 && `The plan is incomplete: ${unseen.join(', and ')}.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+/** Pools of which the same is said. */
+export function alike(pools: readonly PlanPool[]): Pools[] {
+  return [...groupBy(pools, ({ reason, advice }) => `${reason}\n${advice ?? ''}`).values()];
+}
