@@ -109,10 +109,7 @@ export function planRound({ report, waves: evidence = { pools: [], gaps: [] } }:
   const { config, selected, chosen, now } = request;
   const { waves: configured = ONE_WAVE, fixStyle } = config;
   const overridden = chosen.length > 0;
-  const standingOf = standingsIn(evidence, {
-    ...request,
-    chosen: overridden ? (image) => chosenFor(chosen, image) : undefined,
-  });
+  const standingOf = standingsIn(evidence, request, overridden ? (image) => chosenFor(chosen, image) : undefined);
   const pools = evidence.pools.filter((pool) => isSelected(selected, pool)).sort(byPlace);
   const findings = groupBy(report.findings, locationId);
   const unchecked = uniqueBy(

@@ -19,9 +19,10 @@ export interface Round {
   readonly config: Config;
   readonly scope: Scope;
   readonly now: Date;
-  /** Overrides the waves: the release for an image, or nothing to leave it alone. */
-  readonly chosen?: (image: WaveImage) => Release | undefined;
 }
+
+/** Overrides the waves: the release for an image, or nothing to leave it alone. */
+type Override = (image: WaveImage) => Release | undefined;
 
 const familyOf = (image: WaveImage): Family | undefined => lineOf(image)?.family;
 
@@ -75,8 +76,11 @@ function moveTo(
 }
 
 /** Gives nothing for a pool that is in no wave, or whose image has no releases. */
-export function standingsIn({ pools, gaps }: WaveEvidence, round: Round): (pool: WavePool) => Standing | undefined {
-  const { config, scope, now, chosen } = round;
+export function standingsIn(
+  { pools, gaps }: WaveEvidence,
+  { config, scope, now }: Round,
+  chosen?: Override,
+): (pool: WavePool) => Standing | undefined {
   const { waves = [] } = config;
   const byWave = groupBy(pools, ({ wave }) => wave);
   const releaseKey = (image: WaveImage, { label }: Release): string => `${lineId(image)}/${label}`;

@@ -62,12 +62,6 @@ test.each<[string, (world: World) => unknown, string]>([
     JUNE,
   ],
   [
-    'has a left-over node',
-    ({ staging, image }) =>
-      Object.assign(staging.addManagedNode('web', image(MAY)), { launchedAt: '2026-05-10T00:00:00Z' }),
-    MAY,
-  ],
-  [
     'was created on the release',
     ({ canary }) => Object.assign(canary, { updates: [], createdAt: '2026-07-01T00:00:00Z' }),
     JUNE,
@@ -167,6 +161,13 @@ test.each<[string, (world: World) => unknown, string, string]>([
     'no-counterpart',
     'Kubernetes 1.35',
   ],
+  [
+    'has a left-over node, of whose release only the date is known',
+    ({ staging, image }) =>
+      Object.assign(staging.addManagedNode('web', image(MAY)), { launchedAt: '2026-05-10T00:00:00Z' }),
+    'release-unconfirmed',
+    'release 20260505 only by its full name',
+  ],
   ['has no nodes', ({ canary }) => (canary.nodes = 0), 'no-counterpart', 'no running node'],
   [
     'runs a release that SSM took back',
@@ -178,7 +179,7 @@ test.each<[string, (world: World) => unknown, string, string]>([
   change(await startWaves());
   const { plan, last } = await planWith();
   expect(last).toMatchObject({ steps: [], held: [{ code, reason: expect.stringContaining(reason) }] });
-  expect(isBlind(plan)).toBe(['soak-unknown', 'earlier-wave-unread'].includes(code));
+  expect(isBlind(plan)).toBe(['soak-unknown', 'earlier-wave-unread', 'release-unconfirmed'].includes(code));
 });
 
 test('a gap holds nothing if it cannot be in the earlier wave', async () => {

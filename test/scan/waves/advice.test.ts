@@ -38,7 +38,8 @@ test('the alert says that nothing is proved yet, and does not repeat when that c
   let state;
   const told = async (time: string) => {
     const now = new Date(time);
-    const decision = decideScan(state, await world.scan({ settings, checks, now }), { config, now, account: HOME });
+    const context = { config, now, account: HOME, noticesFor: () => [] };
+    const decision = decideScan(state, await world.scan({ settings, checks, now }), context);
     state = decision.state;
     return decision.alerts;
   };
