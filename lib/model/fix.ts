@@ -33,6 +33,8 @@ export type FixAction =
   | { readonly action: 'move-to-release'; readonly to: string; readonly ownImage: boolean; readonly imageId?: string }
   /** The pool's wave has no proven release that would do. For a flaw, `urgent` is the label of one that fixes it. */
   | { readonly action: 'await-wave'; readonly wave: string; readonly reason: string; readonly urgent?: string }
+  /** Waves are configured, and the pool's is not known. */
+  | { readonly action: 'find-wave' }
   /** Sets an image id in a launch template or an EC2NodeClass. */
   | { readonly action: 'set-image'; readonly to: string; readonly imageParameter: string }
   /** The same with Canonical's current image, whose id SSM may not have given. */

@@ -37,7 +37,7 @@ const STEP = z.strictObject({
   minutes: count,
   /** A count is absent where it is not known. `urgent` has the ids of the flaws that cannot wait. */
   fixes: z.object({ releases: count, cves: count, exploited: count, urgent: z.array(text) }),
-  blockers: z.array(z.object({ check: text, summary: text, fix: text })),
+  blockers: z.array(z.object({ check: text, summary: text, fix: text, command: maybeText })),
   notes: z.array(text),
 });
 
@@ -53,9 +53,11 @@ const POOL = z.object({
   to: maybeText,
   /** When the soak that it waits for ends. */
   until: z.optional(moment),
-  /** For its owner: the value to pin, and where to put it. */
+  /** For its owner: the value to pin. */
   pin: maybeText,
+  /** What to do, which may end in `command`. */
   advice: maybeText,
+  command: maybeText,
 });
 
 const WAVE = z.object({
@@ -66,6 +68,8 @@ const WAVE = z.object({
   leftToOwner: z.array(POOL),
   held: z.array(POOL),
   current: z.array(POOL),
+  /** On what its releases rest. */
+  notes: z.optional(z.array(text)),
 });
 
 const PLAN = z.object({

@@ -21,7 +21,7 @@ import { inventoryOf } from './inventory';
 import { requireMatch } from './match';
 import { notesOf } from './notes';
 import { poolsOf } from './pools';
-import { adviseByWave } from './waves/advice';
+import { adviseByWave, RELEASE_CHECKS } from './waves/advice';
 import { waveEvidenceOf, witnessesIn } from './waves/evidence';
 import { scopeOf } from './waves/membership';
 
@@ -76,7 +76,7 @@ export function planScan(options: ScanOptions): ScanPlan {
     policyFor: (item) => policyFor(config, item),
   };
   const needs = new Set(checks.flatMap((check) => check.needs));
-  const waves = needs.has('releases') ? config.waves : undefined;
+  const waves = checks.some(({ id }) => RELEASE_CHECKS.includes(id)) ? config.waves : undefined;
   const triage: Triage = (known) =>
     withWitnesses(needs.has('updates') ? triageHistory(known, setting) : undefined, witnessesIn(known, waves ?? []));
   const readsUpdates = needs.has('updates') || (waves !== undefined && waves.length > 1);

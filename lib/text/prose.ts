@@ -19,3 +19,8 @@ export function sentenceList(names: readonly string[], most = 3): string {
   if (names.length > most + 1) return someOf(names, most);
   return [names.slice(0, -1).join(', '), ...names.slice(-1)].filter(Boolean).join(' and ');
 }
+
+/** Gives a clause its capital and its full stop. A name that is spelt in lower case stays so. */
+export function sentence(clause: string): string {
+  return `${clause.replace(/^(?!eksctl|fixStyle)[a-z]/, (first) => first.toUpperCase()).replace(/\.$/, '')}.`;
+}

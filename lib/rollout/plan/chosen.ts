@@ -3,9 +3,11 @@ import { labelsOf, releaseFix } from '../../config/cves';
 import { groupBy, unique } from '../../model/collections';
 import { UserError } from '../../model/errors';
 import type { Release } from '../../model/fleet';
-import type { WaveImage } from '../../model/waves';
+import type { WaveImage, WavePool } from '../../model/waves';
 import { AL2, AL2023, BOTTLEROCKET, WINDOWS, type Family } from '../../scan/ami/families';
 import { exactRelease, lineOf } from '../../scan/ami/types';
+import type { Standing } from '../../scan/waves/standing';
+import { sentenceList } from '../../text/prose';
 
 export interface Chosen {
   readonly typed: string;
@@ -32,7 +34,7 @@ export function parseChosen(typed: readonly string[]): Chosen[] {
   return chosen;
 }
 
-export function isFor({ family }: Chosen, image: WaveImage): boolean {
+function isFor({ family }: Chosen, image: WaveImage): boolean {
   const own = lineOf(image)?.family;
   return family === (own === AL2 ? AL2023 : own);
 }
@@ -46,4 +48,39 @@ export function chosenFor(chosen: readonly Chosen[], image: WaveImage): Release 
   return exact?.date
     ? { ...exact, version: undefined }
     : (exact ?? line.family.parseSuffix(own[0].label, line.kubernetesVersion));
+}
+
+/** A mistyped release must not pass for a round in which nothing needs to move. */
+export function refuseUnknown(
+  chosen: Chosen,
+  pools: readonly WavePool[],
+  standingOf: (pool: WavePool) => Standing | undefined,
+): void {
+  const { typed, label, family } = chosen;
+  const own = pools.filter(({ images: [lead], wave }) => lead && wave !== undefined && isFor(chosen, lead));
+  if (own.length === 0) {
+    throw new UserError(`--release is "${typed}", but no pool of any wave here runs ${family.name}. Leave it out.`);
+  }
+  const standings = own.map(standingOf);
+  const spelt = /^\d+\.\d+\.\d+-/.test(typed) ? typed : undefined;
+  const minorOf = (release: string): string | undefined => /^\d+\.\d+\./.exec(release)?.[0];
+  const sameMinor = standings
+    .flatMap((one) => (one?.kind === 'move' ? one.offer.release.releaseVersion : []))
+    .filter((to) => minorOf(to) === minorOf(typed));
+  if (spelt !== undefined && sameMinor[0] !== undefined && !sameMinor.includes(spelt)) {
+    throw new UserError(
+      `--release is "${typed}", but AWS calls that release ${sameMinor[0]}. Use that, or ${label} alone.`,
+    );
+  }
+  const isLacking = (one?: Standing): boolean => one?.kind === 'held' && one.hold.code === 'release-not-offered';
+  const isRun = own.some(({ images }) => images.some(({ release }) => release.label === label));
+  if (isRun || !standings.some(isLacking) || !standings.every((one) => isLacking(one) || one?.kind === 'reached'))
+    return;
+  const known = own.flatMap(({ offers, images }) => [...offers, ...images]).map(({ release }) => release.label);
+  const newest = unique(known)
+    .sort((a, b) => b.localeCompare(a, 'en', { numeric: true }))
+    .slice(0, 3);
+  throw new UserError(
+    `--release is "${typed}", but AWS has no such release for any of these pools. The newest ${newest.length > 1 ? 'are' : 'is'} ${sentenceList(newest)}.`,
+  );
 }

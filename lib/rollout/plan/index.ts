@@ -1,20 +1,19 @@
 /** The patch round, from a scan. */
 import type { Config, Wave } from '../../config/config';
 import { groupBy, unique, uniqueBy } from '../../model/collections';
-import { UserError } from '../../model/errors';
 import { locationId } from '../../model/finding';
 import { FLAW_NOTE } from '../../model/flaw';
 import type { Scan, ScanReport } from '../../model/scan';
-import type { WavePool } from '../../model/waves';
 import { updateBlocked } from '../../scan/checks/update-blocked';
 import type { Scope } from '../../scan/waves/membership';
-import { standingsIn, type Standing } from '../../scan/waves/standing';
+import { standingsIn } from '../../scan/waves/standing';
 import { placeOf } from '../../text/findings';
 import { plural, sentenceList } from '../../text/prose';
 import { PLAN_VERSION, type Plan, type PlanPool, type PlanWave } from '../plan-file';
 import { byPlace, isSelected } from '../selection';
-import { chosenFor, isFor, type Chosen } from './chosen';
+import { chosenFor, refuseUnknown, type Chosen } from './chosen';
 import { entryOf, place } from './place';
+import { warningsOf } from './remedies';
 
 /** What a plan rests on, whichever checks the configuration chooses. */
 export const PLAN_CHECKS = [
@@ -30,7 +29,7 @@ export const PLAN_CHECKS = [
 export const ONE_WAVE: readonly Wave[] = [{ name: 'all', match: {}, soakDays: 0 }];
 
 /** The holds that come from what could not be seen. */
-const BLIND_CODES = ['unread', 'earlier-wave-unread', 'soak-unknown', 'release-unconfirmed'];
+const BLIND_CODES = ['unread', 'earlier-wave-unread', 'soak-unknown', 'health-unknown', 'release-unconfirmed'];
 
 export interface PlanRequest {
   /** With at least one wave. */
@@ -51,43 +50,8 @@ export function isBlind(plan: Plan): boolean {
   return plan.unchecked.length > 0 || blindHolds(plan).length > 0;
 }
 
-/** A mistyped release must not pass for a round in which nothing needs to move. */
-function refuseUnknown(
-  chosen: Chosen,
-  pools: readonly WavePool[],
-  standingOf: (pool: WavePool) => Standing | undefined,
-): void {
-  const { typed, label, family } = chosen;
-  const own = pools.filter(({ images: [lead], wave }) => lead && wave !== undefined && isFor(chosen, lead));
-  if (own.length === 0) {
-    throw new UserError(`--release is "${typed}", but no pool of any wave here runs ${family.name}. Leave it out.`);
-  }
-  const standings = own.map(standingOf);
-  const spelt = /^\d+\.\d+\.\d+-/.test(typed) ? typed : undefined;
-  const minorOf = (release: string): string | undefined => /^\d+\.\d+\./.exec(release)?.[0];
-  const sameMinor = standings
-    .flatMap((one) => (one?.kind === 'move' ? one.offer.release.releaseVersion : []))
-    .filter((to) => minorOf(to) === minorOf(typed));
-  if (spelt !== undefined && sameMinor[0] !== undefined && !sameMinor.includes(spelt)) {
-    throw new UserError(
-      `--release is "${typed}", but AWS calls that release ${sameMinor[0]}. Use that, or ${label} alone.`,
-    );
-  }
-  const isLacking = (one?: Standing): boolean => one?.kind === 'held' && one.hold.code === 'release-not-offered';
-  const isRun = own.some(({ images }) => images.some(({ release }) => release.label === label));
-  if (isRun || !standings.some(isLacking) || !standings.every((one) => isLacking(one) || one?.kind === 'reached'))
-    return;
-  const known = own.flatMap(({ offers, images }) => [...offers, ...images]).map(({ release }) => release.label);
-  const newest = unique(known)
-    .sort((a, b) => b.localeCompare(a, 'en', { numeric: true }))
-    .slice(0, 3);
-  throw new UserError(
-    `--release is "${typed}", but AWS has no such release for any of these pools. The newest ${newest.length > 1 ? 'are' : 'is'} ${sentenceList(newest)}.`,
-  );
-}
-
 function notesOf(
-  { notes = [], inventory }: ScanReport,
+  { notes = [], inventory, regions }: ScanReport,
   waves: readonly PlanWave[],
   { selected, config }: PlanRequest,
 ): string[] {
@@ -95,9 +59,14 @@ function notesOf(
   const doubts = notes.filter(
     (note) => (note.check === updateBlocked.id && isSelected(selected, note)) || note.code === FLAW_NOTE.unchecked,
   );
-  const automatic = inventory.filter((item) => item.kind === 'auto-mode' && isSelected(selected, item)).length;
+  const seen = inventory.filter((item) => isSelected(selected, item));
+  const automatic = seen.filter(({ kind }) => kind === 'auto-mode').length;
+  const searched = selected.region === 'all' ? regions : selected.region;
   return unique([
     ...doubts.map((note) => (note.cluster === undefined ? note.text : `${placeOf(note)}: ${note.text}`)),
+    seen.length === 0 &&
+      searched.length > 0 &&
+      `No cluster was seen in ${sentenceList(searched)}. Check the account and the regions.`,
     automatic > 0 && `AWS patches Auto Mode, so the plan leaves out its ${plural(automatic, 'pool')}.`,
     steps.length > 0 &&
       config.fixStyle === 'cli' &&
@@ -130,13 +99,15 @@ export function planRound({ report, waves: evidence = { pools: [], gaps: [] } }:
   const waves = configured.map(({ name, soakDays }, index): PlanWave => {
     const wave: PlanWave = { name, soakDays, steps: [], leftToOwner: [], held: [], current: [] };
     const before = configured[index - 1]?.name;
+    const notes: string[] = [];
     for (const pool of pools.filter((one) => one.wave === name)) {
-      const own = findings.get(locationId(pool)) ?? [];
-      const placed = place({ pool, standing: standingOf(pool), findings: own, before, overridden, fixStyle });
+      const [own = [], standing] = [findings.get(locationId(pool)), standingOf(pool)];
+      const placed = place({ pool, standing, findings: own, before, overridden, fixStyle });
       if (placed.list === 'steps') wave.steps.push(placed.step);
       else wave[placed.list].push(placed.pool);
+      if (standing) notes.push(...(standing.remarks ?? []), ...warningsOf(pool, standing));
     }
-    return wave;
+    return { ...wave, notes: unique(notes) };
   });
   return {
     schemaVersion: PLAN_VERSION,

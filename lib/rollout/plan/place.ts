@@ -2,18 +2,17 @@
 import type { Config } from '../../config/config';
 import { splitResource, type Finding } from '../../model/finding';
 import type { FixAction } from '../../model/fix';
-import { UNKNOWN_ACCOUNT, type Release } from '../../model/fleet';
+import { UNKNOWN_ACCOUNT } from '../../model/fleet';
 import type { WavePool } from '../../model/waves';
 import { compareReleases } from '../../scan/ami/families';
 import { amiAge } from '../../scan/checks/ami-age';
 import { amiEndOfLife } from '../../scan/checks/ami-end-of-life';
 import { wordFix } from '../../scan/fixes/wording';
-import { wantsImage } from '../../scan/report/flaws';
 import { alongside, type Standing } from '../../scan/waves/standing';
-import { snoozeOf } from '../../text/findings';
-import { sentenceList } from '../../text/prose';
+import { partsOfFix, snoozeOf } from '../../text/findings';
 import type { PlanPool, PlanStep } from '../plan-file';
-import { stepOf } from './step';
+import { remedyOf } from './remedies';
+import { snoozeIn, stepOf } from './step';
 
 type List = 'leftToOwner' | 'held' | 'current';
 
@@ -31,7 +30,7 @@ export interface Subject {
   readonly fixStyle: Config['fixStyle'];
 }
 
-type Said = Pick<PlanPool, 'code' | 'reason' | 'to' | 'until' | 'pin' | 'advice'>;
+type Said = Pick<PlanPool, 'code' | 'reason' | 'to' | 'until' | 'pin' | 'advice' | 'command'>;
 
 export function entryOf(
   { account, region, cluster, resource, current }: WavePool,
@@ -64,10 +63,10 @@ function pinOf(fix: FixAction): string | undefined {
   return 'to' in fix ? fix.to : undefined;
 }
 
-function handOver({ pool, fixStyle }: Subject, fix: FixAction): Pick<Said, 'pin' | 'advice'> {
+function handOver({ pool, fixStyle }: Subject, fix: FixAction): Pick<Said, 'pin' | 'advice' | 'command'> {
   const { account, region, cluster, resource, launch } = pool;
   const words = wordFix({ ...fix, target: { account, region, cluster, resource, ...launch } }, fixStyle);
-  return { pin: pinOf(fix), advice: words.fixKind === 'command' ? `Run \`${words.fix}\`` : words.fix };
+  return { pin: pinOf(fix), ...partsOfFix(words) };
 }
 
 /** For Ubuntu, and for an image of unknown origin. */
@@ -82,15 +81,15 @@ function withoutReleases(subject: Subject): [List, Said] {
   if (before !== undefined && !overridden) {
     return ['leftToOwner', { ...said, advice: `Give it the image that you have tried in wave ${before}.` }];
   }
-  return ['leftToOwner', { ...said, ...(ubuntu?.fix ? handOver(subject, ubuntu.fix) : { advice: aged?.fix }) }];
+  return ['leftToOwner', { ...said, ...(ubuntu?.fix ? handOver(subject, ubuntu.fix) : partsOfFix(aged ?? {})) }];
 }
 
-function reached({ pool, before, overridden }: Subject, release: Release): [List, Said] {
+function reached({ pool, before, overridden }: Subject, standing: Standing & { kind: 'reached' }): [List, Said] {
+  const { release } = standing;
   const [lead] = pool.images;
-  const to = release.releaseVersion;
   const old = lead && alongside(lead, pool).find((one) => compareReleases(one.release, release) < 0);
   if (old) {
-    const reason = `it launches ${to} or later already, but some nodes still run ${old.release.releaseVersion}`;
+    const reason = `it is set to launch ${release.label} or later already, but some nodes still run ${old.release.releaseVersion}`;
     return [
       'leftToOwner',
       { code: 'old-nodes', reason, advice: 'Drain and replace those nodes one by one, saving their local data first.' },
@@ -107,20 +106,14 @@ function reached({ pool, before, overridden }: Subject, release: Release): [List
   const reason =
     overridden || before === undefined
       ? `it is at or past ${release.label}`
-      : `it is at or past the oldest release in wave ${before}`;
-  return ['current', { code: 'level', reason, advice: urgentAdvice(pool) }];
-}
-
-function urgentAdvice({ urgent }: WavePool): string | undefined {
-  if (!urgent[0]) return undefined;
-  return `It has ${sentenceList(urgent)}, which may not wait. \`patchwatch cve ${urgent[0]}\` names a release with the fix, for --release.`;
+      : `it is at or past ${release.label}, and wave ${before} has got no further`;
+  return ['current', { code: 'level', reason, ...remedyOf(pool, standing) }];
 }
 
 /** Why a pool that has a release to go to is left out all the same. */
 function excuseOf({ pool, findings, overridden }: Subject): Said | undefined {
   const { status = 'ACTIVE' } = pool.group ?? {};
-  const wanting = findings.filter(wantsImage);
-  const snoozed = overridden || wanting.some((finding) => !finding.snoozed) ? undefined : wanting[0]?.snoozed;
+  const snoozed = overridden ? undefined : snoozeIn(findings);
   if (snoozed) return { code: 'snoozed', reason: snoozeOf(snoozed).replace(/^S/, 'it is s') };
   if (pool.account === UNKNOWN_ACCOUNT) return { code: 'unread', reason: 'its account could not be identified' };
   return ['ACTIVE', 'DEGRADED', 'UPDATING'].includes(status)
@@ -133,12 +126,12 @@ export function place(subject: Subject): Placed {
   const at = (list: List, said: Said): Placed => ({ list, pool: entryOf(pool, said) });
   const [lead] = pool.images;
   const ended = findings.find(({ check }) => check === amiEndOfLife.id);
-  if (ended) return at('held', { code: 'end-of-life', reason: ended.summary, advice: ended.fix });
+  if (ended) return at('held', { code: 'end-of-life', reason: ended.summary, ...partsOfFix(ended) });
   if (standing?.kind === 'held') {
-    return at('held', { ...standing.hold, to: standing.release?.releaseVersion, advice: urgentAdvice(pool) });
+    return at('held', { ...standing.hold, to: standing.release?.releaseVersion, ...remedyOf(pool, standing) });
   }
   if (!standing || !lead) return at(...withoutReleases(subject));
-  if (standing.kind === 'reached') return at(...reached(subject, standing.release));
+  if (standing.kind === 'reached') return at(...reached(subject, standing));
 
   const { offer } = standing;
   const to = offer.release.releaseVersion;

@@ -3,6 +3,7 @@ import { eachAccount } from '../../scan/accounts';
 import { accountGap } from '../../scan/accounts/merge';
 import { readFleet } from '../../scan/fleet';
 import { requireMatch } from '../../scan/match';
+import { managedPoolsOf } from '../../scan/pools';
 import { planUpgrade } from '../upgrade';
 import type { Upgrade } from '../upgrade/result';
 import type { ReadOptions } from './round';
@@ -17,10 +18,11 @@ const NEEDS: readonly Need[] = [
   'insights',
   'fargate',
   'templates',
+  'launch',
 ];
 
 export async function readUpgrade({ watched, ...options }: ReadOptions, to: string): Promise<Upgrade> {
-  const wanted = { needs: new Set(NEEDS), upTo: to };
+  const wanted = { needs: new Set(NEEDS), upTo: to, due: managedPoolsOf };
   const request = { ...options, to };
   if (!watched) {
     const fleet = await readFleet(options, wanted);

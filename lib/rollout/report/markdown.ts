@@ -1,16 +1,11 @@
 /** A checklist for a change ticket. */
 import type { Unchecked } from '../../model/finding';
-import { accountLabel, namesOf, siteOf, type Naming, type OfAccounts } from '../../text/accounts';
+import { siteOf, type Naming } from '../../text/accounts';
 import { placeOf } from '../../text/findings';
 import { markdownCode, markdownText } from '../../text/markdown';
+import { sentence } from '../../text/prose';
 import type { Plan, PlanPool, PlanStep, PlanWave } from '../plan-file';
-import { gainOf, madeAt, moveOf, ruleOf, sentence, sizeOf, tallyOf, verdictOf } from './phrases';
-
-/** A ticket is read apart from any terminal, so it always names the account. */
-export function ticketNaming(report: OfAccounts): Naming {
-  const nameOf = namesOf(report);
-  return (id) => (id === '*' ? undefined : accountLabel(id, nameOf(id)));
-}
+import { gainOf, madeAt, moveOf, namingIn, reasonOf, ruleOf, sizeOf, tallyOf, verdictOf } from './phrases';
 
 /** Commands between backticks stay code, so that they can be copied. */
 export function withCode(text: string): string {
@@ -36,21 +31,27 @@ export function gapSection(naming: Naming, gaps: readonly Unchecked[]): string[]
   );
 }
 
+const fixOf = (advice = '', command = ''): string =>
+  [withCode(advice), markdownCode(command)].filter(Boolean).join(' ');
+
 function stepItem(naming: Naming, step: PlanStep): string[] {
   return [
     `- [ ] ${where(naming, step)}: ${markdownText(moveOf(step))}`,
     `  - ${markdownText(`${gainOf(step)} · ${sizeOf(step)}`)}`,
-    ...step.blockers.map(({ summary, fix }) => `  - **Blocked:** ${markdownText(sentence(summary))} ${withCode(fix)}`),
+    ...step.blockers.map(
+      ({ summary, fix, command }) => `  - **Blocked:** ${markdownText(sentence(summary))} ${fixOf(fix, command)}`,
+    ),
     ...step.notes.map((note) => `  - ${withCode(note)}`),
   ];
 }
 
 function poolItem(naming: Naming, pool: PlanPool, box = ''): string[] {
-  const { reason, pin, advice } = pool;
-  const move = moveOf(pool) && `${markdownText(moveOf(pool))}. `;
+  const { pin, advice, command } = pool;
+  const said = [moveOf(pool) && `${moveOf(pool)}.`, reasonOf(pool)].filter(Boolean).join(' ');
+  const fix = fixOf(advice, command);
   return [
-    `- ${box}${where(naming, pool)}: ${move}${markdownText(sentence(reason))}${pin ? ` Pin ${markdownCode(pin)}.` : ''}`,
-    ...(advice === undefined ? [] : [`  - ${withCode(advice)}`]),
+    `- ${box}${where(naming, pool)}: ${markdownText(said)}${pin ? ` Pin ${markdownCode(pin)}.` : ''}`,
+    ...(fix ? [`  - ${fix}`] : []),
   ];
 }
 
@@ -60,6 +61,7 @@ function waveSections(naming: Naming, plan: Plan, wave: PlanWave): string[] {
   return [
     `## Wave ${markdownText(wave.name)}`,
     markdownText(`${ruleOf(plan, wave)} ${sentence(tallyOf(wave))}`),
+    ...(wave.notes ?? []).map((note) => `> ${withCode(note)}`),
     ...section(
       '### Steps',
       wave.steps.flatMap((step) => stepItem(naming, step)),
@@ -71,7 +73,7 @@ function waveSections(naming: Naming, plan: Plan, wave: PlanWave): string[] {
 }
 
 export function renderPlanMarkdown(plan: Plan): string {
-  const naming = ticketNaming(plan);
+  const naming = namingIn(plan);
   return document([
     `# Patch round, ${madeAt(plan.createdAt)}`,
     verdictOf(plan),

@@ -1,21 +1,26 @@
 /** What every format of a patch round says alike. */
 import { describeFixes } from '../../cve/words';
 import { groupBy } from '../../model/collections';
+import { EVERY } from '../../model/finding';
 import { clusterId } from '../../model/scan';
 import { MINUTE } from '../../model/time';
+import { accountLabel, namesOf, type Naming, type OfAccounts } from '../../text/accounts';
 import { formatDuration } from '../../text/durations';
-import { plural, sentenceList } from '../../text/prose';
+import { plural, sentence, sentenceList } from '../../text/prose';
 import { blindHolds } from '../plan';
 import type { Plan, PlanPool, PlanStep, PlanWave } from '../plan-file';
 
-export type Pools = readonly [PlanPool, ...PlanPool[]];
+/** A plan is read far from the credentials that made it, so it always names the account. */
+export function namingIn(report: OfAccounts): Naming {
+  const nameOf = namesOf(report);
+  return (id) => (id === EVERY ? undefined : accountLabel(id, nameOf(id)));
+}
 
-export const sentence = (clause: string): string =>
-  `${clause.replace(/^(?!eksctl|fixStyle)[a-z]/, (first) => first.toUpperCase()).replace(/\.$/, '')}.`;
+export type Pools = readonly [PlanPool, ...PlanPool[]];
 
 export const madeAt = (createdAt: string): string => `${createdAt.slice(0, 10)} ${createdAt.slice(11, 16)} UTC`;
 
-export const about = (minutes: number): string => `about ${formatDuration(minutes * MINUTE)}`;
+const about = (minutes: number): string => `about ${formatDuration(minutes * MINUTE)}`;
 
 export function moveOf({ from = '', to }: Pick<PlanPool, 'from' | 'to'>): string {
   return to === undefined ? from : `${from} → ${to}`;
@@ -31,6 +36,15 @@ export function gainOf({ fixes: { releases, cves, exploited, urgent } }: PlanSte
     cves !== undefined && describeFixes({ cves, exploited }),
   ];
   return counts.filter(Boolean).join(', ') + (urgent.length > 0 ? ` · urgent: ${sentenceList(urgent)}` : '');
+}
+
+/** Steps that make the same move for the same gain. */
+export function byMove(steps: readonly PlanStep[]): (readonly [PlanStep, ...PlanStep[]])[] {
+  return [...groupBy(steps, (step) => `${moveOf(step)} ${gainOf(step)}`).values()];
+}
+
+export function hasPools({ steps, leftToOwner, held, current }: PlanWave): boolean {
+  return steps.length + leftToOwner.length + held.length + current.length > 0;
 }
 
 /** Where the wave's releases come from. */
@@ -70,18 +84,15 @@ export function tallyOf({ steps, leftToOwner, held, current }: PlanWave): string
 /** The last word, which never says that all is well while something was not seen. */
 export function verdictOf(plan: Plan): string {
   const { waves, unmatched, unchecked } = plan;
-  const count = (list: 'steps' | 'leftToOwner' | 'held' | 'current'): number =>
-    waves.reduce((sum, wave) => sum + wave[list].length, 0);
+  const steps = waves.flatMap((wave) => wave.steps).length;
   const blind = blindHolds(plan).length;
-  const isEmpty = count('steps') + count('leftToOwner') + count('held') + count('current') + unmatched.length === 0;
+  const isEmpty = !waves.some(hasPools) && unmatched.length === 0;
   const unseen = [
     unchecked.length > 0 && `${plural(unchecked.length, 'item')} could not be checked`,
     blind > 0 && `${plural(blind, 'pool is', 'pools are')} held for want of evidence`,
   ].filter((part) => typeof part === 'string');
   return [
-    isEmpty
-      ? 'No node pool was found.'
-      : `${count('steps') === 0 ? 'No step' : plural(count('steps'), 'step')} to apply.`,
+    isEmpty ? 'No node pool was found.' : `${steps === 0 ? 'No step' : plural(steps, 'step')} to apply.`,
     unmatched.length > 0 && `${plural(unmatched.length, 'pool matches', 'pools match')} no wave.`,
     unseen.length > 0 && `The plan is incomplete: ${unseen.join(', and ')}.`,
   ]
@@ -89,7 +100,16 @@ export function verdictOf(plan: Plan): string {
     .join(' ');
 }
 
+/** The owners whom a pool's advice names by itself. */
+const NAMED_IN_ADVICE = ['cloudformation', 'cluster-api'];
+
+export function reasonOf({ code, reason, pin }: PlanPool): string | undefined {
+  return pin !== undefined && NAMED_IN_ADVICE.includes(code) ? undefined : sentence(reason);
+}
+
 /** Pools of which the same is said. */
 export function alike(pools: readonly PlanPool[]): Pools[] {
-  return [...groupBy(pools, ({ reason, advice }) => `${reason}\n${advice ?? ''}`).values()];
+  return [
+    ...groupBy(pools, ({ reason, pin, advice, command }) => JSON.stringify([reason, pin, advice, command])).values(),
+  ];
 }

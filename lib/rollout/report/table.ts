@@ -1,17 +1,41 @@
 import { groupBy } from '../../model/collections';
 import type { Unchecked } from '../../model/finding';
 import { uncheckedBlock } from '../../scan/report/table';
-import { namingOf, siteOf, type Naming } from '../../text/accounts';
+import { siteOf, type Naming } from '../../text/accounts';
 import { placeOf } from '../../text/findings';
-import { alignColumns, page, paragraph, type Placement, type Screen, type Tone } from '../../text/terminal';
+import { sentence } from '../../text/prose';
+import {
+  alignColumns,
+  commandLine,
+  page,
+  paragraph,
+  type Placement,
+  type Screen,
+  type Tone,
+} from '../../text/terminal';
 import { isBlind } from '../plan';
 import type { Plan, PlanPool, PlanStep, PlanWave } from '../plan-file';
-import { alike, gainOf, madeAt, moveOf, ruleOf, sentence, sizeOf, tallyOf, verdictOf, type Pools } from './phrases';
+import {
+  alike,
+  byMove,
+  gainOf,
+  hasPools,
+  madeAt,
+  moveOf,
+  namingIn,
+  reasonOf,
+  ruleOf,
+  sizeOf,
+  tallyOf,
+  verdictOf,
+  type Pools,
+} from './phrases';
 
-export const INDENT = 10;
-const inner = { indent: INDENT + 2 };
+const INDENT = 10;
+const ROW = INDENT + 2;
+const DETAIL = INDENT + 4;
 
-export const labelled = (text: string, tone: Tone): Placement => ({ indent: INDENT, label: { text, tone } });
+const labelled = (text: string, tone: Tone): Placement => ({ indent: INDENT, label: { text, tone } });
 
 export function gapBlocks(screen: Screen, naming: Naming, gaps: readonly Unchecked[]): string[][] {
   return [...groupBy(gaps, ({ reason, fix }) => [reason, fix].join()).values()].map((same) =>
@@ -32,32 +56,56 @@ function bySite<T extends PlanStep | PlanPool>(
   ]);
 }
 
+/** In columns, unless one long name would make every row wrap. */
+function rowsOf(screen: Screen, cells: readonly (readonly string[])[]): string[] {
+  const aligned = alignColumns(cells);
+  return aligned.every(({ length }) => ROW + length <= screen.width) ? aligned : cells.map((row) => row.join(' · '));
+}
+
+function fixLines(screen: Screen, indent: number, advice?: string, command?: string): string[] {
+  return [
+    ...(advice ? paragraph(screen, advice, { indent }) : []),
+    ...(command === undefined ? [] : [commandLine(screen, command, indent)]),
+  ];
+}
+
 function stepLines(screen: Screen, steps: readonly PlanStep[]): string[] {
-  const rows = alignColumns(steps.map((step) => [placeOf(step), moveOf(step)]));
-  return steps.flatMap((step, i) => [
-    ...paragraph(screen, rows[i] ?? '', {
-      ...(step.blockers.length > 0 ? labelled('BLOCKED', 'critical') : labelled('UPDATE', 'info')),
-      tone: 'strong',
-    }),
-    ...paragraph(screen, `${gainOf(step)} · ${sizeOf(step)}`, inner),
-    ...step.blockers.flatMap(({ summary, fix }) => [
-      ...paragraph(screen, sentence(summary), { ...inner, tone: 'warning' }),
-      ...paragraph(screen, `Fix: ${fix}`, inner),
+  const rows = rowsOf(
+    screen,
+    steps.map((step) => [placeOf(step), sizeOf(step)]),
+  );
+  return steps.flatMap(({ blockers, notes }, i) => [
+    ...paragraph(screen, rows[i] ?? '', { ...(blockers.length > 0 && labelled('BLOCKED', 'critical')), indent: ROW }),
+    ...blockers.flatMap(({ summary, fix, command }) => [
+      ...paragraph(screen, sentence(summary), { indent: DETAIL, tone: 'warning' }),
+      ...fixLines(screen, DETAIL, `Fix: ${fix}`, command),
     ]),
-    ...step.notes.flatMap((note) => paragraph(screen, note, inner)),
+    ...notes.flatMap((note) => paragraph(screen, note, { indent: DETAIL })),
   ]);
 }
 
-function poolBlock(screen: Screen, naming: Naming, pools: Pools, label: Placement): string[] {
-  const [{ reason, advice }] = pools;
-  const rows = (some: readonly PlanPool[]): string[] =>
-    alignColumns(some.map((pool) => [placeOf(pool), moveOf(pool)])).flatMap((row) =>
-      paragraph(screen, row, { indent: INDENT, tone: 'strong' }),
-    );
-  const pin = pools.every((pool) => pool.pin === pools[0].pin) && pools[0].pin;
+function moveBlock(screen: Screen, naming: Naming, steps: readonly [PlanStep, ...PlanStep[]]): string[] {
   return [
-    ...paragraph(screen, sentence(reason) + (pin ? ` Pin ${pin}.` : ''), label),
-    ...(advice === undefined ? [] : paragraph(screen, advice, { indent: INDENT })),
+    ...paragraph(screen, moveOf(steps[0]), { ...labelled('UPDATE', 'info'), tone: 'strong' }),
+    ...paragraph(screen, gainOf(steps[0]), { indent: INDENT }),
+    ...bySite(screen, naming, steps, (some) => stepLines(screen, some)),
+  ];
+}
+
+function poolBlock(screen: Screen, naming: Naming, pools: Pools, label: Placement): string[] {
+  const [first] = pools;
+  const { pin, advice, command } = first;
+  const rows = (some: readonly PlanPool[]): string[] =>
+    rowsOf(
+      screen,
+      some.map((pool) => [placeOf(pool), moveOf(pool)]),
+    ).flatMap((row) => paragraph(screen, row, { indent: ROW }));
+  return [
+    ...paragraph(screen, [reasonOf(first), pin && `Pin ${pin}.`].filter(Boolean).join(' '), {
+      ...label,
+      tone: 'strong',
+    }),
+    ...fixLines(screen, INDENT, advice, command),
     ...bySite(screen, naming, pools, rows),
   ];
 }
@@ -72,18 +120,15 @@ function nameBlock(screen: Screen, naming: Naming, pools: Pools): string[] {
       sentence(reason),
       code === 'current' ? labelled('CURRENT', 'good') : labelled('STAYS', 'faint'),
     ),
-    ...bySite(screen, naming, pools, (some) =>
-      paragraph(screen, some.map((pool) => placeOf(pool).replace(' nodegroup/', '/').replace(' ', '/')).join(', '), {
-        indent: INDENT,
-      }),
-    ),
+    ...bySite(screen, naming, pools, (some) => paragraph(screen, some.map(placeOf).join(', '), { indent: ROW })),
   ];
 }
 
 function waveBlocks(screen: Screen, naming: Naming, plan: Plan, wave: PlanWave): string[][] {
   return [
     [...paragraph(screen, `Wave ${wave.name}`, { tone: 'strong' }), ...paragraph(screen, ruleOf(plan, wave))],
-    bySite(screen, naming, wave.steps, (some) => stepLines(screen, some)),
+    (wave.notes ?? []).flatMap((note) => paragraph(screen, note, labelled('NOTE', 'warning'))),
+    ...byMove(wave.steps).map((steps) => moveBlock(screen, naming, steps)),
     ...alike(wave.leftToOwner).map((pools) => poolBlock(screen, naming, pools, labelled('OWNER', 'info'))),
     ...alike(wave.held).map((pools) => poolBlock(screen, naming, pools, labelled('HELD', 'warning'))),
     ...alike(wave.current).map((pools) => nameBlock(screen, naming, pools)),
@@ -91,10 +136,10 @@ function waveBlocks(screen: Screen, naming: Naming, plan: Plan, wave: PlanWave):
 }
 
 export function renderPlanTable(plan: Plan, screen: Screen): string {
-  const naming = namingOf(plan);
+  const naming = namingIn(plan);
   return page([
     paragraph(screen, `Patch round · ${madeAt(plan.createdAt)}`, { tone: 'strong' }),
-    ...plan.waves.flatMap((wave) => waveBlocks(screen, naming, plan, wave)),
+    ...plan.waves.filter(hasPools).flatMap((wave) => waveBlocks(screen, naming, plan, wave)),
     ...alike(plan.unmatched).map((pools) => poolBlock(screen, naming, pools, labelled('NO WAVE', 'warning'))),
     ...gapBlocks(screen, naming, plan.unchecked),
     plan.notes.flatMap((note) => paragraph(screen, note, labelled('NOTE', 'faint'))),

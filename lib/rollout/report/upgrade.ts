@@ -1,21 +1,22 @@
 /** The path of a Kubernetes upgrade, for a terminal and for a change ticket. */
 import { groupBy } from '../../model/collections';
-import { namingOf, siteOf, type Naming } from '../../text/accounts';
+import { siteOf, type Naming } from '../../text/accounts';
 import { markdownBlock, markdownText } from '../../text/markdown';
 import { plural } from '../../text/prose';
 import { commandLine, page, paragraph, type Screen } from '../../text/terminal';
 import type { ClusterUpgrade, Stage, Upgrade, UpgradeStep } from '../upgrade/result';
-import { document, gapSection, section, ticketNaming, withCode } from './markdown';
-import { madeAt } from './phrases';
+import { document, gapSection, section, withCode } from './markdown';
+import { madeAt, namingIn } from './phrases';
 import { gapBlocks } from './table';
 
 const HOW =
-  "Let each step succeed before the next, and run `patchwatch drain` before you replace nodes. The versions are today's, so plan again after each minor.";
+  "Run each cluster's commands in its own account. They return at once, so let each step succeed before the next, and run `patchwatch drain` before you replace nodes. The versions are today's, so plan again after each minor.";
 
 function titleOf({ action, resource, from, to, release }: UpgradeStep): string {
   const move = [from, to].filter(Boolean).join(' → ');
   if (action === 'control-plane') return `Control plane ${move}`;
   if (action === 'clear-insight') return 'Clear an upgrade insight';
+  if (action === 'unblock') return `Unblock ${resource}`;
   if (action === 'check') return `Check ${resource === 'cluster' ? 'the cluster' : resource}`;
   if (action === 'stop') return `Stop: ${resource} cannot follow`;
   return `${resource} ${from === undefined ? 'to ' : ''}${from === to ? (to ?? '') : move}${release ? ` (${release})` : ''}`;
@@ -55,7 +56,9 @@ function summaryOf({ clusters, unchecked, to }: Upgrade): string {
   ] as const;
   const tally = counts.flatMap(([some, words]) => (some > 0 ? `${some} ${words}` : [])).join(', ');
   return [
-    clusters.length > 0 ? `${plural(clusters.length, 'cluster')}: ${tally}.` : 'No cluster was found.',
+    clusters.length > 0
+      ? `${plural(clusters.length, 'cluster')}: ${tally}.`
+      : 'No cluster was found. Check the account and the regions.',
     stopped > 0 && `${plural(stopped, 'has', 'have')} a stop on the way.`,
     unchecked.length > 0 && `The plan is incomplete: ${plural(unchecked.length, 'item')} could not be checked.`,
   ]
@@ -82,7 +85,7 @@ function stageLines(screen: Screen, stage: Stage): string[] {
 }
 
 export function renderUpgradeTable(upgrade: Upgrade, screen: Screen): string {
-  const naming = namingOf(upgrade);
+  const naming = namingIn(upgrade);
   return page([
     [
       ...paragraph(screen, `Upgrade to Kubernetes ${upgrade.to} · ${madeAt(upgrade.createdAt)}`, { tone: 'strong' }),
@@ -109,7 +112,7 @@ function stepItem(step: UpgradeStep): string {
 }
 
 export function renderUpgradeMarkdown(upgrade: Upgrade): string {
-  const naming = ticketNaming(upgrade);
+  const naming = namingIn(upgrade);
   return document([
     `# Upgrade to Kubernetes ${upgrade.to}, ${madeAt(upgrade.createdAt)}`,
     summaryOf(upgrade),

@@ -3,7 +3,7 @@ import { minorsUpTo } from '../../model/versions';
 import type { AddonSubject, ClusterSubject } from '../../scan/clusters';
 import { unmanagedAddons } from '../../scan/notes';
 import type { Pool } from '../../scan/pools';
-import { sentenceList, someOf, truncate } from '../../text/prose';
+import { sentence, sentenceList, someOf, truncate } from '../../text/prose';
 import { shellCommand } from '../../text/shell';
 import { followAddon } from './addons';
 import { followPool } from './nodes';
@@ -44,7 +44,7 @@ function insightSteps({ subject, gap }: Walk, next: string, isFirst: boolean): U
       const where = resources.length > 0 && `It concerns ${someOf(resources, 3)}.`;
       const said = [
         `${name} is ${status}.`,
-        reason && truncate(reason, 300),
+        reason && sentence(truncate(reason, 300)),
         where,
         recommendation && truncate(recommendation, 600),
       ];
@@ -88,7 +88,7 @@ function preconditions({ subject }: Walk, { pools }: Parts, next: string): Upgra
     pools.some(([{ kind }]) => kind === 'karpenter') &&
       check(
         'karpenter/*',
-        `See that your version of Karpenter supports ${next}. With an alias, it starts to replace its nodes as soon as the control plane has moved.`,
+        `See that your version of Karpenter supports ${next}. With an alias, it starts to replace its nodes as soon as the control plane has moved. If the alias pins a release that has no image for ${next}, no new node can launch, so move the pin on first.`,
       ),
     own.length > 0 &&
       check(

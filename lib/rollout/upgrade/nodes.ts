@@ -4,11 +4,12 @@ import { lineId, type Recommended } from '../../model/fleet';
 import { failure, valueOf, type Read } from '../../model/read';
 import { minorsBetween } from '../../model/versions';
 import { lineOf } from '../../scan/ami/types';
+import { blockedFinding, verdictsOf } from '../../scan/checks/update-blocked';
 import { upgradeOf } from '../../scan/checks/version-skew';
 import type { Pool } from '../../scan/pools';
 import { replaceNodes } from '../../scan/release-moves';
 import type { AwsImage } from '../../scan/running-image';
-import { someOf } from '../../text/prose';
+import { sentence, someOf } from '../../text/prose';
 import type { UpgradeStep } from './result';
 import { wordsFor, type Follower, type Walk } from './walk';
 
@@ -88,6 +89,24 @@ function healthSteps({ location: { resource }, group: { status = 'ACTIVE', issue
   ];
 }
 
+/** A control plane cannot simply go back, so what would keep the group from following must be cleared first. */
+function blockerSteps(pool: Pool, walk: Walk): UpgradeStep[] {
+  if (pool.kind !== 'nodegroup') return [];
+  const { resource } = pool.location;
+  const verdicts = verdictsOf(pool).map(([, verdict]) => verdict);
+  const finding = blockedFinding(
+    verdicts.flatMap(({ blocker }) => blocker ?? []),
+    pool,
+  );
+  if (finding)
+    return [{ action: 'unblock', resource, ...wordsFor(pool, finding.fix, walk, sentence(finding.summary)) }];
+  const advice =
+    'Whether its new nodes can launch could not be checked in full. See to its launch template, free addresses and vCPU quota.';
+  return verdicts.some(({ unread, unknown }) => unread === true || unknown !== undefined)
+    ? [{ action: 'check', resource, advice }]
+    : [];
+}
+
 /** `parts` are the images of one pool. The one on the oldest minor stands for it. */
 export function followPool(parts: readonly [Pool, ...Pool[]], walk: Walk): Follower {
   const oldest = parts.reduce((a, b) =>
@@ -137,7 +156,7 @@ export function followPool(parts: readonly [Pool, ...Pool[]], walk: Walk): Follo
         ...wordsFor(pool, fix, walk),
       });
     }
-    return steps.length > 0 || next !== undefined ? [...healthSteps(pool), ...steps] : [];
+    return steps.length > 0 || next !== undefined ? [...healthSteps(pool), ...blockerSteps(pool, walk), ...steps] : [];
   }
   return { before, after };
 }

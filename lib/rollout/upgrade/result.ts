@@ -4,7 +4,7 @@ import type { WatchedAccount } from '../../model/scan';
 
 export interface UpgradeStep {
   /** `stop` is something that no command here mends, and that must be settled before going on. */
-  readonly action: 'stop' | 'check' | 'clear-insight' | 'control-plane' | 'nodes' | 'addon';
+  readonly action: 'stop' | 'check' | 'clear-insight' | 'unblock' | 'control-plane' | 'nodes' | 'addon';
   readonly resource: string;
   readonly from?: string;
   readonly to?: string;

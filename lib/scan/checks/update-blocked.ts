@@ -92,7 +92,7 @@ function clauseOf(blocker: Blocker): string {
   }
 }
 
-function findingOf(blockers: readonly Blocker[], { group, ipv6 }: Pool): Judgement['finding'] {
+export function blockedFinding(blockers: readonly Blocker[], { group, ipv6 }: Pool): Judgement['finding'] {
   if (blockers.length === 0) return undefined;
   const sure = blockers.some((blocker) => !('sure' in blocker) || blocker.sure);
   const estimated = blockers.some((one) => one.kind === 'addresses' && one.zones.some(({ free }) => free > 0));
@@ -122,7 +122,7 @@ function judge(group: Group, { checks }: CheckContext): Judgement {
   if (!due.ok) return checks.includes(amiBehind.id) ? { deferred: true } : { unchecked: due.reason };
   if (!due.value) return { partial };
   const blockers = verdicts.flatMap(([, { blocker }]) => blocker ?? []);
-  return { finding: findingOf(blockers, group), deferred: verdicts.some(([, { unread }]) => unread) };
+  return { finding: blockedFinding(blockers, group), deferred: verdicts.some(([, { unread }]) => unread) };
 }
 
 /** The causes that were judged let a finding open or end while a read that it does not rest on is missing. */

@@ -16,6 +16,10 @@ export function drainCommand({ account, region, cluster, resource }: Location): 
   return shellCommand(['patchwatch', 'drain', '--context', context, ...(selections[kind] ?? ['--by', 'kubectl'])]);
 }
 
+export function emergencyCommand(release: string): string {
+  return shellCommand(['patchwatch', 'plan', '--release', release]);
+}
+
 function groupArguments({ region, cluster, resource }: Location): string[] {
   return ['--region', region, '--cluster-name', cluster, '--nodegroup-name', splitResource(resource).name];
 }

@@ -1,8 +1,13 @@
 /** The words for a fix that replaces nodes. They depend on who runs the pool. */
 import type { FixTarget } from '../../model/fix';
 import { someOf } from '../../text/prose';
-import { shellCommand } from '../../text/shell';
-import { eksctlUpgradeCommand, setImageCommand, updateTemplateCommand, updateVersionCommand } from './commands';
+import {
+  eksctlUpgradeCommand,
+  emergencyCommand,
+  setImageCommand,
+  updateTemplateCommand,
+  updateVersionCommand,
+} from './commands';
 import {
   describeBase,
   describeUbuntu,
@@ -59,9 +64,12 @@ export const POOL_WORDING = {
     }
     return {
       leadIn: `Wave ${wave} has no proven release with the fix yet: ${reason}. This flaw may not wait for that. To plan an emergency round that skips the soak,`,
-      command: shellCommand(['patchwatch', 'plan', '--release', urgent]),
+      command: emergencyCommand(urgent),
     };
   },
+
+  'find-wave': () =>
+    "Its wave, and so its release, is not known, since its cluster's tags could not be read. Mend that, and scan again.",
 
   'set-alias': ({ target, to }) => changeNodeClass(target, `set the alias to ${to}`),
 

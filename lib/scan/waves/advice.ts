@@ -6,14 +6,16 @@ import type { Offer, WavePool } from '../../model/waves';
 import { isImageId, lineOf } from '../ami/types';
 import { fixesNote, RELEASE_NOTES } from '../checks/ami-behind';
 import { wordFix } from '../fixes/wording';
+import { emergencyRelease, mendsAll } from './emergency';
 import { standingsIn, type Round, type Standing } from './standing';
 
 /** The findings whose fix is another release of the same line. An image of unknown origin has no standing. */
-const RELEASE_CHECKS = ['ami-behind', 'ami-vulnerable', 'ami-age'];
+export const RELEASE_CHECKS = ['ami-behind', 'ami-vulnerable', 'ami-age'];
 
 interface Advice {
   readonly fix: FixAction;
   readonly offer?: Offer;
+  readonly notes?: readonly string[];
 }
 
 function whyNot(standing: Standing, before: string): string {
@@ -22,35 +24,27 @@ function whyNot(standing: Standing, before: string): string {
   return `wave ${before} ${standing.kind === 'move' ? 'has proved only' : 'has got no further than'} ${releaseVersion}`;
 }
 
-/** The release to skip the soak with: the one that the earlier wave is trying, if that will do, or else the newest that does. */
-function emergencyRelease(
-  { offers, images: [lead] }: WavePool,
-  standing: Standing,
-  mends: (offer: Offer) => boolean,
-): string | undefined {
-  const offered = offers.slice(0, offers.findIndex(({ release }) => release.label === lead?.recommended?.label) + 1);
-  const usable = offered.filter((offer) => mends(offer) && !offer.abandoned).map(({ release }) => release.label);
-  const tried = standing.kind === 'held' && standing.hold.code === 'soaking' ? standing.release?.label : undefined;
-  return usable.find((label) => label === tried) ?? usable.at(-1) ?? lead?.recommended?.label;
-}
-
 function adviceFor({ cves }: Finding, pool: WavePool, standing: Standing, before: string): Advice {
-  // A left-over node's flaw that the pool's own image lacks is mended by any update.
-  const mends = (offer: Offer): boolean =>
-    (cves ?? []).every((id) => offer.mends.includes(id) || !pool.urgent.includes(id));
-  if (standing.kind === 'move' && mends(standing.offer)) return { fix: standing.offer.fix, offer: standing.offer };
-  const urgent = cves && emergencyRelease(pool, standing, mends);
-  return { fix: { action: 'await-wave', wave: pool.wave ?? '', reason: whyNot(standing, before), urgent } };
+  if (standing.kind === 'move' && mendsAll(standing.offer, pool, cves ?? [])) {
+    const { offer } = standing;
+    const why = `Wave ${pool.wave ?? ''} goes to ${offer.release.releaseVersion}, which wave ${before} has proved.`;
+    return { fix: offer.fix, offer, notes: [why, ...(standing.remarks ?? [])] };
+  }
+  const urgent = cves && emergencyRelease(pool, standing, cves);
+  const fix = { action: 'await-wave', wave: pool.wave ?? '', reason: whyNot(standing, before), urgent } as const;
+  return { fix, notes: standing.remarks };
 }
 
-function revised(finding: Finding, pool: WavePool, { fix, offer }: Advice, before: string): Partial<Finding> {
+function revised(
+  finding: Finding,
+  pool: WavePool | undefined,
+  { fix, offer, notes: reasons = [] }: Advice,
+): Partial<Finding> {
   const { updateFixes, links = [], current, base } = finding;
-  const family = pool.images[0] && lineOf(pool.images[0])?.family;
+  const family = pool?.images[0] && lineOf(pool.images[0])?.family;
   const fixes = finding.cves ? undefined : offer?.fixes;
   const notes = [
-    ...(offer
-      ? [`Wave ${pool.wave ?? ''} goes to ${offer.release.releaseVersion}, which wave ${before} has proved.`]
-      : []),
+    ...reasons,
     ...(fixes ? [fixesNote(fixes)] : []),
     ...(finding.notes ?? []).filter((note) => !updateFixes || note !== fixesNote(updateFixes)),
   ];
@@ -74,17 +68,23 @@ export function adviseByWave(scan: Scan, round: Round): Scan {
   const pools = new Map(scan.waves.pools.map((pool) => [locationId(pool), pool]));
   const fixes = { ...scan.fixes };
 
-  const findings = scan.report.findings.map((finding): Finding => {
-    const [pool, given] = [pools.get(locationId(finding)), fixes[finding.id]];
-    const before = waves[waves.findIndex(({ name }) => name === pool?.wave) - 1]?.name;
-    if (!pool || !given || before === undefined || !RELEASE_CHECKS.includes(finding.check)) return finding;
+  function adviceOn(finding: Finding, given: FixAction, pool: WavePool | undefined): Advice | undefined {
+    // The evidence leaves out only the pools whose cluster's tags are unknown.
+    if (!pool) return { fix: { action: 'find-wave' } };
+    const before = waves[waves.findIndex(({ name }) => name === pool.wave) - 1]?.name;
     const standing = standingOf(pool);
     // Replacing a managed group's left-over nodes brings no release that the group does not declare.
-    if (!standing || (pool.group && given.action === 'replace-nodes')) return finding;
-    if (standing.kind === 'reached' && standing.release.label === pool.images[0]?.recommended?.label) return finding;
-    const advice = adviceFor(finding, pool, standing, before);
+    if (before === undefined || !standing || (pool.group && given.action === 'replace-nodes')) return undefined;
+    const isCurrent = standing.kind === 'reached' && standing.release.label === pool.images[0]?.recommended?.label;
+    return isCurrent ? undefined : adviceFor(finding, pool, standing, before);
+  }
+
+  const findings = scan.report.findings.map((finding): Finding => {
+    const [pool, given] = [pools.get(locationId(finding)), fixes[finding.id]];
+    const advice = given && RELEASE_CHECKS.includes(finding.check) ? adviceOn(finding, given, pool) : undefined;
+    if (!given || !advice) return finding;
     const fix = (fixes[finding.id] = { ...advice.fix, target: given.target });
-    return { ...finding, fixParts: undefined, ...wordFix(fix, fixStyle), ...revised(finding, pool, advice, before) };
+    return { ...finding, fixParts: undefined, ...wordFix(fix, fixStyle), ...revised(finding, pool, advice) };
   });
   return { ...scan, fixes, report: { ...scan.report, findings } };
 }

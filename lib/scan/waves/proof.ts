@@ -1,10 +1,11 @@
 /** The release that a wave has proved, for one image type and Kubernetes version. */
 import type { Wave } from '../../config/config';
+import { unique } from '../../model/collections';
 import { lineId, type Release } from '../../model/fleet';
 import { DAY } from '../../model/time';
 import type { WaveImage, WavePool } from '../../model/waves';
 import { placeOf } from '../../text/findings';
-import { plural } from '../../text/prose';
+import { plural, someOf } from '../../text/prose';
 import { compareReleases } from '../ami/families';
 import { CUSTOM } from '../ami/types';
 
@@ -16,6 +17,7 @@ export interface Hold {
     | 'no-counterpart'
     | 'earlier-wave-unread'
     | 'soak-unknown'
+    | 'health-unknown'
     | 'release-not-offered'
     | 'release-withdrawn'
     | 'release-unconfirmed'
@@ -28,7 +30,8 @@ export interface Hold {
 
 /** Without `hold`, the release is proved. With it, the release is the furthest that could be. */
 export type Proof =
-  { readonly release: Release; readonly hold?: Hold } | { readonly release?: undefined; readonly hold: Hold };
+  | { readonly release: Release; readonly hold?: Hold; readonly remarks?: readonly string[] }
+  | { readonly release?: undefined; readonly hold: Hold; readonly remarks?: undefined };
 
 /** Images prove nothing for each other unless this is the same. */
 export const kindOfImage = (image: WaveImage): string => `${lineId(image)}/${String(image.ownImage)}`;
@@ -69,12 +72,12 @@ function healthHold(witnesses: readonly Witness[], wave: Wave): Hold | undefined
   );
 }
 
-function soakHold(witnesses: readonly Witness[], release: Release, wave: Wave, now: Date): Hold | undefined {
+/** `onIt` are the wave's pools that run the release. */
+function soakHold(onIt: readonly Witness[], wave: Wave, now: Date): Hold | undefined {
   if (wave.soakDays === 0) return undefined;
-  const isOnIt = ({ image }: Witness): boolean => compareReleases(image.release, release) === 0;
-  const groups = witnesses.filter(({ image }) => image.declared);
+  const groups = onIt.filter(({ image }) => image.declared);
   // Karpenter's nodes come and go, so their age counts only where no managed group can speak for the release.
-  const timed = groups.some(isOnIt) ? groups : witnesses.filter((one) => one.image.declared || isOnIt(one));
+  const timed = groups.length > 0 ? groups : onIt;
   const undated = timed.find(({ image }) => image.since === undefined);
   if (undated) {
     const reason = `in wave ${wave.name}, AWS does not show since when ${placeOf(undated.pool)} has run ${undated.image.release.releaseVersion}`;
@@ -89,11 +92,21 @@ function soakHold(witnesses: readonly Witness[], release: Release, wave: Wave, n
   return { code: 'soaking', reason, until };
 }
 
+/** The pool that keeps the next wave from a release which others already run. */
+function laggardRemark(witnesses: readonly Witness[], onIt: readonly Witness[], wave: Wave): string[] {
+  const [first] = onIt;
+  if (!first || onIt.length === witnesses.length) return [];
+  const names = someOf(unique(onIt.map(({ pool }) => placeOf(pool))), 3);
+  return [
+    `Wave ${wave.name} runs several releases of ${describeImage(first.image)}, so the oldest counts: ${first.image.release.label}, on ${names}.`,
+  ];
+}
+
 /** `pools` are the wave's, and `blind` says why it may have others. Where they differ, the oldest release counts. */
 export function proofOf(
   wave: Wave,
   { pools, blind }: { readonly pools: readonly WavePool[]; readonly blind?: string },
-  wanted: WaveImage,
+  { image: wanted, managed }: { readonly image: WaveImage; readonly managed: boolean },
   now: Date,
 ): Proof {
   const living = pools.filter(({ group }) => group?.status !== 'DELETING');
@@ -111,8 +124,18 @@ export function proofOf(
     };
   }
   if (!release) {
-    const reason = `wave ${wave.name} has no ${alike.length > 0 ? 'running node' : 'pool'} with ${describeImage(wanted)}`;
+    const lack = `${alike.length > 0 ? 'running node' : 'pool'} with ${describeImage(wanted)}`;
+    const reason = `wave ${wave.name} has no ${pools.length > 0 ? lack : 'pool at all'}`;
     return { hold: { code: 'no-counterpart', reason } };
   }
-  return { release, hold: healthHold(witnesses, wave) ?? soakHold(witnesses, release, wave, now) };
+  const onIt = witnesses.filter(({ image }) => compareReleases(image.release, release) === 0);
+  // A pool that is no managed group may still follow, since its owner makes the move and is told to look first.
+  const unvouched = onIt.some(({ pool }) => pool.group) ? undefined : onIt[0]?.pool;
+  const doubt =
+    unvouched &&
+    `wave ${wave.name}, no managed group runs ${release.label}, and EKS does not report the health of ${placeOf(unvouched)}, which does`;
+  const unknown: Hold | undefined = doubt && managed ? { code: 'health-unknown', reason: `in ${doubt}` } : undefined;
+  const hold = healthHold(witnesses, wave) ?? unknown ?? soakHold(onIt, wave, now);
+  const caveat = doubt && !hold ? [`In ${doubt}. See that its nodes are well before you pin that release.`] : [];
+  return { release, hold, remarks: [...laggardRemark(witnesses, onIt, wave), ...caveat] };
 }

@@ -1,19 +1,26 @@
 /** Where each pool of a wave goes next. `plan`, a scan's fixes and the alerts all go by this. */
 import type { Config, Wave } from '../../config/config';
-import { groupBy, remembered } from '../../model/collections';
+import { groupBy, remembered, unique } from '../../model/collections';
+import { locationId, splitResource } from '../../model/finding';
 import type { FixAction } from '../../model/fix';
 import { lineId, type Release } from '../../model/fleet';
+import { clusterId } from '../../model/scan';
 import type { Offer, WaveEvidence, WaveImage, WavePool } from '../../model/waves';
+import { placeOf } from '../../text/findings';
 import { compareReleases, type Family } from '../ami/families';
 import { exactRelease, lineOf } from '../ami/types';
 import { hiddenIn, unreadIn, type Scope } from './membership';
 import { describeImage, kindOfImage, oldestOf, proofOf, type Hold, type Proof } from './proof';
 
-export type Standing =
+export type Standing = (
   | { readonly kind: 'move'; readonly offer: Offer }
   /** It launches `release` or a newer one, and its wave goes no further. */
   | { readonly kind: 'reached'; readonly release: Release }
-  | { readonly kind: 'held'; readonly hold: Hold; readonly release?: Release };
+  | { readonly kind: 'held'; readonly hold: Hold; readonly release?: Release }
+) & {
+  /** Sentences on what the release rests on. */
+  readonly remarks?: readonly string[];
+};
 
 export interface Round {
   readonly config: Config;
@@ -31,10 +38,25 @@ export function alongside(lead: WaveImage, { images }: WavePool): WaveImage[] {
   return images.filter((one) => familyOf(one) === familyOf(lead) && one.kubernetesVersion === lead.kubernetesVersion);
 }
 
+/** Pools that get their image from one EC2NodeClass move together. Any other pool has a key of its own. */
+function leverOf(pool: WavePool): string {
+  const nodeClass = splitResource(pool.resource).kind === 'karpenter' ? pool.launch.imageSetBy : undefined;
+  return nodeClass === undefined ? locationId(pool) : `${clusterId(pool)} ${nodeClass}`;
+}
+
+function sharingRemarks(pool: WavePool, sharers: readonly WavePool[]): string[] {
+  const other = sharers.find(({ wave }) => wave !== pool.wave);
+  if (!other) return [];
+  return [
+    `${placeOf(pool)} shares EC2NodeClass ${pool.launch.imageSetBy ?? ''} with ${other.resource}, which is not in wave ${pool.wave ?? ''} and would move too. Give each its own class first.`,
+  ];
+}
+
 function weakest(proofs: readonly Proof[]): Proof | undefined {
   const release = oldestOf(proofs.flatMap((proof) => proof.release ?? []));
   const hold = proofs.find((proof) => proof.hold)?.hold;
-  return proofs.find((proof) => !proof.release) ?? (release && { release, hold });
+  const remarks = unique(proofs.flatMap((proof) => proof.remarks ?? []));
+  return proofs.find((proof) => !proof.release) ?? (release && { release, hold, remarks });
 }
 
 const held = (code: Hold['code'], reason: string, release?: Release): Standing => ({
@@ -88,6 +110,7 @@ export function standingsIn(
     pools.flatMap((pool) => pool.images.map((image) => ({ pool, image }))),
     ({ image }) => releaseKey(image, image.release),
   );
+  const levers = groupBy(pools, leverOf);
   const proofs = new Map<string, Proof>();
 
   function aimOf(image: WaveImage, pool: WavePool, before: Wave | undefined): Proof {
@@ -100,9 +123,10 @@ export function standingsIn(
     if (!recommended)
       return { hold: { code: 'unread', reason: `the recommended release in ${pool.region} is not known` } };
     if (!before || compareReleases(image.release, recommended) >= 0) return { release: recommended };
-    const proof = remembered(proofs, `${before.name}/${kindOfImage(image)}`, () => {
+    const managed = pool.group !== undefined;
+    const proof = remembered(proofs, `${before.name}/${kindOfImage(image)}/${String(managed)}`, () => {
       const blind = hiddenIn(before, scope, config) ?? unreadIn(before, waves, gaps);
-      return proofOf(before, { pools: byWave.get(before.name) ?? [], blind }, image, now);
+      return proofOf(before, { pools: byWave.get(before.name) ?? [], blind }, { image, managed }, now);
     });
     if (!proof.release || proof.hold || compareReleases(proof.release, recommended) <= 0) return proof;
     const reason = `wave ${before.name} runs ${proof.release.releaseVersion}, but AWS recommends the older ${recommended.releaseVersion} in ${pool.region}, so that release was recalled or has not arrived there`;
@@ -116,15 +140,16 @@ export function standingsIn(
     const unread = pool.uncompared ?? (lead?.declared ? undefined : pool.unread);
     if (unread !== undefined) return held('unread', unread);
     if (!lead) return undefined;
-    // One Karpenter alias moves every architecture of its family.
-    const images = lead.declared ? [lead] : alongside(lead, pool);
+    const sharers = levers.get(leverOf(pool)) ?? [pool];
+    // One Karpenter alias moves every architecture of its family, in every NodePool that uses the class.
+    const images = lead.declared ? [lead] : sharers.flatMap((one) => alongside(lead, one));
     const aim = weakest(images.map((image) => aimOf(image, pool, waves[index - 1])));
     if (!aim?.release) return aim && { kind: 'held', hold: aim.hold };
-    const { release, hold } = aim;
+    const { release, hold, remarks = [] } = aim;
     const isPast = images.some((image) => compareReleases(image.release, release) > 0);
-    if (isPast || compareReleases(lead.release, release) === 0) return { kind: 'reached', release };
-    return hold
-      ? { kind: 'held', hold, release }
-      : moveTo(release, pool, lead, running.get(releaseKey(lead, release)) ?? []);
+    if (isPast || compareReleases(lead.release, release) === 0) return { kind: 'reached', release, remarks };
+    if (hold) return { kind: 'held', hold, release, remarks };
+    const move = moveTo(release, pool, lead, running.get(releaseKey(lead, release)) ?? []);
+    return { ...move, remarks: [...remarks, ...sharingRemarks(pool, sharers)] };
   };
 }
