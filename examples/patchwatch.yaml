@@ -27,6 +27,11 @@ policy:
   criticalAfterDays: 60
   supportWarnDays: 90
 
+rollout: # prod gets a release once staging has been healthy on it for 3 days; see docs/plan.md
+  waves:
+    - { name: staging, match: { tags: { env: [dev, staging] } }, soakDays: 3 }
+    - { name: prod } # with no match, it takes the rest
+
 cveWatch: # urgent for you, even if not exploited or rated Critical
   - CVE-2025-15281
   - { id: CVE-2026-31431, fixedIn: v20260505 } # for the hours before the feeds know

@@ -100,7 +100,8 @@ has a flaw that a newer release fixes, and one of these holds:
 
 A rating of Important is not enough, since nearly every release fixes such a flaw. The finding's \`cves\` lists the ids, most
 urgent first, and the report's \`flaws\` says why each is urgent. The fix moves the pool to the recommended release. If that
-release is known to have the flaw again, the fix names the last release that did not.
+release is known to have the flaw again, the fix names the last release that did not. With [waves](plan.md#waves-in-scans-and-alerts),
+it names the wave's release if that has the fix, and otherwise the command for an emergency round.
 
 The check covers Amazon Linux 2023 and Bottlerocket, and your own images through their base. It compares published lists
 of packages with published advisories, and never looks inside a node. [Finding a CVE](cve.md) says what that can and
