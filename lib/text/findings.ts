@@ -28,6 +28,9 @@ export function partsOfFix(
 /** A code span of several words. */
 const COMMAND_IN_PROSE = /(^| )`[a-z]+ [^`]+`/;
 
+/** It reads every account, so it is not run in the pool's own. */
+const FLEET_COMMAND = /(^|`)patchwatch plan\b/;
+
 /** As `partsOfFix`. Where accounts are named, `runIn` goes above the command, and advice that quotes one says where too. */
 export function fixIn(
   naming: Naming,
@@ -37,7 +40,7 @@ export function fixIn(
   const parts = partsOfFix(finding, run);
   const { advice = '', command } = parts;
   const account = naming(finding.account);
-  if (account === undefined) return parts;
+  if (account === undefined || FLEET_COMMAND.test(command ?? advice)) return parts;
   if (command !== undefined) return { ...parts, runIn: `${advice ? 'In' : 'Run in'} ${account}:` };
   return COMMAND_IN_PROSE.test(advice) ? { advice: `${advice} Run that in ${account}.` } : parts;
 }

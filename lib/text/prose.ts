@@ -20,7 +20,7 @@ export function sentenceList(names: readonly string[], most = 3): string {
   return [names.slice(0, -1).join(', '), ...names.slice(-1)].filter(Boolean).join(' and ');
 }
 
-/** Gives a clause its capital and its full stop. A name that is spelt in lower case stays so. */
-export function sentence(clause: string): string {
-  return `${clause.replace(/^(?!eksctl|fixStyle)[a-z]/, (first) => first.toUpperCase()).replace(/\.$/, '')}.`;
+/** A name at the start, such as `eks:ListClusters` or our own, keeps its spelling. */
+export function sentenceOf(clause: string): string {
+  return `${clause.replace(/^(?!patchwatch|eksctl)[a-z](?=[a-z]* )/, (first) => first.toUpperCase()).replace(/\.$/, '')}.`;
 }

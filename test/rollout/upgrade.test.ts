@@ -81,6 +81,14 @@ test('an add-on or an image that cannot follow is a stop before the control plan
   ]);
 });
 
+test("what would block a group's update is cleared before the control plane moves", async () => {
+  const { cluster } = await startOn('1.35');
+  cluster.addNodegroup('web', { releaseVersion: NEWEST, labels: { 'node-role.kubernetes.io/worker': '' } });
+  const { said, steps } = await pathTo('1.36');
+  expect(said[0]).toBe('unblock nodegroup/web');
+  expect(steps[0]?.command).toContain('removeLabels=node-role.kubernetes.io/worker');
+});
+
 test('Karpenter, self-managed nodes, Auto Mode, Fargate and owners each get their own advice', async () => {
   const { cluster, region } = await startOn('1.35');
   const image = (releaseVersion: string) =>

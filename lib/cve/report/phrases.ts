@@ -2,6 +2,7 @@
 import { groupBy } from '../../model/collections';
 import type { FeedStatus, FlawStatus, Verdict } from '../../model/flaw';
 import { paragraph, type Placement, type Screen, type Tone } from '../../text/terminal';
+import { sentenceOf } from '../../text/prose';
 import type { FlawFacts } from '../facts';
 
 export const WORST_FIRST: readonly FlawStatus[] = ['exposed', 'unknown', 'fixed'];
@@ -13,11 +14,6 @@ export const indent = 10;
 
 export function labelled(status: FlawStatus, text = status.toUpperCase()): Placement {
   return { indent, label: { text, tone: TONES[status] }, tone: 'strong' };
-}
-
-/** A name at the start, such as `eks:ListClusters` or our own, keeps its spelling. */
-export function sentenceOf(clause: string): string {
-  return `${clause.replace(/^(?!patchwatch)[a-z](?=[a-z]* )/, (first) => first.toUpperCase())}.`;
 }
 
 export function titleOf({ id, knownExploited, exploitedSince }: FlawFacts): string {

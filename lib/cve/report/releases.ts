@@ -4,11 +4,11 @@ import { csvText, type CsvValue } from '../../text/csv';
 import { feedAges } from '../../text/feeds';
 import { renderJson } from '../../text/json';
 import { markdownCodeCell, markdownTable, markdownText } from '../../text/markdown';
-import { plural } from '../../text/prose';
+import { plural, sentenceOf } from '../../text/prose';
 import { alignColumns, page, paragraph, type Screen } from '../../text/terminal';
 import { osOf } from '../data';
 import { isAnswered, type FlawReleases, type LineAnswer, type ReleasesReport } from '../first-fixes';
-import { evidenceOf, failureLines, indent, labelled, MARKS, sentenceOf, silenceOn, titleOf } from './phrases';
+import { evidenceOf, failureLines, indent, labelled, MARKS, silenceOn, titleOf } from './phrases';
 
 type Lines = readonly [LineAnswer, ...LineAnswer[]];
 

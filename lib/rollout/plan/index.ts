@@ -67,6 +67,8 @@ function notesOf(
     seen.length === 0 &&
       searched.length > 0 &&
       `No cluster was seen in ${sentenceList(searched)}. Check the account and the regions.`,
+    config.waves === ONE_WAVE &&
+      'No waves are configured, so every pool moves at once. To patch staging first, set rollout.waves.',
     automatic > 0 && `AWS patches Auto Mode, so the plan leaves out its ${plural(automatic, 'pool')}.`,
     steps.length > 0 &&
       config.fixStyle === 'cli' &&

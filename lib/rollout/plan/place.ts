@@ -89,10 +89,15 @@ function reached({ pool, before, overridden }: Subject, standing: Standing & { k
   const [lead] = pool.images;
   const old = lead && alongside(lead, pool).find((one) => compareReleases(one.release, release) < 0);
   if (old) {
-    const reason = `it is set to launch ${release.label} or later already, but some nodes still run ${old.release.releaseVersion}`;
+    const reason = `${release.label} or a later release has been launched already, but some nodes still run ${old.release.releaseVersion}`;
     return [
       'leftToOwner',
-      { code: 'old-nodes', reason, advice: 'Drain and replace those nodes one by one, saving their local data first.' },
+      {
+        code: 'old-nodes',
+        reason,
+        advice:
+          'If the pool is set to launch the release that you want, drain and replace those nodes one by one, saving their local data first.',
+      },
     ];
   }
   if (pool.unread !== undefined) return ['held', { code: 'unread', reason: pool.unread }];

@@ -5,7 +5,7 @@ import { compareReleases } from '../../scan/ami/families';
 import { checkOf } from '../../scan/checks';
 import { wantsImage } from '../../scan/report/flaws';
 import { partsOfFix, snoozeOf } from '../../text/findings';
-import { sentence } from '../../text/prose';
+import { sentenceOf } from '../../text/prose';
 import type { PlanStep } from '../plan-file';
 
 /** What Terraform adds to a `name_prefix`: a timestamp and a counter. */
@@ -28,7 +28,7 @@ function notesOf(pool: WavePool, image: WaveImage, offer: Offer, findings: reado
       compareReleases(offer.release, recommended) > 0 &&
       `AWS recommends the older ${recommended.releaseVersion} here, so ${to} may have been recalled.`,
     pool.group?.status === 'UPDATING' && 'EKS is updating the group now.',
-    failed && `${sentence(failed.summary)} Mend that first, or this one may fail too.`,
+    failed && `${sentenceOf(failed.summary)} Mend that first, or this one may fail too.`,
     TERRAFORM_SUFFIX.test(pool.resource) && "Its name looks like one of Terraform's.",
   ].filter((note) => typeof note === 'string');
 }

@@ -3,7 +3,7 @@ import type { Unchecked } from '../../model/finding';
 import { siteOf, type Naming } from '../../text/accounts';
 import { placeOf } from '../../text/findings';
 import { markdownCode, markdownText } from '../../text/markdown';
-import { sentence } from '../../text/prose';
+import { sentenceOf } from '../../text/prose';
 import type { Plan, PlanPool, PlanStep, PlanWave } from '../plan-file';
 import { gainOf, madeAt, moveOf, namingIn, reasonOf, ruleOf, sizeOf, tallyOf, verdictOf } from './phrases';
 
@@ -39,7 +39,7 @@ function stepItem(naming: Naming, step: PlanStep): string[] {
     `- [ ] ${where(naming, step)}: ${markdownText(moveOf(step))}`,
     `  - ${markdownText(`${gainOf(step)} · ${sizeOf(step)}`)}`,
     ...step.blockers.map(
-      ({ summary, fix, command }) => `  - **Blocked:** ${markdownText(sentence(summary))} ${fixOf(fix, command)}`,
+      ({ summary, fix, command }) => `  - **Blocked:** ${markdownText(sentenceOf(summary))} ${fixOf(fix, command)}`,
     ),
     ...step.notes.map((note) => `  - ${withCode(note)}`),
   ];
@@ -60,7 +60,7 @@ function waveSections(naming: Naming, plan: Plan, wave: PlanWave): string[] {
     pools.flatMap((pool) => poolItem(naming, pool, box));
   return [
     `## Wave ${markdownText(wave.name)}`,
-    markdownText(`${ruleOf(plan, wave)} ${sentence(tallyOf(wave))}`),
+    markdownText(`${ruleOf(plan, wave)} ${sentenceOf(tallyOf(wave))}`),
     ...(wave.notes ?? []).map((note) => `> ${withCode(note)}`),
     ...section(
       '### Steps',

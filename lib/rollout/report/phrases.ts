@@ -6,7 +6,7 @@ import { clusterId } from '../../model/scan';
 import { MINUTE } from '../../model/time';
 import { accountLabel, namesOf, type Naming, type OfAccounts } from '../../text/accounts';
 import { formatDuration } from '../../text/durations';
-import { plural, sentence, sentenceList } from '../../text/prose';
+import { plural, sentenceOf, sentenceList } from '../../text/prose';
 import { blindHolds } from '../plan';
 import type { Plan, PlanPool, PlanStep, PlanWave } from '../plan-file';
 
@@ -104,7 +104,7 @@ export function verdictOf(plan: Plan): string {
 const NAMED_IN_ADVICE = ['cloudformation', 'cluster-api'];
 
 export function reasonOf({ code, reason, pin }: PlanPool): string | undefined {
-  return pin !== undefined && NAMED_IN_ADVICE.includes(code) ? undefined : sentence(reason);
+  return pin !== undefined && NAMED_IN_ADVICE.includes(code) ? undefined : sentenceOf(reason);
 }
 
 /** Pools of which the same is said. */

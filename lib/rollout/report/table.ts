@@ -3,7 +3,7 @@ import type { Unchecked } from '../../model/finding';
 import { uncheckedBlock } from '../../scan/report/table';
 import { siteOf, type Naming } from '../../text/accounts';
 import { placeOf } from '../../text/findings';
-import { sentence } from '../../text/prose';
+import { sentenceOf } from '../../text/prose';
 import {
   alignColumns,
   commandLine,
@@ -77,7 +77,7 @@ function stepLines(screen: Screen, steps: readonly PlanStep[]): string[] {
   return steps.flatMap(({ blockers, notes }, i) => [
     ...paragraph(screen, rows[i] ?? '', { ...(blockers.length > 0 && labelled('BLOCKED', 'critical')), indent: ROW }),
     ...blockers.flatMap(({ summary, fix, command }) => [
-      ...paragraph(screen, sentence(summary), { indent: DETAIL, tone: 'warning' }),
+      ...paragraph(screen, sentenceOf(summary), { indent: DETAIL, tone: 'warning' }),
       ...fixLines(screen, DETAIL, `Fix: ${fix}`, command),
     ]),
     ...notes.flatMap((note) => paragraph(screen, note, { indent: DETAIL })),
@@ -117,7 +117,7 @@ function nameBlock(screen: Screen, naming: Naming, pools: Pools): string[] {
   return [
     ...paragraph(
       screen,
-      sentence(reason),
+      sentenceOf(reason),
       code === 'current' ? labelled('CURRENT', 'good') : labelled('STAYS', 'faint'),
     ),
     ...bySite(screen, naming, pools, (some) => paragraph(screen, some.map(placeOf).join(', '), { indent: ROW })),

@@ -3,7 +3,7 @@ import { minorsUpTo } from '../../model/versions';
 import type { AddonSubject, ClusterSubject } from '../../scan/clusters';
 import { unmanagedAddons } from '../../scan/notes';
 import type { Pool } from '../../scan/pools';
-import { sentence, sentenceList, someOf, truncate } from '../../text/prose';
+import { sentenceOf, sentenceList, someOf, truncate } from '../../text/prose';
 import { shellCommand } from '../../text/shell';
 import { followAddon } from './addons';
 import { followPool } from './nodes';
@@ -44,7 +44,7 @@ function insightSteps({ subject, gap }: Walk, next: string, isFirst: boolean): U
       const where = resources.length > 0 && `It concerns ${someOf(resources, 3)}.`;
       const said = [
         `${name} is ${status}.`,
-        reason && sentence(truncate(reason, 300)),
+        reason && sentenceOf(truncate(reason, 300)),
         where,
         recommendation && truncate(recommendation, 600),
       ];

@@ -9,7 +9,7 @@ import { upgradeOf } from '../../scan/checks/version-skew';
 import type { Pool } from '../../scan/pools';
 import { replaceNodes } from '../../scan/release-moves';
 import type { AwsImage } from '../../scan/running-image';
-import { sentence, someOf } from '../../text/prose';
+import { sentenceOf, someOf } from '../../text/prose';
 import type { UpgradeStep } from './result';
 import { wordsFor, type Follower, type Walk } from './walk';
 
@@ -99,7 +99,7 @@ function blockerSteps(pool: Pool, walk: Walk): UpgradeStep[] {
     pool,
   );
   if (finding)
-    return [{ action: 'unblock', resource, ...wordsFor(pool, finding.fix, walk, sentence(finding.summary)) }];
+    return [{ action: 'unblock', resource, ...wordsFor(pool, finding.fix, walk, sentenceOf(finding.summary)) }];
   const advice =
     'Whether its new nodes can launch could not be checked in full. See to its launch template, free addresses and vCPU quota.';
   return verdicts.some(({ unread, unknown }) => unread === true || unknown !== undefined)

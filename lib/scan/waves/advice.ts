@@ -27,7 +27,7 @@ function whyNot(standing: Standing, before: string): string {
 function adviceFor({ cves }: Finding, pool: WavePool, standing: Standing, before: string): Advice {
   if (standing.kind === 'move' && mendsAll(standing.offer, pool, cves ?? [])) {
     const { offer } = standing;
-    const why = `Wave ${pool.wave ?? ''} goes to ${offer.release.releaseVersion}, which wave ${before} has proved.`;
+    const why = `Wave ${pool.wave ?? ''} goes to ${offer.release.releaseVersion}, which is as far as wave ${before} has got.`;
     return { fix: offer.fix, offer, notes: [why, ...(standing.remarks ?? [])] };
   }
   const urgent = cves && emergencyRelease(pool, standing, cves);

@@ -35,6 +35,7 @@ test('with no waves there is one', async () => {
   expect(plan.waves.map((wave) => [wave.name, moves(wave)])).toEqual([
     ['all', [`prod/web ${NEWEST}`, `staging/web ${NEWEST}`]],
   ]);
+  expect(plan.notes).toContainEqual(expect.stringContaining('No waves are configured'));
 });
 
 test('a pool is in the first wave that matches, and a third wave follows the second', async () => {
@@ -55,6 +56,7 @@ test('a soak counts from the likely end of the update, to the minute', async () 
 });
 
 test.each<[string, (world: World) => unknown, string]>([
+  ['has a group that went further yesterday', ({ staging }) => updated(staging, 'new', NEWEST, YESTERDAY), JUNE],
   ['runs two releases', ({ staging }) => updated(staging, 'old', MAY, '2026-05-10T00:00:00Z'), MAY],
   [
     'has an older group with no nodes',
@@ -101,8 +103,8 @@ test.each<[string, (world: World) => unknown, string]>([
 
 test.each<[string, (world: World) => unknown, string, string]>([
   [
-    'has a group that moved yesterday',
-    ({ staging }) => updated(staging, 'new', NEWEST, YESTERDAY),
+    'has a group that reached the release yesterday',
+    ({ staging }) => updated(staging, 'new', JUNE, YESTERDAY),
     'soaking',
     'on 2026-07-22 at 09:35 UTC',
   ],
@@ -168,6 +170,8 @@ test.each<[string, (world: World) => unknown, string, string]>([
     'release-unconfirmed',
     'release 20260505 only by its full name',
   ],
+  ['is being updated', ({ canary }) => (canary.status = 'UPDATING'), 'earlier-wave-unhealthy', 'is UPDATING'],
+  ['matches nothing', ({ staging }) => (staging.tags = { env: 'Staging' }), 'no-counterpart', 'no pool at all'],
   ['has no nodes', ({ canary }) => (canary.nodes = 0), 'no-counterpart', 'no running node'],
   [
     'runs a release that SSM took back',
@@ -247,6 +251,46 @@ test('an alias waits until each of its architectures is proved', async () => {
   expect((await planWith()).last.held).toMatchObject([{ resource: 'karpenter/spot', code: 'no-counterpart' }]);
 });
 
+test("where only Karpenter's nodes run the release, a managed group is held and a NodePool is told why", async () => {
+  const { staging, prod, image } = await startWaves();
+  const node = Object.assign(staging.addKarpenterNode('spot', image(MAY)), { launchedAt: '2026-05-10T00:00:00Z' });
+  prod.addKarpenterNode('spot', image(APRIL));
+  const { plan, last } = await planWith();
+  expect(last).toMatchObject({
+    steps: [],
+    held: [{ resource: 'nodegroup/web', code: 'health-unknown' }],
+    leftToOwner: [{ pin: 'al2023@v20260505' }],
+    notes: [
+      expect.stringContaining('the oldest counts: 20260505, on staging karpenter/spot'),
+      expect.stringContaining('EKS does not report the health of staging karpenter/spot'),
+    ],
+  });
+  expect(isBlind(plan)).toBe(true);
+  node.launchedAt = YESTERDAY;
+  expect((await planWith()).last.held).toMatchObject([{ resource: 'karpenter/spot', code: 'soaking' }, {}]);
+});
+
+test('an EC2NodeClass is not pinned behind any of its NodePools, nor across waves without a word', async () => {
+  const { staging, prod, image } = await startWaves();
+  prod.addKarpenterNode('stuck', image(APRIL));
+  prod.addKarpenterNode('fresh', image(NEWEST));
+  prod.addKarpenterNode('apart', image(APRIL), { 'karpenter.k8s.aws/ec2nodeclass': 'other' });
+  staging.addKarpenterNode('trial', image(JUNE));
+  staging.addKarpenterNode('live', image(JUNE), { env: 'prod' });
+  const { first, last } = await planWith();
+  expect(last.leftToOwner.map(({ resource, pin }) => [resource, pin])).toEqual([
+    ['karpenter/apart', 'al2023@v20260625'],
+    ['karpenter/stuck', undefined],
+  ]);
+  expect(first.notes).toEqual([expect.stringContaining('shares EC2NodeClass default with karpenter/live')]);
+});
+
+test('an empty region is not called patched', async () => {
+  await startWaves();
+  const { plan } = await planWith({ regions: ['us-east-1'] });
+  expect(renderPlanMarkdown(plan)).toMatch(/No node pool was found.*No cluster was seen in us-east-1/s);
+});
+
 test('a step names its blockers, and a snoozed, dying or ended group is held', async () => {
   const { prod, web } = await startWaves();
   web.labels = { 'node-role.kubernetes.io/worker': '' };
@@ -257,12 +301,17 @@ test('a step names its blockers, and a snoozed, dying or ended group is held', a
   const { plan, last } = await planWith({ settings: { snoozes } });
   expect(last.steps).toMatchObject([{ blockers: [{ check: 'update-blocked' }] }]);
   expect(last.held.map(({ code }) => code)).toEqual(['snoozed', 'not-active', 'end-of-life']);
-  expect(renderPlanTable(plan, { width: Infinity, colour: false })).toContain(
-    `BLOCKED   prod nodegroup/web  ${APRIL} → ${JUNE}`,
-  );
+  const table = renderPlanTable(plan, { width: 80, colour: false });
+  expect(table).toContain(`UPDATE    ${APRIL} → ${JUNE}\n          5 releases newer\n`);
+  expect(table).toContain('BLOCKED     prod nodegroup/web  3 nodes, about 35m');
+  expect(table.split('\n').filter(({ length }) => length > 80)).toEqual([
+    expect.stringMatching(/^ +aws eks update-nodegroup-config .* removeLabels=\S+$/),
+  ]);
   const ticket = renderPlanMarkdown(plan);
   expect(ticket).toContain(`- [ ] **prod nodegroup/web** · ${HOME} · ${REGION}: ${APRIL} → ${JUNE}`);
   expect(ticket).not.toMatch(/\[x\]\(y\)|@all/);
+  const emergency = await planWith({ settings: { snoozes }, release: [NEWEST] });
+  expect(emergency.last.steps[0]).toMatchObject({ nodegroup: 'frozen', notes: [expect.stringContaining('snooze')] });
 });
 
 describe('flags that narrow the steps', () => {

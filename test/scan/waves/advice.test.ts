@@ -2,9 +2,15 @@ import type { Settings } from '../../../lib/config/settings';
 import { listAccounts } from '../../../lib/scan/accounts/list';
 import { mergeScans } from '../../../lib/scan/accounts/merge';
 import { scanAccount } from '../../../lib/scan/accounts/scan';
+import { renderTable } from '../../../lib/scan/report/table';
 import { decideScan } from '../../../lib/watch/alerts/scan';
+import { renderAlert as email } from '../../../lib/watch/delivery/email/render';
+import { renderAlert as slackMessage } from '../../../lib/watch/delivery/slack/render';
+import { renderAlert as teamsMessage } from '../../../lib/watch/delivery/teams/render';
 import { withDefaults } from '../../../lib/config/config';
 import { JUNE, planWith, startWaves, updated, WAVES } from '../../rollout/plan/world';
+import { SAMPLE_DATE } from '../../sandbox/account';
+import { deny } from '../../sandbox/account/faults';
 import { serveFlawFeeds } from '../../sandbox/flaw-feeds';
 import { A, HOME, optionsWith, startOrganization } from '../accounts/world';
 import { APRIL, NEWEST } from '../harness';
@@ -24,6 +30,48 @@ test("a fix names the release of the pool's wave, and nowhere the newest", async
     daysBehind: 88,
   });
   expect(JSON.stringify(of(result))).not.toContain('20260714');
+});
+
+test('the alert names it at every kind of destination', async () => {
+  const { scan } = await startWaves();
+  const routes = [{ name: 'pager', type: 'pagerduty', parameter: '/pager', continue: true } as const];
+  const snoozes = [{ match: { cluster: 'staging' }, until: '2027-01-01', reason: 'Not this test' }];
+  const all = { ...settings, routes, snoozes };
+  const context = { config: withDefaults(all), now: SAMPLE_DATE, account: HOME, noticesFor: () => [] };
+  const { alerts } = decideScan(undefined, await scan({ settings: all, checks }), context);
+  const alert = alerts.find(({ route }) => route === 'default')!;
+  const incidents = alerts.flatMap(({ incidents = [] }) => incidents);
+  for (const message of [slackMessage(alert), teamsMessage(alert), email(alert), incidents]) {
+    expect(JSON.stringify(message).match(/--release-version [\d.-]+/g)).toEqual([`--release-version ${JUNE}`]);
+  }
+});
+
+test('without waves, or with one, a scan says the same and makes the same calls', async () => {
+  const { scan, server, canary } = await startWaves();
+  canary.releaseVersion = NEWEST;
+  const run = async (settings?: Settings) => {
+    const { report } = await scan({ settings });
+    return [
+      report,
+      server.calls
+        .splice(0)
+        .map(({ action }) => action)
+        .sort(),
+    ];
+  };
+  const [plain, one, two] = [await run(), await run({ rollout: { waves: [{ name: 'all' }] } }), await run(settings)];
+  expect(one).toEqual(plain);
+  expect(of(plain[0]).fix).toContain(`--release-version ${NEWEST}`);
+  // Waves read the updates of a current group too, by a call that every policy has.
+  expect(new Set(two[1])).toEqual(new Set(plain[1]));
+});
+
+test('a pool whose wave is not known is not sent to the newest release', async () => {
+  const { scan, server } = await startWaves();
+  server.hooks.push(deny({ action: 'eks:DescribeCluster', resource: 'prod' }));
+  const finding = of(await scan({ settings, checks }));
+  expect(finding.fix).toContain('Its wave, and so its release, is not known');
+  expect(JSON.stringify(finding)).not.toContain('20260714');
 });
 
 test('a scan that leaves out the earlier wave says so', async () => {
@@ -64,6 +112,8 @@ test('waves in accounts that are scanned apart meet when the scans are merged', 
   const fixIn = (some) => mergeScans(list, some, options).report.findings.find(({ account }) => account === HOME)!.fix;
   expect(fixIn(scans)).toContain(`--release-version ${JUNE}`);
   expect(fixIn(scans.slice(0, 1))).toContain(`account ${A} could not be read`);
+  const table = renderTable(mergeScans(list, scans.slice(0, 1), options).report, { width: Infinity, colour: false });
+  expect(table).toContain('`patchwatch plan` shows the whole round.\n');
 });
 
 describe('an exploited flaw', () => {
@@ -106,7 +156,12 @@ describe('an exploited flaw', () => {
       );
       expect(of(result).updateFixes).toBeUndefined();
       expect(of(result).notes.join()).not.toContain('exploited');
-      expect((await planWith({ settings })).last.steps[0]?.notes[0]).toContain(`not known to fix ${ID}`);
+      expect((await planWith({ settings })).last.notes).toEqual([
+        expect.stringMatching(`not known to fix ${ID}.*plan --release 20260714`),
+      ]);
+      expect((await planWith({ settings, now: new Date('2026-07-02') })).last.held).toMatchObject([
+        { code: 'soaking', command: 'patchwatch plan --release 20260714' },
+      ]);
     });
   });
 });

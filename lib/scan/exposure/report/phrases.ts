@@ -1,8 +1,8 @@
-import { evidenceOf, sentenceOf, silenceOn, tallyOf } from '../../../cve/report/phrases';
+import { evidenceOf, silenceOn, tallyOf } from '../../../cve/report/phrases';
 import { groupBy, unique } from '../../../model/collections';
 import type { Unchecked } from '../../../model/finding';
 import { clusterId } from '../../../model/scan';
-import { plural } from '../../../text/prose';
+import { plural, sentenceOf } from '../../../text/prose';
 import { unreadAccounts } from '../../report/accounts';
 import { isIncomplete, type ExposureReport, type FlawExposure, type PoolAnswer } from '../result';
 
