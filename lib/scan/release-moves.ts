@@ -55,6 +55,7 @@ export function moveToOlder(
     imageId,
   };
   if (runs.base) return advice;
+  if (imageId !== undefined && pool.templateImage === imageId) return replaceNodes(pool);
   if (runs.image) {
     const { imageParameter } = runs.line;
     // A template that follows an SSM parameter would be told to follow the recommended release.

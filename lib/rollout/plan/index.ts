@@ -61,6 +61,7 @@ function notesOf(
   );
   const seen = inventory.filter((item) => isSelected(selected, item));
   const automatic = seen.filter(({ kind }) => kind === 'auto-mode').length;
+  const [before, last] = [waves.at(-2), waves.at(-1)];
   const searched = selected.region === 'all' ? regions : selected.region;
   return unique([
     ...doubts.map((note) => (note.cluster === undefined ? note.text : `${placeOf(note)}: ${note.text}`)),
@@ -69,6 +70,9 @@ function notesOf(
       `No cluster was seen in ${sentenceList(searched)}. Check the account and the regions.`,
     config.waves === ONE_WAVE &&
       'No waves are configured, so every pool moves at once. To patch staging first, set rollout.waves.',
+    before?.soakDays === 0 &&
+      last?.soakDays &&
+      `soakDays has no effect on the last wave. To make wave ${last.name} wait, set it on wave ${before.name}.`,
     automatic > 0 && `AWS patches Auto Mode, so the plan leaves out its ${plural(automatic, 'pool')}.`,
     steps.length > 0 &&
       config.fixStyle === 'cli' &&

@@ -5,7 +5,7 @@ import { placeOf } from '../../text/findings';
 import { markdownCode, markdownText } from '../../text/markdown';
 import { sentenceOf } from '../../text/prose';
 import type { Plan, PlanPool, PlanStep, PlanWave } from '../plan-file';
-import { gainOf, madeAt, moveOf, namingIn, reasonOf, ruleOf, sizeOf, tallyOf, verdictOf } from './phrases';
+import { alike, gainOf, madeAt, moveOf, namingIn, reasonOf, ruleOf, sizeOf, tallyOf, verdictOf } from './phrases';
 
 /** Commands between backticks stay code, so that they can be copied. */
 export function withCode(text: string): string {
@@ -45,19 +45,25 @@ function stepItem(naming: Naming, step: PlanStep): string[] {
   ];
 }
 
-function poolItem(naming: Naming, pool: PlanPool, box = ''): string[] {
+const poolLine = (naming: Naming, pool: PlanPool): string =>
+  [where(naming, pool), markdownText(moveOf(pool))].filter(Boolean).join(': ');
+
+function ownerItem(naming: Naming, pool: PlanPool): string[] {
   const { pin, advice, command } = pool;
-  const said = [moveOf(pool) && `${moveOf(pool)}.`, reasonOf(pool)].filter(Boolean).join(' ');
-  const fix = fixOf(advice, command);
-  return [
-    `- ${box}${where(naming, pool)}: ${markdownText(said)}${pin ? ` Pin ${markdownCode(pin)}.` : ''}`,
-    ...(fix ? [`  - ${fix}`] : []),
-  ];
+  const said = [markdownText(reasonOf(pool) ?? ''), pin && `Pin ${markdownCode(pin)}.`, fixOf(advice, command)];
+  return [`- [ ] ${poolLine(naming, pool)}`, `  - ${said.filter(Boolean).join(' ')}`];
+}
+
+/** There is nothing to tick for these, so what they share is said once. */
+function byReason(naming: Naming, pools: readonly PlanPool[]): string[] {
+  return alike(pools).flatMap((same) => {
+    const [{ reason, advice, command }] = same;
+    const said = `${markdownText(sentenceOf(reason))} ${fixOf(advice, command)}`.trim();
+    return [`- ${said}`, ...same.map((pool) => `  - ${poolLine(naming, pool)}`)];
+  });
 }
 
 function waveSections(naming: Naming, plan: Plan, wave: PlanWave): string[] {
-  const items = (pools: readonly PlanPool[], box?: string): string[] =>
-    pools.flatMap((pool) => poolItem(naming, pool, box));
   return [
     `## Wave ${markdownText(wave.name)}`,
     markdownText(`${ruleOf(plan, wave)} ${sentenceOf(tallyOf(wave))}`),
@@ -66,9 +72,12 @@ function waveSections(naming: Naming, plan: Plan, wave: PlanWave): string[] {
       '### Steps',
       wave.steps.flatMap((step) => stepItem(naming, step)),
     ),
-    ...section('### Left to their owners', items(wave.leftToOwner, '[ ] ')),
-    ...section('### Held', items(wave.held)),
-    ...section('### Nothing to do', items(wave.current)),
+    ...section(
+      '### Left to their owners',
+      wave.leftToOwner.flatMap((pool) => ownerItem(naming, pool)),
+    ),
+    ...section('### Held', byReason(naming, wave.held)),
+    ...section('### Nothing to do', byReason(naming, wave.current)),
   ];
 }
 
@@ -80,7 +89,7 @@ export function renderPlanMarkdown(plan: Plan): string {
     ...plan.waves.flatMap((wave) => waveSections(naming, plan, wave)),
     ...section(
       '## In no wave',
-      plan.unmatched.flatMap((pool) => poolItem(naming, pool)),
+      plan.unmatched.map((pool) => `- ${poolLine(naming, pool)}`),
     ),
     ...gapSection(naming, plan.unchecked),
     ...section(

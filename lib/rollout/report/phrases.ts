@@ -52,8 +52,9 @@ export function ruleOf({ waves, releases }: Plan, wave: PlanWave): string {
   if (releases) return `Goes to ${sentenceList(releases)}, as --release says, with no soak.`;
   const before = waves[waves.indexOf(wave) - 1];
   if (!before) return 'Goes to the recommended release.';
-  const soak = before.soakDays ? ` for ${plural(before.soakDays, 'day')}` : '';
-  return `Goes to the release on which wave ${before.name} has been healthy${soak}.`;
+  return before.soakDays
+    ? `Goes to the release on which wave ${before.name} has been healthy for ${plural(before.soakDays, 'day')}.`
+    : `Goes to the release on which wave ${before.name} is healthy now, with no soak.`;
 }
 
 /** One group at a time in a cluster, so the busiest cluster sets the least time that a wave takes. */

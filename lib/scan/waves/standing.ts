@@ -1,6 +1,6 @@
 /** Where each pool of a wave goes next. `plan`, a scan's fixes and the alerts all go by this. */
 import type { Config, Wave } from '../../config/config';
-import { groupBy, remembered, unique } from '../../model/collections';
+import { groupBy, remembered, unique, uniqueBy } from '../../model/collections';
 import { locationId, splitResource } from '../../model/finding';
 import type { FixAction } from '../../model/fix';
 import { lineId, type Release } from '../../model/fleet';
@@ -107,7 +107,10 @@ export function standingsIn(
   const byWave = groupBy(pools, ({ wave }) => wave);
   const releaseKey = (image: WaveImage, { label }: Release): string => `${lineId(image)}/${label}`;
   const running = groupBy(
-    pools.flatMap((pool) => pool.images.map((image) => ({ pool, image }))),
+    uniqueBy(
+      pools.flatMap((pool) => pool.images.map((image) => ({ pool, image }))),
+      ({ pool, image }) => `${pool.region}/${lineId(image)}/${image.release.releaseVersion}`,
+    ),
     ({ image }) => releaseKey(image, image.release),
   );
   const levers = groupBy(pools, leverOf);

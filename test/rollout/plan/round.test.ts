@@ -46,6 +46,16 @@ test('a pool is in the first wave that matches, and a third wave follows the sec
   expect(plan.waves.map(moves)).toEqual([[`staging/web ${NEWEST}`], [`prod/canary ${JUNE}`], [`prod/web ${MAY}`]]);
 });
 
+test('a soak that is set on the wrong wave is pointed out', async () => {
+  await startWaves();
+  const waves = [
+    { ...WAVES[0], soakDays: 0 },
+    { ...WAVES[1], soakDays: 3 },
+  ];
+  const { plan } = await planWith({ settings: { rollout: { waves } } });
+  expect(renderPlanMarkdown(plan)).toMatch(/with no soak.*To make wave prod wait, set it on wave staging/s);
+});
+
 test('a soak counts from the likely end of the update, to the minute', async () => {
   await startWaves();
   const at = async (now: string) => (await planWith({ now: new Date(now) })).last;
@@ -243,6 +253,27 @@ test('whatever is not a plain managed group gets the value to pin', async () => 
     steps: [],
     leftToOwner: [{ code: 'iac', pin: NEWEST }],
   });
+});
+
+test("a template that sets the wave's image already is left as it is", async () => {
+  const { region, prod, image } = await startWaves();
+  prod.addSelfManagedNode('asg', image(APRIL), { 'aws:ec2launchtemplate:version': '1' });
+  region.launchTemplates.set('lt-0a1b2c3d4e5f60718', { 1: { imageId: image(JUNE) } });
+  expect((await planWith()).last.leftToOwner).toMatchObject([{ to: JUNE, advice: expect.stringMatching(/^Leave /) }]);
+});
+
+test('Windows follows its own releases', async () => {
+  const { account, staging, prod } = await startWaves();
+  const amiType = 'WINDOWS_CORE_2022_x86_64';
+  const [may, june] = ['05', '06', '07'].map((month) => {
+    const releaseVersion = `1.35-2026.${month}.12`;
+    account.publish({ amiType, kubernetesVersion: '1.35', releaseVersion, date: `2026-${month}-12` });
+    return releaseVersion;
+  });
+  updated(staging, 'win', june, '2026-07-01T00:00:00Z', { amiType });
+  prod.addNodegroup('win', { amiType, releaseVersion: may });
+  expect(moves((await planWith()).last)).toContain(`prod/win ${june}`);
+  expect(moves((await planWith({ release: ['2026.07.12'] })).last)).toEqual(['prod/win 1.35-2026.07.12']);
 });
 
 test('an alias waits until each of its architectures is proved', async () => {
