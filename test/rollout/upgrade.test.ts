@@ -5,6 +5,7 @@ import { renderUpgradeMarkdown } from '../../lib/rollout/report/upgrade';
 import { parseMinor } from '../../lib/rollout/upgrade';
 import { SAMPLE_DATE } from '../sandbox/account';
 import { deny } from '../sandbox/account/faults';
+import { A, B, HOME, startOrganization } from '../scan/accounts/world';
 import { NEWEST, REGION, start } from '../scan/harness';
 
 async function pathTo(to: string, settings?: Settings) {
@@ -141,6 +142,16 @@ test.each([
   cluster.addAddon('coredns', 'v1.12.4-eksbuild.1');
   server.hooks.push(deny({ action }));
   expect((await pathTo('1.36')).upgrade.unchecked).toMatchObject([{ reason: expect.stringContaining(action) }]);
+});
+
+test('every account gets its paths, and one that cannot be read is unchecked', async () => {
+  const { organization } = await startOrganization(HOME, A, B);
+  organization.member(B).role = undefined;
+  const options = { config: withDefaults(), regions: [REGION], now: SAMPLE_DATE };
+  expect(await readUpgrade({ ...options, watched: { accounts: 'all' } }, '1.36')).toMatchObject({
+    clusters: [HOME, A].map((account) => ({ account, status: 'upgrade' })),
+    unchecked: [{ account: B }],
+  });
 });
 
 test('a version that EKS does not offer is refused', async () => {
