@@ -24,7 +24,13 @@ function callerOf(token: string, region: string, cluster: string) {
 }
 
 /** Gives an EKS cluster an API server, which closes with the sandbox. `network` is its `resourcesVpcConfig`. */
-export async function attachKube(sandbox: Sandbox, region: string, name: string, options: KubeOptions, network = {}) {
+export async function attachKube(
+  sandbox: Pick<Sandbox, 'server' | 'onClose'>,
+  region: string,
+  name: string,
+  options: KubeOptions,
+  network = {},
+) {
   const kube = await startKube({ accepts: (token) => callerOf(token, region, name) !== undefined, ...options });
   sandbox.onClose.push(kube.close);
   sandbox.server.hooks.push(async (call, request, next) => {
