@@ -26,7 +26,7 @@ const FOLDERS = {
     './accounts/scan.ts',
   ],
   pins: ['./index.ts', './aws.ts', './feeds.ts', './files.ts', './find.ts', './write.ts', './readers/'],
-  rollout: ['./read/', './apply/'],
+  rollout: ['./read/', './apply/live/'],
   watch: ['./environment.ts', './functions/', './store/', './delivery/', './preflight/', './setup/'],
   history: ['./record/'],
   doctor: ['./index.ts', './deployment.ts', './probes/'],

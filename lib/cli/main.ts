@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
 import { messageOf, UncheckedError, UserError } from '../model/errors';
 import { SECOND } from '../model/time';
+import { addApplyCommand, APPLY_EXIT_HELP } from './apply/flags';
 import { addCveCommand, CVE_EXIT_HELP } from './cve/flags';
 import { addDoctorCommand } from './doctor/flags';
 import { addDrainCommand } from './drain/flags';
@@ -19,6 +20,7 @@ const COMMANDS: readonly ((program: Command) => void)[] = [
   addScanCommand,
   addCveCommand,
   addPlanCommand,
+  addApplyCommand,
   addDrainCommand,
   addPinsCommand,
   addDoctorCommand,
@@ -27,6 +29,7 @@ const COMMANDS: readonly ((program: Command) => void)[] = [
 ];
 
 const OWN_EXIT_HELP: Readonly<Record<string, string>> = {
+  apply: APPLY_EXIT_HELP,
   cve: CVE_EXIT_HELP,
   plan: PLAN_EXIT_HELP,
   snooze: SNOOZE_EXIT_HELP,
@@ -38,9 +41,7 @@ function exitHelpOf(command: Command): string {
 
 function buildProgram(): Command {
   const program = new Command('patchwatch')
-    .description(
-      'Finds EKS nodes that are behind on patches. It changes no cluster, and prints the commands that would.',
-    )
+    .description('Finds EKS nodes that are behind on patches. Only the apply command changes a cluster.')
     .version(version)
     .exitOverride()
     .showHelpAfterError('Add --help for the usage.')

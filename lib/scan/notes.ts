@@ -63,7 +63,10 @@ function readNotes({ leftOut, releases, templates, updates }: RegionFleet, told:
 }
 
 /** What was not read of all that could block these groups' updates, and what each failure hides. */
-function launchLosses({ launch, templates }: RegionFleet, due: readonly Pool[]): { failure: Failure; hides: string }[] {
+export function launchLosses(
+  { launch, templates }: RegionFleet,
+  due: readonly Pool[],
+): { failure: Failure; hides: string }[] {
   const used = due.flatMap(({ group, launch: own }) => (own?.deleted ? [] : (group.launchTemplate ?? [])));
   const reads: [readonly (Read<unknown> | undefined)[], string][] = [
     [used.map((template) => templates?.get(templateId(template))), 'a deleted launch template'],

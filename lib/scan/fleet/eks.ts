@@ -63,7 +63,11 @@ export function describeCluster(api: RegionApi, name: string): Promise<Read<Clus
   });
 }
 
-function describeNodegroup(api: RegionApi, clusterName: string, nodegroupName: string): Promise<Read<Nodegroup>> {
+export function describeNodegroup(
+  api: RegionApi,
+  clusterName: string,
+  nodegroupName: string,
+): Promise<Read<Nodegroup>> {
   return api.call('eks:DescribeNodegroup', async (options) => {
     const command = new DescribeNodegroupCommand({ clusterName, nodegroupName });
     const { nodegroup = {} } = await api.client(EKSClient).send(command, options);

@@ -1,0 +1,66 @@
+/** What `apply` shows before it asks. */
+import { unique } from '../../../model/collections';
+import { elapsed, MINUTE } from '../../../model/time';
+import { formatDuration } from '../../../text/durations';
+import { plural } from '../../../text/prose';
+import { alignColumns, page, paragraph, type Screen } from '../../../text/terminal';
+import type { Plan, PlanStep } from '../../plan-file';
+import type { Share } from '../choose';
+import type { Standing } from '../standing';
+import { leftOver, shortName } from './phrases';
+
+export interface Preview {
+  readonly plan: Plan;
+  readonly share: Share;
+  readonly standings: ReadonlyMap<PlanStep, Standing>;
+  readonly parallel: number;
+  readonly skipChecks: boolean;
+}
+
+function intentOf(step: PlanStep, standing: Standing): { verb: string; what: string; why?: string } {
+  const what = `${step.from} → ${step.to}`;
+  switch (standing.kind) {
+    case 'due':
+      return { verb: 'update', what };
+    case 'reached':
+      return { verb: 'skip', what: `already on ${standing.release}` };
+    case 'updating':
+      return { verb: 'wait', what, why: 'An update is in progress. If it leaves the group as planned, ours follows.' };
+    case 'unread':
+      return { verb: 'update', what, why: `It could not be read just now: ${standing.why}.` };
+    case 'unfit':
+      return { verb: 'refuse', what, why: standing.why };
+  }
+}
+
+function methodLines({ share, parallel, skipChecks }: Preview, screen: Screen): string[] {
+  const clusters = Math.min(parallel, unique(share.steps.map(({ region, cluster }) => `${region}/${cluster}`)).length);
+  const pace = `One group at a time${clusters > 1 ? ` in a cluster, and ${clusters} clusters side by side` : ''}.`;
+  const checks = skipChecks
+    ? '--skip-drain-check: nothing checks that the pods can move, or that new nodes can launch.'
+    : 'Each group is checked just before its turn, and refused unless it can drain.';
+  return [
+    ...paragraph(screen, `An update replaces every node of its group, and cannot be cancelled. ${pace}`),
+    ...paragraph(screen, checks, { tone: skipChecks ? 'warning' : undefined }),
+  ];
+}
+
+export function previewText(preview: Preview, now: Date, screen: Screen): string {
+  const { plan, share, standings } = preview;
+  const age = elapsed(plan.createdAt, now);
+  const made = age < MINUTE ? 'just now' : `${formatDuration(age - (age % MINUTE))} ago`;
+  const intents = [...standings].map(([step, standing]) => ({ step, ...intentOf(step, standing) }));
+  const rows = alignColumns(intents.map(({ step, verb, what }) => [verb, shortName(step), step.region, what]));
+  const hasWork = [...standings.values()].some(({ kind }) => kind !== 'reached');
+  const gaps = plan.unchecked.length;
+  const blind = gaps > 0 ? [`The plan could not read ${plural(gaps, 'part')} of the fleet, so it may lack steps.`] : [];
+  return page([
+    paragraph(screen, `Wave ${share.wave.name} · account ${share.account} · planned ${made}`, { tone: 'strong' }),
+    intents.flatMap(({ why }, i) => [
+      rows[i] ?? '',
+      ...(why === undefined ? [] : paragraph(screen, why, { indent: 8, tone: 'faint' })),
+    ]),
+    [...leftOver(share), ...blind].flatMap((text) => paragraph(screen, text)),
+    hasWork ? methodLines(preview, screen) : [],
+  ]);
+}
