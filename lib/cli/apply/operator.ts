@@ -1,7 +1,7 @@
 /** Whoever runs `apply`: their terminal, their Ctrl-C and their clock. */
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Clock } from '../../rollout/apply/live/patient-session';
+import type { Clock } from '../../rollout/apply/live/clock';
 import type { Screen } from '../../text/terminal';
 import { neutralise } from '../../text/unsafe';
 import { interruptible, print, screenOf, showProgress } from '../terminal';

@@ -49,7 +49,7 @@ function commandFor(file: string, { wave, account, profile }: ApplyFlags): strin
 }
 
 async function isAgreed({ ask }: Operator, { wave, account }: Share, groups: number): Promise<boolean> {
-  const question = `Update ${plural(groups, 'node group')} of wave ${wave.name} in account ${account}? [y/N] `;
+  const question = `Update ${groups > 1 ? 'up to ' : ''}${plural(groups, 'node group')} of wave ${wave.name} in account ${account}? [y/N] `;
   return /^y(es)?$/i.test((await ask?.(question))?.trim() ?? '');
 }
 

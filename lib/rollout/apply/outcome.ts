@@ -15,6 +15,8 @@ export type Outcome =
   | { readonly kind: 'refused' | 'failed'; readonly remarks: readonly Remark[] }
   /** We stopped looking while EKS was, or may have been, updating the group. */
   | { readonly kind: 'running'; readonly updateId?: string; readonly why: string }
+  /** EKS says that the update succeeded, and the group could not be read afterwards. */
+  | { readonly kind: 'unconfirmed'; readonly why: string }
   | { readonly kind: 'not-started' };
 
 export type Event =
@@ -46,5 +48,5 @@ export function isDone({ kind }: Outcome): boolean {
 
 /** A refusal changes nothing and says nothing of the release, so the other groups go on. */
 export function haltsTheWave({ kind }: Outcome): boolean {
-  return kind === 'failed' || kind === 'running';
+  return kind === 'failed' || kind === 'running' || kind === 'unconfirmed';
 }

@@ -49,8 +49,8 @@ test.each([
 });
 
 test.each([
-  ['expired credentials', '*', EXPIRED, /credentials have expired[^]*sign in again and run the same command/],
-  ['lasting throttling', 'eks:DescribeUpdate', THROTTLED, /DescribeUpdate was throttled[^]*run the same command/],
+  ['expired credentials', '*', EXPIRED, /credentials have expired[^]*sign in again and run apply again/],
+  ['lasting throttling', 'eks:DescribeUpdate', THROTTLED, /DescribeUpdate was throttled[^]*run apply again/],
 ])('after %s it says that the update goes on, and the next run picks it up', async (_, action, error, said) => {
   const { apply, server, updates, history } = await startWorld(['prod/web', 'prod/next']);
   let broken = false;
@@ -99,6 +99,7 @@ test('Ctrl-C at any call starts nothing more, says what is running, and leaves t
     const { code, output } = await apply({ signal: ctrlC.signal });
     expect([code, starts().length]).toEqual([1, allowed]);
     expect(output).toContain('Wave prod was interrupted');
+    expect(output).not.toContain('FAILED');
     if (groups['prod/web'].status === 'UPDATING') expect(output).toContain('The update goes on in EKS');
     interruptedAt.add(output.includes('\nUPDATED') ? 'after' : allowed ? 'during' : 'before');
     if (allowed === 0) continue;

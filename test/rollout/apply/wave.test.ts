@@ -12,7 +12,7 @@ test('it updates each group in turn with both versions and a token, and a second
   });
   const { code, output } = await apply({ answer: 'y' });
   expect(output).toContain(`update  prod/web    eu-west-1  ${OLD} → ${TARGET}`);
-  expect(output).toContain('Update 2 node groups of wave prod in account 111122223333? [y/N]');
+  expect(output).toContain('Update up to 2 node groups of wave prod in account 111122223333? [y/N]');
   expect(output).toContain('Wave prod is done: 2 of 2 groups at the target (2 updated).');
   expect(code).toBe(0);
   expect(history).toEqual(['start prod/web', 'Successful prod/web', 'start prod/batch', 'Successful prod/batch']);
@@ -98,12 +98,13 @@ NOT STARTED  c/web · eu-west-1 · ACTIVE on ${OLD}
 FAILED       a/web · eu-west-1 · ACTIVE on ${OLD}
              Update … failed.
              PodEvictionFailure: Reached max retries (web-1)
+             It may have left cordoned or extra nodes behind.
              Pod shop/api-0 is holding node web-1: 1 replica, minAvailable 1.
              To see what holds the nodes, and the fixes, run:
              patchwatch drain --context arn:aws:eks:eu-west-1:111122223333:cluster/a --nodegroup web
 
 Wave prod is not done: 1 of 5 groups at the target (1 updated, 3 not started, 1 failed).
-A failed update can leave cordoned or extra nodes behind. To carry on, mend the cause and run the same command. It skips what is done, and waits for what is running.
+To carry on, mend the cause and run apply again. It skips what is done, and waits for what is running.
 patchwatch apply plan.json --wave prod
 `);
 });

@@ -17,7 +17,7 @@ interface RunOptions extends Partial<ApplyFlags> {
 }
 
 /** A fleet on a clock that each sleep moves on, and `apply` in this process, with a plan of the groups as they are now. */
-export async function startWorld(names: string[], prepare = (_fleet: Awaited<ReturnType<typeof startFleet>>) => {}) {
+export async function startWorld(names: string[], prepare?: (fleet: Awaited<ReturnType<typeof startFleet>>) => void) {
   let now = SAMPLE_DATE.getTime();
   const sleeps: number[] = [];
   const clock = {
@@ -32,7 +32,7 @@ export async function startWorld(names: string[], prepare = (_fleet: Awaited<Ret
   const fleet = await startFleet(names, clock.now);
   closers.push(fleet.close);
   stayOnLoopback(fleet.server.url);
-  prepare(fleet);
+  prepare?.(fleet);
   const plan = planOf(names.map((name) => stepFor(name, fleet.groups[name])));
 
   async function apply({ answer, signal = new AbortController().signal, ...flags }: RunOptions = {}) {

@@ -9,12 +9,13 @@ import { culpritsOf, describeHolder, progressOf } from '../holders';
 import { ending, type Outcome, type Remark } from '../outcome';
 import { healthOf, reachedRelease } from '../standing';
 import { readKubernetes } from './cluster';
-import { backoff } from './patient-session';
+import { pauseAfter } from './clock';
 import type { Turn } from './turn-context';
 import { describeUpdate, type Group, type Update } from './updates';
 
-/** How many looks EKS's reads get to catch up with its own writes: about 20 seconds. */
-const CATCH_UP = 6;
+/** How long EKS's reads get to catch up with its own writes. */
+const CATCH_UP = 20 * SECOND;
+const INTERRUPTED = 'the run was interrupted';
 const MOST_HOLDERS = 3;
 const LOOK_EVERY = 20 * SECOND;
 const LOOK_AFTER_FAILURE = 5 * MINUTE;
@@ -26,18 +27,18 @@ export async function pollUpdate(
   signal: AbortSignal,
   meanwhile: (update: Update) => Promise<void> | void,
 ): Promise<Read<Update>> {
-  for (let round = 0; ; round++) {
+  for (let waited = 0; ; waited += pauseAfter(waited)) {
     const read = await describeUpdate(session.inRegion(step.region), group, id);
-    const goesOn = read.ok ? read.value.status === 'InProgress' : read.kind === 'absent' && round < CATCH_UP;
+    const goesOn = read.ok ? read.value.status === 'InProgress' : read.kind === 'absent' && waited < CATCH_UP;
     if (!goesOn || signal.aborted) return read;
     if (read.ok) await meanwhile(read.value);
-    await clock.sleep(backoff(round), signal);
+    await clock.sleep(pauseAfter(waited), signal);
   }
 }
 
 /** Reports on the nodes now and then. A cluster that cannot be read costs only that report. */
 function watchNodes(turn: Turn, since: number): (update: Update) => Promise<void> {
-  const { step, clock, interrupted, tell } = turn;
+  const { step, session, clock, interrupted, tell } = turn;
   const told = new Set<string>();
   const tellOnce = (key: string, text: string): void => {
     if (!told.has(key)) tell({ kind: 'note', text });
@@ -46,6 +47,9 @@ function watchNodes(turn: Turn, since: number): (update: Update) => Promise<void
   let [nextLook, doing] = [since, 'updating'];
 
   async function look(began: number): Promise<void> {
+    const group = await describeNodegroup(session.inRegion(step.region), step.cluster, step.nodegroup);
+    nextLook = clock.now() + LOOK_EVERY;
+    if (!group.ok || group.value.nodes === 0) return;
     const index = await readKubernetes(turn, AbortSignal.any([interrupted, AbortSignal.timeout(MINUTE)]));
     if (interrupted.aborted) return;
     nextLook = clock.now() + (index.ok ? LOOK_EVERY : LOOK_AFTER_FAILURE);
@@ -59,7 +63,7 @@ function watchNodes(turn: Turn, since: number): (update: Update) => Promise<void
   }
 
   return async ({ ofVersion, began = since }) => {
-    if (ofVersion && step.nodes !== 0 && clock.now() >= nextLook) await look(began);
+    if (ofVersion && clock.now() >= nextLook) await look(began);
     tell({ kind: 'progress', elapsed: clock.now() - since, doing });
   };
 }
@@ -89,24 +93,21 @@ export function failureRemarks({ errors }: Update): Remark[] {
 async function confirm(turn: Turn, { id, began }: Update, ours: boolean, since: number): Promise<Outcome | undefined> {
   const { step, session, clock, interrupted } = turn;
   const took = clock.now() - Math.min(began ?? since, since);
-  for (let round = 0; ; round++) {
+  for (let waited = 0; ; waited += pauseAfter(waited)) {
     const read = await describeNodegroup(session.inRegion(step.region), step.cluster, step.nodegroup);
     const success = `EKS says that update ${id} succeeded`;
-    if (!read.ok) {
-      const why = interrupted.aborted ? 'apply was interrupted' : read.reason;
-      return ending('failed', `${success}, but the group's release could not be confirmed: ${why}.`);
-    }
+    if (!read.ok) return { kind: 'unconfirmed', why: interrupted.aborted ? INTERRUPTED : read.reason };
     const group = read.value;
     const release = reachedRelease(step, group);
     if (release !== undefined) {
       if (group.status === 'ACTIVE' || group.status === 'UPDATING') return { kind: 'updated', release, took };
       return ending('failed', `${success}, but the group is now ${healthOf(group)}.`);
     }
-    if (round === CATCH_UP) {
+    if (waited >= CATCH_UP) {
       const shown = group.releaseVersion ?? 'no release';
       return ours ? ending('failed', `${success}, but the group shows ${shown} and not ${step.to}.`) : undefined;
     }
-    await clock.sleep(backoff(round), interrupted);
+    await clock.sleep(pauseAfter(waited), interrupted);
   }
 }
 
@@ -117,17 +118,18 @@ export async function followUpdate(turn: Turn, updateId: string, ours: boolean):
   const leftRunning = (why: string): Outcome => ({ kind: 'running', updateId, why });
   tell({ kind: 'following', updateId, ours });
   const read = await pollUpdate(turn, { ...step, id: updateId }, interrupted, watchNodes(turn, since));
-  if (!read.ok) return leftRunning(interrupted.aborted ? 'it was interrupted' : read.reason);
+  if (!read.ok) return leftRunning(interrupted.aborted ? INTERRUPTED : read.reason);
 
   const update = read.value;
   const { status = 'none' } = update;
-  if (status === 'InProgress') return leftRunning('it was interrupted');
+  if (status === 'InProgress') return leftRunning(INTERRUPTED);
   if (status !== 'Successful' && !hasFailed(update)) {
     return leftRunning(`EKS gives the status ${status}, which this version of patchwatch does not know`);
   }
   if (!ours && !update.ofVersion) return undefined;
   if (status === 'Successful') return confirm(turn, update, ours, since);
   halt();
-  const remarks = [...failureRemarks(update), ...(await evictionRemarks(turn, update))];
+  const leftBehind = { text: 'It may have left cordoned or extra nodes behind.' };
+  const remarks = [...failureRemarks(update), leftBehind, ...(await evictionRemarks(turn, update))];
   return ending('failed', `Update ${updateId} ${status === 'Failed' ? 'failed' : 'was cancelled'}.`, ...remarks);
 }

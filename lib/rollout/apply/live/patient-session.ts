@@ -6,21 +6,7 @@ import { UNSHARED } from '../../../aws/public-data';
 import type { RegionApi, SendOptions, Session, SignIn } from '../../../aws/session';
 import { remembered } from '../../../model/collections';
 import { ok, type Failure, type Read } from '../../../model/read';
-import { SECOND } from '../../../model/time';
-
-export interface Clock {
-  now(): number;
-  /** Ends early, and without an error, when the signal aborts. */
-  sleep(milliseconds: number, signal: AbortSignal): Promise<void>;
-}
-
-/** With `backoff`, about three minutes. */
-export const MOST_RETRIES = 12;
-
-/** Soon at first, so that what is quick ends quickly. */
-export function backoff(round: number): number {
-  return Math.min(30 * SECOND, (SECOND / 2) * 1.8 ** round);
-}
+import { backoff, MOST_RETRIES, type Clock } from './clock';
 
 export function mayPass({ kind }: Failure): boolean {
   return kind === 'throttled' || kind === 'transient';

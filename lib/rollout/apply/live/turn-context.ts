@@ -1,7 +1,7 @@
 import type { Session } from '../../../aws/session';
 import type { PlanStep } from '../../plan-file';
 import type { Event } from '../outcome';
-import type { Clock } from './patient-session';
+import type { Clock } from './clock';
 
 /** What every part of one group's turn works with. */
 export interface Turn {

@@ -4,9 +4,10 @@ import type { Failure } from '../../../model/read';
 import { MINUTE } from '../../../model/time';
 import { ending, NOT_STARTED, type Outcome, type Remark } from '../outcome';
 import { findObstacles } from './checks';
+import { backoff, MOST_RETRIES, pauseAfter } from './clock';
 import { failureRemarks, followUpdate, hasFailed, pollUpdate } from './follow';
 import { openLookout, type Sight } from './look';
-import { backoff, mayPass, MOST_RETRIES } from './patient-session';
+import { mayPass } from './patient-session';
 import type { Turn } from './turn-context';
 import { startUpdate } from './updates';
 
@@ -30,7 +31,7 @@ async function awaitNeighbour(turn: Turn, nodegroup: string, id: string): Promis
 /** Gives a function that waits out whatever else is under way, and gives an outcome if that decides the step. */
 function openWait(turn: Turn): (sight: Extract<Sight, { kind: 'update' | 'busy' }>) => Promise<Outcome | undefined> {
   const { step, clock, halted, tell } = turn;
-  let wait = { on: '', since: 0, round: 0 };
+  let wait = { on: '', since: 0 };
   return async (sight) => {
     if (sight.kind === 'update') {
       wait.on = '';
@@ -38,11 +39,11 @@ function openWait(turn: Turn): (sight: Extract<Sight, { kind: 'update' | 'busy' 
       return nodegroup === step.nodegroup ? followUpdate(turn, id, false) : awaitNeighbour(turn, nodegroup, id);
     }
     if (sight.what !== wait.on) {
-      wait = { on: sight.what, since: clock.now(), round: 0 };
+      wait = { on: sight.what, since: clock.now() };
       tell({ kind: 'waiting', on: wait.on });
     }
     tell({ kind: 'progress', elapsed: clock.now() - wait.since, doing: `waiting for ${wait.on}` });
-    await clock.sleep(backoff(wait.round++), halted);
+    await clock.sleep(pauseAfter(clock.now() - wait.since), halted);
     return undefined;
   };
 }

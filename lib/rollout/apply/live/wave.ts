@@ -8,7 +8,8 @@ import { SECOND } from '../../../model/time';
 import type { PlanStep } from '../../plan-file';
 import { ending, haltsTheWave, isDone, NOT_STARTED, type Event, type Outcome, type Result } from '../outcome';
 import { standingOf } from '../standing';
-import { openPatientSession, type Clock } from './patient-session';
+import type { Clock } from './clock';
+import { openPatientSession } from './patient-session';
 import { survey } from './survey';
 import { takeTurn } from './turn';
 

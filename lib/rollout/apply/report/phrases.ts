@@ -13,6 +13,7 @@ export const LABELS: Readonly<Record<Outcome['kind'], { text: string; tone: Tone
   skipped: { text: 'SKIPPED', tone: 'faint' },
   'not-started': { text: 'NOT STARTED', tone: 'warning' },
   refused: { text: 'REFUSED', tone: 'warning' },
+  unconfirmed: { text: 'UNCONFIRMED', tone: 'warning' },
   running: { text: 'UNFINISHED', tone: 'warning' },
   failed: { text: 'FAILED', tone: 'critical' },
 };
@@ -47,6 +48,10 @@ export function wordOutcome(step: PlanStep, outcome: Outcome): { brief?: string;
       return { brief: `already on ${outcome.release}${outcome.release === step.to ? '' : `, past ${step.to}`}` };
     case 'running':
       return { remarks: runningRemarks(step, outcome.why, outcome.updateId) };
+    case 'unconfirmed':
+      return {
+        remarks: [{ text: `EKS says that the update succeeded, but the release was not read again: ${outcome.why}.` }],
+      };
     case 'not-started':
       return {};
     default:

@@ -35,11 +35,8 @@ function adviceLines({ results, command }: Summary, screen: Screen): string[] {
   const has = (kind: Result['outcome']['kind']): boolean => results.some(({ outcome }) => outcome.kind === kind);
   const signedOut = results.some(({ group }) => group?.ok === false && group.kind === 'credentials');
   const first = signedOut ? 'sign in again and ' : has('failed') || has('refused') ? 'mend the cause and ' : '';
-  const advice = [
-    ...(has('failed') ? ['A failed update can leave cordoned or extra nodes behind.'] : []),
-    `To carry on, ${first}run the same command. It skips what is done, and waits for what is running.`,
-  ];
-  return [...paragraph(screen, advice.join(' ')), commandLine(screen, command)];
+  const advice = `To carry on, ${first}run apply again. It skips what is done, and waits for what is running.`;
+  return [...paragraph(screen, advice), commandLine(screen, command)];
 }
 
 export function summaryText(summary: Summary, screen: Screen): string {
