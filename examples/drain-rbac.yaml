@@ -1,4 +1,4 @@
-# All that `patchwatch drain` and the drain preflight need: to list these kinds. No Secrets, and no writes.
+# All that `patchwatch drain`, `apply` and the drain preflight need: to list these kinds. No Secrets, and no writes.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:

@@ -18,8 +18,8 @@ test('the example workflow is clean under actionlint and shellcheck', () => {
   expect(lint(WORKFLOW)).toEqual({ status: 0, stdout: '' });
 });
 
-test("so is the project's own workflow", () => {
-  expect(lint(readFileSync(join(__dirname, '../../.github/workflows/ci.yml'), 'utf8'))).toEqual({
+test.each(['examples/apply-workflow.yaml', '.github/workflows/ci.yml'])('so is %s', (file) => {
+  expect(lint(readFileSync(join(__dirname, '../..', file), 'utf8'))).toEqual({
     status: 0,
     stdout: '',
   });
