@@ -8,6 +8,7 @@ import { serveFlawFeeds, type FlawServer } from '../sandbox/flaw-feeds';
 import { node, pdb, pdbStatus, workload } from '../sandbox/kube-objects';
 import { patchwatch } from './cli';
 import { organizationDemo } from './organization';
+import { rolloutDemo } from './rollout';
 import { draw, style } from './terminal';
 
 const NODE = 'ip-10-0-1-23.eu-west-1.compute.internal';
@@ -101,6 +102,7 @@ async function demo(json: boolean, feeds: FlawServer) {
   await show('prod / system has been patched.');
 
   if (!json) await organizationDemo();
+  if (!json) await rolloutDemo();
 }
 
 const options = process.argv.slice(2);
