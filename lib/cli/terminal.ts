@@ -40,10 +40,10 @@ export async function withoutProgress<T>(work: () => Promise<T>): Promise<T> {
   return result;
 }
 
-/** Writes a rendered result to stdout, as it is. */
-export function print(text: string): void {
+/** Writes a rendered result as it is. */
+export function print(text: string, stream: NodeJS.WriteStream = process.stdout): void {
   clearProgress();
-  process.stdout.write(text);
+  stream.write(text);
 }
 
 /** For what a person should know and a program reading stdout should not get. */

@@ -27,7 +27,7 @@ export function addApplyCommand(program: Command): void {
     .option('--parallel <clusters>', 'how many clusters to update side by side', clusters, 3)
     .addOption(profileOption())
     .action(async (file: string, flags: ApplyFlags) => {
-      const [{ runApply }, { TERMINAL }] = await Promise.all([import('./run'), import('./operator')]);
-      process.exitCode = await runApply(file, flags, TERMINAL);
+      const [{ runApply }, { OPERATOR }] = await Promise.all([import('./run'), import('./operator')]);
+      process.exitCode = await runApply(file, flags, OPERATOR);
     });
 }

@@ -6,13 +6,20 @@ import type { Screen } from '../../text/terminal';
 import { neutralise } from '../../text/unsafe';
 import { interruptible, print, screenOf, showProgress } from '../terminal';
 
-export interface Operator {
-  readonly clock: Clock;
+interface Output {
   readonly screen: Screen;
   readonly print: (text: string) => void;
+}
+
+export interface Terminal extends Output {
+  readonly ask: (question: string) => Promise<string>;
+}
+
+export interface Operator extends Output {
+  readonly clock: Clock;
   readonly showProgress: (text: string) => void;
-  /** Absent without a terminal. */
-  readonly ask?: (question: string) => Promise<string>;
+  /** Absent where nobody can be asked. */
+  readonly terminal?: Terminal;
   readonly interruptible: typeof interruptible;
 }
 
@@ -44,7 +51,7 @@ async function interruptibleOrTerminated<T>(work: (signal: AbortSignal) => Promi
   }
 }
 
-export const TERMINAL: Operator = {
+export const OPERATOR: Operator = {
   clock: {
     now: () => Date.now(),
     sleep: (milliseconds, signal) => sleep(milliseconds, undefined, { signal }).catch(() => undefined),
@@ -52,6 +59,15 @@ export const TERMINAL: Operator = {
   screen: screenOf(),
   print,
   showProgress,
-  ask: process.stdin.isTTY && process.stderr.isTTY ? ask : undefined,
+  terminal:
+    process.stdin.isTTY && process.stderr.isTTY
+      ? {
+          screen: screenOf(process.stderr),
+          print: (text) => {
+            print(text, process.stderr);
+          },
+          ask,
+        }
+      : undefined,
   interruptible: interruptibleOrTerminated,
 };

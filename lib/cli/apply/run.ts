@@ -10,13 +10,13 @@ import { isDone, type Result } from '../../rollout/apply/outcome';
 import { openLog } from '../../rollout/apply/report/log';
 import { previewText } from '../../rollout/apply/report/preview';
 import { summaryText } from '../../rollout/apply/report/summary';
-import { standingOf } from '../../rollout/apply/standing';
+import { outcomeOf, standingOf, stepsToDo } from '../../rollout/apply/standing';
 import { plural } from '../../text/prose';
 import { shellCommand } from '../../text/shell';
 import { EXIT } from '../exit';
 import { refuseBad } from '../refuse';
 import { loadPlan } from './load';
-import type { Operator } from './operator';
+import type { Operator, Terminal } from './operator';
 
 export interface ApplyFlags {
   readonly wave: string;
@@ -48,9 +48,9 @@ function commandFor(file: string, { wave, account, profile }: ApplyFlags): strin
   ]);
 }
 
-async function isAgreed({ ask }: Operator, { wave, account }: Share, groups: number): Promise<boolean> {
-  const question = `Update ${groups > 1 ? 'up to ' : ''}${plural(groups, 'node group')} of wave ${wave.name} in account ${account}? [y/N] `;
-  return /^y(es)?$/i.test((await ask?.(question))?.trim() ?? '');
+async function isAgreed({ ask }: Terminal, { wave, account }: Share, groups: number): Promise<boolean> {
+  const question = `Update ${plural(groups, 'node group')} of wave ${wave.name} in account ${account}? [y/N] `;
+  return /^y(es)?$/i.test((await ask(question)).trim());
 }
 
 /** It reads no configuration, so that nothing in one can hide a blocker. */
@@ -68,27 +68,35 @@ export async function runApply(file: string, flags: ApplyFlags, operator: Operat
   showProgress('Reading the node groups…');
   const groups = await survey(share.steps, signIn, 30 * SECOND);
   const standings = new Map([...groups].map(([step, group]) => [step, standingOf(step, group)]));
-  print(`${previewText({ plan, share, standings, parallel, skipChecks }, new Date(clock.now()), screen)}\n`);
-  if (!flags.yes && !operator.ask) {
+  // Whoever is asked must see what they agree to, even if stdout goes to a file.
+  const terminal = flags.yes ? undefined : operator.terminal;
+  const shown = terminal ?? operator;
+  const preview = { plan, share, standings, parallel, skipChecks };
+  shown.print(`${previewText(preview, new Date(clock.now()), shown.screen)}\n`);
+  if (!flags.yes && !terminal) {
     throw new UserError('There is no terminal to ask on, so nothing was changed. Add --yes to go ahead.');
   }
 
-  const finish = (results: readonly Result[], interrupted = false): number => {
+  // Only what was shown as work is agreed to. A group that was shown as skipped or refused gets no turn.
+  const work = stepsToDo(standings);
+  const settled = [...standings].flatMap(([step, standing]): Result[] => {
+    const outcome = outcomeOf(standing);
+    return outcome ? [{ step, outcome, group: groups.get(step) }] : [];
+  });
+  const finish = (ofWork: readonly Result[], interrupted = false): number => {
+    const results = [...settled, ...ofWork];
     print(summaryText({ share, results, interrupted, command: commandFor(file, flags) }, screen));
     return results.every(({ outcome }) => isDone(outcome)) ? EXIT.ok : EXIT.findings;
   };
-  const reached = [...standings].flatMap(([step, standing]): Result[] =>
-    standing.kind === 'reached' ? [{ step, outcome: { kind: 'skipped', release: standing.release } }] : [],
-  );
-  if (reached.length === share.steps.length) return finish(reached);
-  if (!flags.yes && !(await isAgreed(operator, share, share.steps.length - reached.length))) {
-    print('Nothing was changed.\n');
+  if (work.length === 0) return finish([]);
+  if (terminal && !(await isAgreed(terminal, share, work.length))) {
+    terminal.print('Nothing was changed.\n');
     return EXIT.findings;
   }
 
-  const log = openLog(share.steps, screen);
+  const log = openLog(work, screen);
   return operator.interruptible(async (interrupted) => {
-    const results = await applyWave(share.steps, {
+    const results = await applyWave(work, {
       ...{ signIn, clock, interrupted, parallel, skipChecks },
       tell(step, event) {
         print(log.add(step, event, new Date(clock.now())));

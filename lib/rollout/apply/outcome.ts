@@ -9,9 +9,16 @@ export interface Remark {
   readonly command?: string;
 }
 
+export interface Skipped {
+  readonly kind: 'skipped';
+  readonly release: string;
+  /** Its status and issues, if it is not ACTIVE. */
+  readonly unwell?: string;
+}
+
 export type Outcome =
   | { readonly kind: 'updated'; readonly release: string; readonly took: number }
-  | { readonly kind: 'skipped'; readonly release: string }
+  | Skipped
   | { readonly kind: 'refused' | 'failed'; readonly remarks: readonly Remark[] }
   /** We stopped looking while EKS was, or may have been, updating the group. */
   | { readonly kind: 'running'; readonly updateId?: string; readonly why: string }

@@ -6,11 +6,12 @@ import { lineOf } from '../../scan/ami/types';
 import { issueNotes } from '../../scan/issues';
 import { ownerOf } from '../../scan/owner';
 import type { PlanStep } from '../plan-file';
+import { ending, type Outcome, type Skipped } from './outcome';
 
 export type Standing =
   | { readonly kind: 'due' }
   | { readonly kind: 'updating' }
-  | { readonly kind: 'reached'; readonly release: string }
+  | Skipped
   | { readonly kind: 'unfit' | 'unread'; readonly why: string };
 
 const OWNERS = { cloudformation: 'CloudFormation', eksctl: 'eksctl', 'cluster-api': 'Cluster API' };
@@ -53,9 +54,21 @@ export function standingOf(step: PlanStep, read: Read<Nodegroup>): Standing {
   // What release a group shows in the middle of an update proves nothing.
   if (group.status === 'UPDATING') return { kind: 'updating' };
   const release = reachedRelease(step, group);
-  if (release !== undefined) return { kind: 'reached', release };
+  const unwell = group.status === 'ACTIVE' ? undefined : healthOf(group);
+  if (release !== undefined) return { kind: 'skipped', release, unwell };
   const change = changeOf(step, group);
   if (change !== undefined) return { kind: 'unfit', why: `The group has changed: ${change}. Make a new plan.` };
-  if (group.status === 'ACTIVE') return { kind: 'due' };
-  return { kind: 'unfit', why: `The group is ${healthOf(group)}. Only an ACTIVE group is updated.` };
+  if (unwell === undefined) return { kind: 'due' };
+  return { kind: 'unfit', why: `The group is ${unwell}. Only an ACTIVE group is updated.` };
+}
+
+/** Nothing, unless the standing leaves the step nothing to do. */
+export function outcomeOf(standing: Standing): Outcome | undefined {
+  if (standing.kind === 'unfit') return ending('refused', standing.why);
+  return standing.kind === 'skipped' ? standing : undefined;
+}
+
+/** The steps that may lead to an update. */
+export function stepsToDo(standings: ReadonlyMap<PlanStep, Standing>): PlanStep[] {
+  return [...standings].flatMap(([step, standing]) => (outcomeOf(standing) ? [] : step));
 }

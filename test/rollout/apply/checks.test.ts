@@ -54,12 +54,12 @@ test('a group with no nodes needs no way into the cluster, unless an instance of
 
 test('an endpoint that is private is tried, since the user may be inside the network', async () => {
   const { apply, server } = await startWorld(['prod/web']);
+  let isPrivate = false;
   server.hooks.unshift(async (_call, _request, next) => {
     const reply = await next();
-    return {
-      ...reply,
-      body: String(reply.body).replace('"endpointPublicAccess":true', '"endpointPublicAccess":false'),
-    };
+    const body = String(reply.body).replace('"endpointPublicAccess":true', '"endpointPublicAccess":false');
+    isPrivate ||= body !== String(reply.body);
+    return { ...reply, body };
   });
-  expect((await apply()).code).toBe(0);
+  expect([(await apply()).code, isPrivate]).toEqual([0, true]);
 });

@@ -12,9 +12,9 @@ const group = { status: 'ACTIVE', releaseVersion: OLD, createdAt, kubernetesVers
 test.each([
   [{}, 'due'],
   [{ nodes: 40, createdAt: '2026-01-05T00:00:00Z' }, 'due'],
-  [{ releaseVersion: TARGET }, 'reached'],
-  [{ releaseVersion: NEWER, createdAt: '2026-07-19T00:00:00.000Z' }, 'reached'],
-  [{ releaseVersion: '1.35.10-20260901' }, 'reached'],
+  [{ releaseVersion: TARGET }, 'skipped'],
+  [{ releaseVersion: NEWER, createdAt: '2026-07-19T00:00:00.000Z' }, 'skipped'],
+  [{ releaseVersion: '1.35.10-20260901' }, 'skipped'],
   [{ releaseVersion: TARGET, status: 'UPDATING' }, 'updating'],
   [{ releaseVersion: MIDDLE }, `its release is ${MIDDLE}`],
   [{ releaseVersion: 'ami-0abc' }, 'its release is ami-0abc'],
@@ -35,7 +35,7 @@ test.each([
 test("Bottlerocket's releases are compared as numbers", () => {
   const line = { amiType: 'BOTTLEROCKET_x86_64' };
   const rocket = { ...step, ...line, from: '1.8.0-aaaaaaaa', to: '1.9.0-bbbbbbbb' };
-  expect(standingOf(rocket, ok({ ...group, ...line, releaseVersion: '1.10.0-cccccccc' })).kind).toBe('reached');
+  expect(standingOf(rocket, ok({ ...group, ...line, releaseVersion: '1.10.0-cccccccc' })).kind).toBe('skipped');
 });
 
 test('a deleted group is refused, and an unread one is not judged', () => {

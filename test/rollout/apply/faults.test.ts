@@ -110,3 +110,16 @@ test('Ctrl-C at any call starts nothing more, says what is running, and leaves t
   }
   expect([...interruptedAt]).toEqual(['before', 'during', 'after']);
 });
+
+test.each([
+  ['checked', 0, 'NOT STARTED  prod/web'],
+  ['watched', 1, 'UNFINISHED   prod/web'],
+])('Ctrl-C while the cluster is being %s is no fault of the cluster', async (_, started, said) => {
+  const { apply, kubes, requests } = await startWorld(['prod/web']);
+  const ctrlC = new AbortController();
+  kubes.prod.fault = () => void (requests.length === started && ctrlC.abort());
+  const { code, output } = await apply({ signal: ctrlC.signal });
+  expect(output).toContain(said);
+  expect(output).not.toMatch(/cannot be (checked|named)/);
+  expect([code, requests.length]).toEqual([1, started]);
+});

@@ -10,9 +10,10 @@ test('it updates each group in turn with both versions and a token, and a second
     groups['prod/batch'].launchTemplate = { id: 'lt-0abc', version: '7' };
     region.launchTemplates.set('lt-0abc', { 7: {} });
   });
-  const { code, output } = await apply({ answer: 'y' });
-  expect(output).toContain(`update  prod/web    eu-west-1  ${OLD} → ${TARGET}`);
-  expect(output).toContain('Update up to 2 node groups of wave prod in account 111122223333? [y/N]');
+  const { code, output, onTerminal } = await apply({ answer: 'y' });
+  expect(onTerminal).toContain(`update  prod/web    eu-west-1  ${OLD} → ${TARGET}`);
+  expect(onTerminal).toContain('To update: 2 groups in 1 cluster, which had 2 nodes when planned.');
+  expect(onTerminal).toContain('Update 2 node groups of wave prod in account 111122223333? [y/N]');
   expect(output).toContain('Wave prod is done: 2 of 2 groups at the target (2 updated).');
   expect(code).toBe(0);
   expect(history).toEqual(['start prod/web', 'Successful prod/web', 'start prod/batch', 'Successful prod/batch']);
@@ -31,6 +32,19 @@ test.each(['', 'n', 'yy', 'yes please'])('the answer "%s" changes nothing', asyn
   const { apply, requests } = await startWorld(['prod/web']);
   expect(await apply({ answer })).toMatchObject({ code: 1, output: expect.stringContaining('Nothing was changed.') });
   expect(requests).toEqual([]);
+});
+
+test('a yes covers only the groups that were shown as work', async () => {
+  const { apply, groups, requests, plan } = await startWorld(['prod/web', 'prod/undone', 'prod/mended']);
+  Object.assign(plan.waves[0].steps[0], { blockers: [{ check: 'update-blocked', summary: 'no room', fix: '' }] });
+  Object.assign(groups['prod/undone'], { releaseVersion: TARGET, status: 'DEGRADED' });
+  groups['prod/mended'].status = 'DEGRADED';
+  const onAsk = () =>
+    Object.values(groups).forEach((group) => Object.assign(group, { releaseVersion: OLD, status: 'ACTIVE' }));
+  const { code, output } = await apply({ answer: 'y', onAsk, skipDrainCheck });
+  expect(output).toMatch(/this was in the way: no room[^]*Update 1 node group of/);
+  expect(output).toMatch(/SKIPPED +prod\/undone.*\n +But the group is DEGRADED/);
+  expect([code, requests.map(({ group }) => group)]).toEqual([1, ['prod/web']]);
 });
 
 test('a few clusters go side by side, and no more', async () => {

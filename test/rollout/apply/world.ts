@@ -12,6 +12,8 @@ afterEach(() => Promise.all(closers.splice(0).map((close) => close())));
 interface RunOptions extends Partial<ApplyFlags> {
   /** What is typed at the prompt. Without it there is no terminal. */
   answer?: string;
+  /** What happens while the question waits. */
+  onAsk?: () => unknown;
   /** Stands for Ctrl-C. */
   signal?: AbortSignal;
 }
@@ -35,20 +37,23 @@ export async function startWorld(names: string[], prepare?: (fleet: Awaited<Retu
   prepare?.(fleet);
   const plan = planOf(names.map((name) => stepFor(name, fleet.groups[name])));
 
-  async function apply({ answer, signal = new AbortController().signal, ...flags }: RunOptions = {}) {
+  async function apply({ answer, onAsk, signal = new AbortController().signal, ...flags }: RunOptions = {}) {
     const file = join(folderWith({ 'plan.json': JSON.stringify(plan) }), 'plan.json');
-    let output = '';
+    let [output, onTerminal] = ['', ''];
     const print = (text: string) => void (output += text);
+    const screen = { width: Infinity, colour: false };
+    const show = (text: string) => ((onTerminal += text), print(text));
+    const ask = async (question: string) => (show(question), onAsk?.(), answer);
     const code = await runApply(
       file,
       { wave: 'prod', parallel: 3, yes: answer === undefined || undefined, ...flags },
       {
-        ...{ clock, print, screen: { width: Infinity, colour: false }, showProgress() {} },
-        ask: answer === undefined ? undefined : async (question) => (print(question), answer),
+        ...{ clock, print, screen, showProgress() {} },
+        terminal: answer === undefined ? undefined : { screen, print: show, ask },
         interruptible: (work) => work(signal),
       },
     );
-    return { code, output: output.replaceAll(file, 'plan.json') };
+    return { code, onTerminal, output: output.replaceAll(file, 'plan.json') };
   }
 
   /** Runs `act` once, just before the first call of this action is answered. */

@@ -18,6 +18,8 @@ const CATCH_UP = 20 * SECOND;
 const INTERRUPTED = 'the run was interrupted';
 const MOST_HOLDERS = 3;
 const LOOK_EVERY = 20 * SECOND;
+/** A look lists every pod, so a large cluster's API server is left alone for this many times as long as that took. */
+const REST = 10;
 const LOOK_AFTER_FAILURE = 5 * MINUTE;
 
 /** Gives the last description, which is still `InProgress` if the signal aborted. */
@@ -50,9 +52,10 @@ function watchNodes(turn: Turn, since: number): (update: Update) => Promise<void
     const group = await describeNodegroup(session.inRegion(step.region), step.cluster, step.nodegroup);
     nextLook = clock.now() + LOOK_EVERY;
     if (!group.ok || group.value.nodes === 0) return;
+    const asked = clock.now();
     const index = await readKubernetes(turn, AbortSignal.any([interrupted, AbortSignal.timeout(MINUTE)]));
     if (interrupted.aborted) return;
-    nextLook = clock.now() + (index.ok ? LOOK_EVERY : LOOK_AFTER_FAILURE);
+    nextLook = clock.now() + (index.ok ? Math.max(LOOK_EVERY, REST * (clock.now() - asked)) : LOOK_AFTER_FAILURE);
     doing = 'updating';
     if (!index.ok) tellOnce('unread', `A pod that holds a node cannot be named. ${index.reason}`);
     if (!index.ok || index.value.cluster.missing.nodes) return;

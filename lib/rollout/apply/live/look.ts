@@ -4,7 +4,7 @@ import { valueOf, type Failure } from '../../../model/read';
 import { describeCluster, describeNodegroup, readNodegroups } from '../../../scan/fleet/eks';
 import { isChanging } from '../../../scan/launch/surge';
 import { ending, type Outcome } from '../outcome';
-import { standingOf } from '../standing';
+import { outcomeOf, standingOf } from '../standing';
 import type { Turn } from './turn-context';
 import { watchUpdates } from './updates';
 
@@ -32,19 +32,12 @@ export function openLookout({ session, step }: Turn): () => Promise<Sight> {
 
   async function lookAtGroup(): Promise<Sight | undefined> {
     const standing = standingOf(step, await describeNodegroup(api, cluster, step.nodegroup));
-    switch (standing.kind) {
-      case 'reached':
-        return { kind: 'settled', outcome: { kind: 'skipped', release: standing.release } };
-      case 'unfit':
-        return { kind: 'settled', outcome: ending('refused', standing.why) };
-      case 'unread':
-        return { kind: 'unread', why: standing.why };
-      case 'updating':
-        return (await newUpdateOf(step.nodegroup)) ?? { kind: 'busy', what: 'the group, which is UPDATING' };
-      case 'due':
-        // Someone else's update may have begun, and even failed, with no trace in the group's status.
-        return newUpdateOf(step.nodegroup);
-    }
+    const outcome = outcomeOf(standing);
+    if (outcome) return { kind: 'settled', outcome };
+    if (standing.kind === 'unread') return { kind: 'unread', why: standing.why };
+    // Someone else's update may have begun, and even failed, with no trace in the group's status.
+    const update = await newUpdateOf(step.nodegroup);
+    return update ?? (standing.kind === 'due' ? undefined : { kind: 'busy', what: 'the group, which is UPDATING' });
   }
 
   async function lookAround(): Promise<Sight | undefined> {

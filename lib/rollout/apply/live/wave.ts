@@ -61,13 +61,12 @@ async function runSteps(steps: readonly PlanStep[], options: WaveOptions): Promi
 /** Gives a result for every step, in the plan's order. */
 export async function applyWave(steps: readonly PlanStep[], options: WaveOptions): Promise<Result[]> {
   const outcomes = await runSteps(steps, options);
-  const outcomeOf = (step: PlanStep): Outcome => outcomes.get(step) ?? NOT_STARTED;
-  const open = steps.filter((step) => !isDone(outcomeOf(step)));
+  const endOf = (step: PlanStep): Outcome => outcomes.get(step) ?? NOT_STARTED;
+  const open = steps.filter((step) => !isDone(endOf(step)));
   const groups = await survey(open, options.signIn, (options.interrupted.aborted ? 3 : 20) * SECOND);
   return steps.map((step): Result => {
-    const [outcome, group] = [outcomeOf(step), groups.get(step)];
+    const [outcome, group] = [endOf(step), groups.get(step)];
     const standing = group && outcome.kind === 'not-started' ? standingOf(step, group) : undefined;
-    if (standing?.kind === 'reached') return { step, outcome: { kind: 'skipped', release: standing.release } };
-    return { step, outcome, group };
+    return standing?.kind === 'skipped' ? { step, outcome: standing } : { step, outcome, group };
   });
 }

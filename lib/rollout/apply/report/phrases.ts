@@ -45,7 +45,10 @@ export function wordOutcome(step: PlanStep, outcome: Outcome): { brief?: string;
     case 'updated':
       return { brief: `on ${outcome.release} after ${formatDuration(outcome.took)}` };
     case 'skipped':
-      return { brief: `already on ${outcome.release}${outcome.release === step.to ? '' : `, past ${step.to}`}` };
+      return {
+        brief: `already on ${outcome.release}${outcome.release === step.to ? '' : `, past ${step.to}`}`,
+        remarks: outcome.unwell === undefined ? [] : [{ text: `But the group is ${outcome.unwell}.` }],
+      };
     case 'running':
       return { remarks: runningRemarks(step, outcome.why, outcome.updateId) };
     case 'unconfirmed':

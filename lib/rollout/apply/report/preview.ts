@@ -6,7 +6,7 @@ import { plural } from '../../../text/prose';
 import { alignColumns, page, paragraph, type Screen } from '../../../text/terminal';
 import type { Plan, PlanStep } from '../../plan-file';
 import type { Share } from '../choose';
-import type { Standing } from '../standing';
+import { stepsToDo, type Standing } from '../standing';
 import { leftOver, shortName } from './phrases';
 
 export interface Preview {
@@ -20,9 +20,15 @@ export interface Preview {
 function intentOf(step: PlanStep, standing: Standing): { verb: string; what: string; why?: string } {
   const what = `${step.from} → ${step.to}`;
   switch (standing.kind) {
-    case 'due':
-      return { verb: 'update', what };
-    case 'reached':
+    case 'due': {
+      const found = step.blockers.map(({ summary }) => summary.replace(/\.$/, '')).join('; ');
+      return {
+        verb: 'update',
+        what,
+        why: found ? `When the plan was made, this was in the way: ${found}.` : undefined,
+      };
+    }
+    case 'skipped':
       return { verb: 'skip', what: `already on ${standing.release}` };
     case 'updating':
       return { verb: 'wait', what, why: 'An update is in progress. If it leaves the group as planned, ours follows.' };
@@ -33,13 +39,22 @@ function intentOf(step: PlanStep, standing: Standing): { verb: string; what: str
   }
 }
 
-function methodLines({ share, parallel, skipChecks }: Preview, screen: Screen): string[] {
-  const clusters = Math.min(parallel, unique(share.steps.map(({ region, cluster }) => `${region}/${cluster}`)).length);
+/** A long wave's first rows have scrolled away by the time that the question is asked. */
+function sizeOf(steps: readonly PlanStep[], clusters: number): string {
+  const nodes = steps.reduce((sum, step) => sum + (step.nodes ?? NaN), 0);
+  const size = Number.isNaN(nodes) ? '' : `, which had ${plural(nodes, 'node')} when planned`;
+  return `To update: ${plural(steps.length, 'group')} in ${plural(clusters, 'cluster')}${size}.`;
+}
+
+function methodLines(steps: readonly PlanStep[], { parallel, skipChecks }: Preview, screen: Screen): string[] {
+  const all = unique(steps.map(({ region, cluster }) => `${region}/${cluster}`)).length;
+  const clusters = Math.min(parallel, all);
   const pace = `One group at a time${clusters > 1 ? ` in a cluster, and ${clusters} clusters side by side` : ''}.`;
   const checks = skipChecks
     ? '--skip-drain-check: nothing checks that the pods can move, or that new nodes can launch.'
     : 'Each group is checked just before its turn, and refused unless it can drain.';
   return [
+    ...paragraph(screen, sizeOf(steps, all), { tone: 'strong' }),
     ...paragraph(screen, `An update replaces every node of its group, and cannot be cancelled. ${pace}`),
     ...paragraph(screen, checks, { tone: skipChecks ? 'warning' : undefined }),
   ];
@@ -51,7 +66,7 @@ export function previewText(preview: Preview, now: Date, screen: Screen): string
   const made = age < MINUTE ? 'just now' : `${formatDuration(age - (age % MINUTE))} ago`;
   const intents = [...standings].map(([step, standing]) => ({ step, ...intentOf(step, standing) }));
   const rows = alignColumns(intents.map(({ step, verb, what }) => [verb, shortName(step), step.region, what]));
-  const hasWork = [...standings.values()].some(({ kind }) => kind !== 'reached');
+  const work = stepsToDo(standings);
   const gaps = plan.unchecked.length;
   const blind = gaps > 0 ? [`The plan could not read ${plural(gaps, 'part')} of the fleet, so it may lack steps.`] : [];
   return page([
@@ -61,6 +76,6 @@ export function previewText(preview: Preview, now: Date, screen: Screen): string
       ...(why === undefined ? [] : paragraph(screen, why, { indent: 8, tone: 'faint' })),
     ]),
     [...leftOver(share), ...blind].flatMap((text) => paragraph(screen, text)),
-    hasWork ? methodLines(preview, screen) : [],
+    work.length > 0 ? methodLines(work, preview, screen) : [],
   ]);
 }
