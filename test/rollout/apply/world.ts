@@ -10,6 +10,8 @@ const closers: (() => unknown)[] = [];
 afterEach(() => Promise.all(closers.splice(0).map((close) => close())));
 
 interface RunOptions extends Partial<ApplyFlags> {
+  /** A file to apply in place of `plan`. */
+  saved?: string;
   /** What is typed at the prompt. Without it there is no terminal. */
   answer?: string;
   /** What happens while the question waits. */
@@ -37,8 +39,8 @@ export async function startWorld(names: string[], prepare?: (fleet: Awaited<Retu
   prepare?.(fleet);
   const plan = planOf(names.map((name) => stepFor(name, fleet.groups[name])));
 
-  async function apply({ answer, onAsk, signal = new AbortController().signal, ...flags }: RunOptions = {}) {
-    const file = join(folderWith({ 'plan.json': JSON.stringify(plan) }), 'plan.json');
+  async function apply({ answer, onAsk, saved, signal = new AbortController().signal, ...flags }: RunOptions = {}) {
+    const file = saved ?? join(folderWith({ 'plan.json': JSON.stringify(plan) }), 'plan.json');
     let [output, onTerminal] = ['', ''];
     const print = (text: string) => void (output += text);
     const screen = { width: Infinity, colour: false };
