@@ -12,6 +12,8 @@ export interface Share {
   readonly steps: readonly PlanStep[];
   /** Those of other accounts. */
   readonly elsewhere: readonly PlanStep[];
+  /** How many parts of the fleet the plan could not read. */
+  readonly gaps: number;
 }
 
 export function waveNamed({ waves }: Plan, name: string): PlanWave {
@@ -37,7 +39,11 @@ function forAnother(what: string, accounts: readonly string[], caller: string): 
 export function shareOf(plan: Plan, wave: PlanWave, caller: string, narrowedTo?: string): Share {
   if (narrowedTo !== undefined && narrowedTo !== caller) throw forAnother('--account', [narrowedTo], caller);
   const pools = plan.waves.flatMap((one) => [...one.steps, ...one.leftToOwner, ...one.held, ...one.current]);
-  const covered = accountsOf([...pools, ...plan.unmatched]);
+  const covered = accountsOf([
+    ...pools,
+    ...plan.unmatched,
+    ...(plan.accounts ?? []).map(({ id }) => ({ account: id })),
+  ]);
   if (covered.length > 0 && !covered.includes(caller)) throw forAnother('The plan', covered, caller);
 
   const steps = wave.steps.filter(({ account }) => account === caller);
@@ -48,5 +54,5 @@ export function shareOf(plan: Plan, wave: PlanWave, caller: string, narrowedTo?:
       `Wave ${wave.name} spans the accounts ${sentenceList(accountsOf(wave.steps))}, and apply works in one at a time. Add --account ${caller} to update this one, then run it again with credentials for each of the others.`,
     );
   }
-  return { account: caller, wave, steps, elsewhere };
+  return { account: caller, wave, steps, elsewhere, gaps: plan.unchecked.length };
 }

@@ -67,6 +67,14 @@ describe('accounts', () => {
     expect(leftOver(narrowed)).toEqual([OTHER, THIRD].map((id) => expect.stringContaining(`${id}: prod/web`)));
   });
 
+  test('an account that the plan read and found empty has nothing to do, and hears of what was not read', () => {
+    const unchecked = [{ account: OWN, region: 'us-east-2', reason: 'denied' }];
+    const made = { ...planOf([{ ...step, account: OTHER }]), accounts: [{ id: OWN }, { id: OTHER }], unchecked };
+    const plan = parsePlan(JSON.stringify(made));
+    const own = shareOf(plan, waveNamed(plan, 'prod'), OWN, OWN);
+    expect([own.steps, leftOver(own).at(-1)]).toEqual([[], expect.stringContaining('could not read 1 part')]);
+  });
+
   test('an account that the plan found current has nothing to do, but must be named', () => {
     expect(share([OTHER], OWN, { current }).steps).toEqual([]);
     expect(() => share([OTHER], undefined, { current })).toThrow(`Wave prod is for account ${OTHER}`);

@@ -70,7 +70,7 @@ export function remarkLines(screen: Screen, remarks: readonly Remark[], indent: 
 }
 
 /** What belongs to the wave and is not this run's to do, so that "done" is not taken for more than it is. */
-export function leftOver({ wave, elsewhere, account }: Share): string[] {
+export function leftOver({ wave, elsewhere, account, gaps }: Share): string[] {
   const count = (pools: readonly { account: string }[]): number =>
     pools.filter((one) => one.account === account).length;
   const [held, owned] = [count(wave.held), count(wave.leftToOwner)];
@@ -79,7 +79,8 @@ export function leftOver({ wave, elsewhere, account }: Share): string[] {
       ([other, steps]) =>
         `Left for account ${other}: ${someOf(steps.map(shortName))}. Apply the wave with its credentials and --account ${other}.`,
     ),
-    ...(held > 0 ? [`The plan holds back ${plural(held, 'more pool')} of this wave, and says why.`] : []),
+    ...(held > 0 ? [`The plan holds back ${plural(held, 'pool')} of this wave, and says why.`] : []),
     ...(owned > 0 ? [`The plan leaves ${plural(owned, 'pool')} of this wave to another tool.`] : []),
+    ...(gaps > 0 ? [`The plan could not read ${plural(gaps, 'part')} of the fleet, so it may lack steps.`] : []),
   ];
 }

@@ -67,15 +67,13 @@ export function previewText(preview: Preview, now: Date, screen: Screen): string
   const intents = [...standings].map(([step, standing]) => ({ step, ...intentOf(step, standing) }));
   const rows = alignColumns(intents.map(({ step, verb, what }) => [verb, shortName(step), step.region, what]));
   const work = stepsToDo(standings);
-  const gaps = plan.unchecked.length;
-  const blind = gaps > 0 ? [`The plan could not read ${plural(gaps, 'part')} of the fleet, so it may lack steps.`] : [];
   return page([
     paragraph(screen, `Wave ${share.wave.name} · account ${share.account} · planned ${made}`, { tone: 'strong' }),
     intents.flatMap(({ why }, i) => [
       rows[i] ?? '',
       ...(why === undefined ? [] : paragraph(screen, why, { indent: 8, tone: 'faint' })),
     ]),
-    [...leftOver(share), ...blind].flatMap((text) => paragraph(screen, text)),
+    leftOver(share).flatMap((text) => paragraph(screen, text)),
     work.length > 0 ? methodLines(work, preview, screen) : [],
   ]);
 }
