@@ -8,7 +8,8 @@ export const APPLY_EXIT_HELP = `
 Exit codes:
   0  every group is at or past its target
   1  one is not: an update failed, a group was refused, or you stopped the run
-  2  nothing was changed: bad usage or credentials, a damaged plan, another account, or no terminal without --yes`;
+  2  nothing was changed: bad usage or credentials, a damaged plan, another
+     account, or no terminal without --yes`;
 
 function clusters(value: string): number {
   if (/^[1-9]\d*$/.test(value) && Number(value) <= MOST_PARALLEL) return Number(value);

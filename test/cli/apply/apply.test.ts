@@ -18,7 +18,7 @@ const options = (files = {}) => ({
 
 test('without a terminal, a piped "yes" changes nothing', async () => {
   const { code, stdout, stderr } = await runCli(APPLY, { ...options(), input: 'yes\n' });
-  expect(stdout).toContain(`update  prod/web  ${REGION}`);
+  expect(stdout).toContain(`prod · ${REGION}\n  update  web`);
   expect(stderr).toContain('nothing was changed. Add --yes');
   expect([code, fleet.updates.requests]).toEqual([2, []]);
 });

@@ -11,7 +11,7 @@ test('it updates each group in turn with both versions and a token, and a second
     region.launchTemplates.set('lt-0abc', { 7: {} });
   });
   const { code, output, onTerminal } = await apply({ answer: 'y' });
-  expect(onTerminal).toContain(`update  prod/web    eu-west-1  ${OLD} → ${TARGET}`);
+  expect(onTerminal).toContain(`prod · eu-west-1\n  update  web    ${OLD} → ${TARGET}`);
   expect(onTerminal).toContain('To update: 2 groups in 1 cluster, which had 2 nodes when planned.');
   expect(onTerminal).toContain('Update 2 node groups of wave prod in account 111122223333? [y/N]');
   expect(output).toContain('Wave prod is done: 2 of 2 groups at the target (2 updated).');
@@ -42,7 +42,7 @@ test('a yes covers only the groups that were shown as work', async () => {
   const onAsk = () =>
     Object.values(groups).forEach((group) => Object.assign(group, { releaseVersion: OLD, status: 'ACTIVE' }));
   const { code, output } = await apply({ answer: 'y', onAsk, skipDrainCheck });
-  expect(output).toMatch(/this was in the way: no room[^]*Update 1 node group of/);
+  expect(output).toMatch(/From the plan: no room[^]*Update 1 node group of/);
   expect(output).toMatch(/SKIPPED +prod\/undone.*\n +But the group is DEGRADED/);
   expect([code, requests.map(({ group }) => group)]).toEqual([1, ['prod/web']]);
 });

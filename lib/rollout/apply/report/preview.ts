@@ -1,5 +1,5 @@
 /** What `apply` shows before it asks. */
-import { unique } from '../../../model/collections';
+import { groupBy, unique } from '../../../model/collections';
 import { elapsed, MINUTE } from '../../../model/time';
 import { formatDuration } from '../../../text/durations';
 import { plural } from '../../../text/prose';
@@ -7,7 +7,10 @@ import { alignColumns, page, paragraph, type Screen } from '../../../text/termin
 import type { Plan, PlanStep } from '../../plan-file';
 import type { Share } from '../choose';
 import { stepsToDo, type Standing } from '../standing';
-import { leftOver, shortName } from './phrases';
+import { leftOver } from './phrases';
+
+const indent = 10;
+const TONES = { update: 'strong', wait: 'strong', skip: 'faint', refuse: 'warning' } as const;
 
 export interface Preview {
   readonly plan: Plan;
@@ -17,7 +20,9 @@ export interface Preview {
   readonly skipChecks: boolean;
 }
 
-function intentOf(step: PlanStep, standing: Standing): { verb: string; what: string; why?: string } {
+const clusterOf = ({ cluster, region }: PlanStep): string => `${cluster} · ${region}`;
+
+function intentOf(step: PlanStep, standing: Standing): { verb: keyof typeof TONES; what: string; why?: string } {
   const what = `${step.from} → ${step.to}`;
   switch (standing.kind) {
     case 'due': {
@@ -25,7 +30,7 @@ function intentOf(step: PlanStep, standing: Standing): { verb: string; what: str
       return {
         verb: 'update',
         what,
-        why: found ? `When the plan was made, this was in the way: ${found}.` : undefined,
+        why: found ? `From the plan: ${found}.` : undefined,
       };
     }
     case 'skipped':
@@ -39,6 +44,15 @@ function intentOf(step: PlanStep, standing: Standing): { verb: string; what: str
   }
 }
 
+function stepLines(own: readonly (readonly [PlanStep, Standing])[], screen: Screen): string[] {
+  const intents = own.map(([step, standing]) => ({ step, ...intentOf(step, standing) }));
+  const rows = alignColumns(intents.map(({ step, what }) => [step.nodegroup, what]));
+  return intents.flatMap(({ verb, why }, i) => [
+    ...paragraph(screen, rows[i] ?? '', { indent, label: { text: `  ${verb}`, tone: TONES[verb] } }),
+    ...(why === undefined ? [] : paragraph(screen, why, { indent, tone: 'faint' })),
+  ]);
+}
+
 /** A long wave's first rows have scrolled away by the time that the question is asked. */
 function sizeOf(steps: readonly PlanStep[], clusters: number): string {
   const nodes = steps.reduce((sum, step) => sum + (step.nodes ?? NaN), 0);
@@ -47,7 +61,7 @@ function sizeOf(steps: readonly PlanStep[], clusters: number): string {
 }
 
 function methodLines(steps: readonly PlanStep[], { parallel, skipChecks }: Preview, screen: Screen): string[] {
-  const all = unique(steps.map(({ region, cluster }) => `${region}/${cluster}`)).length;
+  const all = unique(steps.map(clusterOf)).length;
   const clusters = Math.min(parallel, all);
   const pace = `One group at a time${clusters > 1 ? ` in a cluster, and ${clusters} clusters side by side` : ''}.`;
   const checks = skipChecks
@@ -64,15 +78,11 @@ export function previewText(preview: Preview, now: Date, screen: Screen): string
   const { plan, share, standings } = preview;
   const age = elapsed(plan.createdAt, now);
   const made = age < MINUTE ? 'just now' : `${formatDuration(age - (age % MINUTE))} ago`;
-  const intents = [...standings].map(([step, standing]) => ({ step, ...intentOf(step, standing) }));
-  const rows = alignColumns(intents.map(({ step, verb, what }) => [verb, shortName(step), step.region, what]));
+  const clusters = groupBy([...standings], ([step]) => clusterOf(step));
   const work = stepsToDo(standings);
   return page([
     paragraph(screen, `Wave ${share.wave.name} · account ${share.account} · planned ${made}`, { tone: 'strong' }),
-    intents.flatMap(({ why }, i) => [
-      rows[i] ?? '',
-      ...(why === undefined ? [] : paragraph(screen, why, { indent: 8, tone: 'faint' })),
-    ]),
+    [...clusters].flatMap(([heading, own]) => [...paragraph(screen, heading), ...stepLines(own, screen)]),
     leftOver(share).flatMap((text) => paragraph(screen, text)),
     work.length > 0 ? methodLines(work, preview, screen) : [],
   ]);
