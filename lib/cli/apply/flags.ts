@@ -1,4 +1,5 @@
 import { InvalidArgumentError, type Command } from 'commander';
+import { DEFAULT_PARALLEL } from '../../rollout/pace';
 import { profileOption } from '../options';
 import type { ApplyFlags } from './run';
 
@@ -25,7 +26,7 @@ export function addApplyCommand(program: Command): void {
     .option('--account <id>', "only this account's steps, for a wave that spans several. It must be your own")
     .option('--yes', 'do not ask. Without a terminal, nothing is changed unless this is given')
     .option('--skip-drain-check', 'run neither the drain simulation nor update-blocked, and so refuse for neither')
-    .option('--parallel <clusters>', 'how many clusters to update side by side', clusters, 3)
+    .option('--parallel <clusters>', 'how many clusters to update side by side', clusters, DEFAULT_PARALLEL)
     .addOption(profileOption())
     .action(async (file: string, flags: ApplyFlags) => {
       const [{ runApply }, { OPERATOR }] = await Promise.all([import('./run'), import('./operator')]);

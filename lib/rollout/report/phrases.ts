@@ -7,6 +7,7 @@ import { MINUTE } from '../../model/time';
 import { accountLabel, namesOf, type Naming, type OfAccounts } from '../../text/accounts';
 import { formatDuration } from '../../text/durations';
 import { plural, sentenceOf, sentenceList } from '../../text/prose';
+import { DEFAULT_PARALLEL, minutesOf } from '../pace';
 import { blindHolds } from '../plan';
 import type { Plan, PlanPool, PlanStep, PlanWave } from '../plan-file';
 
@@ -57,16 +58,14 @@ export function ruleOf({ waves, releases }: Plan, wave: PlanWave): string {
     : `Goes to the release on which wave ${before.name} is healthy now, with no soak.`;
 }
 
-/** One group at a time in a cluster, so the busiest cluster sets the least time that a wave takes. */
+/** One step of unknown size leaves the whole wave's duration unknown. */
 function lengthOf(steps: readonly PlanStep[]): string {
-  const clusters = [...groupBy(steps, clusterId).values()].map((same) =>
-    same.reduce((sum, { minutes = 0 }) => sum + minutes, 0),
-  );
-  const longest = Math.max(...clusters);
-  if (longest === 0) return '';
-  return clusters.length === 1
-    ? `, ${about(longest)}`
-    : ` in ${clusters.length} clusters, the longest ${about(longest)}`;
+  const clusters = groupBy(steps, clusterId).size;
+  const [where, pace] =
+    clusters > 1
+      ? [` in ${clusters} clusters`, ` with ${Math.min(clusters, DEFAULT_PARALLEL)} side by side`]
+      : ['', ''];
+  return steps.some(({ minutes }) => minutes === undefined) ? where : `${where}, ${about(minutesOf(steps))}${pace}`;
 }
 
 export function tallyOf({ steps, leftToOwner, held, current }: PlanWave): string {
