@@ -19,7 +19,7 @@ const unnamedIn = (text) => Array.from({ length: Number(/ and (\d+) more$/.exec(
 function gapsIn(text) {
   const [places, regions] = text.split(' · ');
   if (places.startsWith('the list of')) return [gapId(EVERY, EVERY)];
-  if (places.startsWith('all of the account')) return accountsIn(places).map((account) => gapId(account, EVERY));
+  if (places.startsWith('the account')) return accountsIn(places).map((account) => gapId(account, EVERY));
   if (/\bc\d\d\b/.test(places)) return [];
   const named = (places.startsWith('every cluster') ? regions : places).match(REGION) ?? [];
   return named.flatMap((region) => accountsIn(places).map((account) => gapId(account, region)));

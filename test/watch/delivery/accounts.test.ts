@@ -43,7 +43,7 @@ test('unread accounts and a failed listing come with their fix', () => {
   ];
   const text = shown(ofAccounts({}, { items: gaps, accountsRead: 1, accountsUnlisted: true }));
   expect(text).toContain(`the list of the organization's accounts · ${NO_LIST.reason} · To fix it: ${NO_LIST.fix}`);
-  expect(text).toContain(`all of the accounts dev (${DEV}), ${LAB} · ${NO_ROLE.reason} · To fix it: ${NO_ROLE.fix}`);
+  expect(text).toContain(`the accounts dev (${DEV}), ${LAB} · ${NO_ROLE.reason} · To fix it: ${NO_ROLE.fix}`);
   expect(text).toContain('read 1 of 3 accounts, and could not list them all');
 });
 

@@ -27,7 +27,7 @@ function where(view: View, { unchecked, count }: GapItem): Line {
   if (account === EVERY) return ["the list of the organization's accounts"];
   if (region === EVERY) {
     const names = unchecked.map((gap) => nameOf(view, gap));
-    return [`all of ${count > 1 ? 'the accounts' : 'the account'} ${someOf(names, 3, count)}`];
+    return [`${count > 1 ? 'the accounts' : 'the account'} ${someOf(names, 3, count)}`];
   }
   const places = uniqueBy(unchecked, (gap) => `${gap.account}/${placeName(gap)}`)
     .map((gap) => ({ account: gap.account, name: placeName(gap) || (view.accountNames ? 'every cluster' : '') }))
