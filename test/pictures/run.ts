@@ -6,15 +6,21 @@ import { startChromium } from '../browser/chromium';
 import { patchwatch } from '../demo/cli';
 import { SAMPLE_DATE, SAMPLE_REGIONS, sampleAccount } from '../sandbox/account';
 import { loopbackEnv } from '../sandbox/env';
+import { serveFlawFeeds } from '../sandbox/flaw-feeds';
 import { channelPage } from './slack';
 
 const ROOT = join(__dirname, '../..');
 const run = promisify(execFile);
 
-function reportPage() {
-  const settings = { accountName: 'acme-prod', regions: SAMPLE_REGIONS };
+async function reportPage() {
+  const feeds = await serveFlawFeeds();
+  feeds.kernelFlaw(['CVE-2026-99001'], '20260714').bottlerocketFlaw('CVE-2026-99100', '1.50.0');
+  feeds.exploit('CVE-2021-99000', '2021-11-03');
+  const settings = { accountName: 'acme-prod', regions: SAMPLE_REGIONS, feeds: feeds.urls };
   const args = ['scan', '--format', 'html', '--fail-on', 'never'];
-  return patchwatch(args, { account: sampleAccount(), now: SAMPLE_DATE, settings });
+  return patchwatch(args, { account: sampleAccount(), now: SAMPLE_DATE, settings, offline: false }).finally(
+    feeds.close,
+  );
 }
 
 async function demoPayloads() {
