@@ -18,6 +18,11 @@ export function isoDay(moment: Date | string): string {
   return new Date(moment).toISOString().slice(0, 10);
 }
 
+/** A moment as people are shown it, such as `2026-07-20 12:00 UTC`. */
+export function utcMinute(moment: string): string {
+  return `${moment.slice(0, 16).replace('T', ' ')} UTC`;
+}
+
 /** Calendar days from today to a deadline: 0 on the day, negative after it. */
 export function daysLeft(deadline: Date | string, now: Date | string): number {
   return wholeDays(isoDay(now), isoDay(deadline));

@@ -21,6 +21,11 @@ export function minorsUpTo(from: string, to: string): string[] {
   return Array.from({ length: Math.max(0, minorsBetween(from, to)) }, (_, i) => `${major}.${minor + i + 1}`);
 }
 
+/** `1.19` for `v1.19.6-eksbuild.7`, and empty for a version that cannot be read. */
+export function addonMinor(version: string): string {
+  return addonNumbers(version)?.slice(0, 2).join('.') ?? '';
+}
+
 /** Major, minor, patch and build of a version such as `v1.19.6-eksbuild.7`. */
 export function addonNumbers(version: string): number[] | undefined {
   const core = /^v?(\d+\.\d+\.\d+)(?:[-+.]|$)/.exec(version)?.[1];

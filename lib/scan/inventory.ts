@@ -1,4 +1,3 @@
-import { groupBy } from '../model/collections';
 import { locationId, type ResourceKind, type Tags } from '../model/finding';
 import type { Fleet } from '../model/fleet';
 import { valueOf } from '../model/read';
@@ -10,7 +9,7 @@ import type { CheckContext } from './checks/check';
 import { autoPoolsOf } from './clusters';
 import { eachCluster } from './coverage';
 import { compareWithRecommended, daysByAge, endOfLifeOf, recommendedFor } from './image-status';
-import { poolsOf, type Pool } from './pools';
+import { partsByPool, poolsOf, type Pool } from './pools';
 
 type Facts = Partial<InventoryItem>;
 
@@ -49,7 +48,7 @@ function poolFacts(parts: readonly [Pool, ...Pool[]], { now, policyFor }: CheckC
 
 /** Everything that was listed, described or not. */
 export function inventoryOf(fleet: Fleet, context: CheckContext): InventoryItem[] {
-  const pools = groupBy(poolsOf(fleet), ({ location }) => locationId(location));
+  const pools = partsByPool(poolsOf(fleet));
   return eachCluster(fleet, (cluster, place, region) => {
     const { status, createdAt, kubernetesVersion, tags: clusterTags = {} } = valueOf(cluster.details) ?? {};
     const item = (kind: ResourceKind, name: string | undefined, facts: Facts, own?: Tags): InventoryItem => {

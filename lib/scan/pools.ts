@@ -1,5 +1,5 @@
 import { groupBy, unique } from '../model/collections';
-import type { Tags } from '../model/finding';
+import { locationId, type Tags } from '../model/finding';
 import type { LaunchSettings } from '../model/fix';
 import {
   NO_TEMPLATE,
@@ -195,4 +195,9 @@ export function poolsOf(fleet: Fleet): readonly Pool[] {
 
 export function managedPoolsOf(fleet: Fleet): Pool[] {
   return poolsOf(fleet).filter(({ kind }) => kind === 'nodegroup');
+}
+
+/** The parts of each pool, by its `locationId`. */
+export function partsByPool(parts: readonly Pool[]): Map<string, [Pool, ...Pool[]]> {
+  return groupBy(parts, ({ location }) => locationId(location));
 }

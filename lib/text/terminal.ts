@@ -59,6 +59,14 @@ export function commandLine(screen: Screen, command: string, indent = 0): string
   return ' '.repeat(indent) + paint(screen, 'command', command);
 }
 
+/** Advice, and under it the command in which it ends. Either may be missing. */
+export function fixLines(screen: Screen, indent: number, advice?: string, command?: string): string[] {
+  return [
+    ...(advice ? paragraph(screen, advice, { indent }) : []),
+    ...(command === undefined ? [] : [commandLine(screen, command, indent)]),
+  ];
+}
+
 /** Pads each cell to its column's widest, leaving out columns that are empty throughout. */
 export function alignColumns(rows: readonly (readonly string[])[]): string[] {
   const widths = (rows[0] ?? []).map((_, i) => rows.reduce((widest, row) => Math.max(widest, row[i]?.length ?? 0), 0));

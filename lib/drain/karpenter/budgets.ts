@@ -1,5 +1,5 @@
 /** Whether a NodePool's disruption budgets let Karpenter replace a drifted node. */
-import { HOUR, MINUTE } from '../../model/time';
+import { HOUR, MINUTE, utcMinute } from '../../model/time';
 import { formatDuration, parseDuration } from '../../text/durations';
 import { plural, sentenceList } from '../../text/prose';
 import { resolve } from '../budget';
@@ -91,7 +91,7 @@ export function nodeBudgetCauses(context: DrainContext, pool: NodePool, members:
     );
   }
   if (lasting.opens > now) {
-    const when = `${new Date(lasting.opens).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
+    const when = utcMinute(new Date(lasting.opens).toISOString());
     return [
       {
         cause: 'nodepool-window',

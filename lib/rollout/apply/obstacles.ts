@@ -9,7 +9,7 @@ import { drainCommand } from '../../scan/fixes/commands';
 import { wordFix } from '../../scan/fixes/wording';
 import { launchLosses } from '../../scan/notes';
 import type { Pool } from '../../scan/pools';
-import { plural, sentenceList } from '../../text/prose';
+import { plural, sentenceList, sentenceOf } from '../../text/prose';
 import type { PlanStep } from '../plan-file';
 import type { Remark } from './outcome';
 
@@ -22,14 +22,13 @@ const REFUSALS: Partial<Record<DrainVerdict, (workload: string) => string>> = {
 };
 
 export function cannotCheck(what: 'drain' | 'room for new nodes', why: string): Remark {
-  return { text: `The ${what} cannot be checked: ${why.replace(/\.$/, '')}.` };
+  return { text: sentenceOf(`The ${what} cannot be checked: ${why}`) };
 }
 
 /** The causes of `update-blocked`, whether or not a scan would call the group due. */
 export function launchObstacles(pool: Pool): Remark[] {
   const verdicts = verdictsOf(pool).map(([, verdict]) => verdict);
-  const blockers = verdicts.flatMap(({ blocker }) => blocker ?? []);
-  const finding = blockedFinding(blockers, pool);
+  const finding = blockedFinding(verdicts, pool);
   if (finding) {
     const { fix, fixParts } = wordFix({ ...finding.fix, target: { ...pool.location, ...pool.launch } }, 'cli');
     const remedy = fixParts ? { text: `${fixParts.leadIn} run:`, command: fixParts.command } : { text: fix };

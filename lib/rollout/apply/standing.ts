@@ -3,6 +3,7 @@ import { templateId, type Nodegroup, type TemplateVersion } from '../../model/fl
 import type { Read } from '../../model/read';
 import { compareReleases } from '../../scan/ami/families';
 import { lineOf } from '../../scan/ami/types';
+import { TOOLS } from '../../scan/fixes/owners';
 import { issueNotes } from '../../scan/issues';
 import { ownerOf } from '../../scan/owner';
 import type { PlanStep } from '../plan-file';
@@ -13,8 +14,6 @@ export type Standing =
   | { readonly kind: 'updating' }
   | Skipped
   | { readonly kind: 'unfit' | 'unread'; readonly why: string };
-
-const OWNERS = { cloudformation: 'CloudFormation', eksctl: 'eksctl', 'cluster-api': 'Cluster API' };
 
 /** The group's release, if it is the target or a later one. Releases of another line cannot be compared. */
 export function reachedRelease(step: PlanStep, group: Nodegroup): string | undefined {
@@ -37,7 +36,7 @@ function changeOf(step: PlanStep, group: Nodegroup): string | undefined {
   const [what, planned, found = 'unknown'] = facts.find(([, before, now]) => before !== now) ?? [];
   if (what) return `its ${what} is ${found}, where the plan has ${String(planned)}`;
   const owner = ownerOf(group.tags);
-  return owner && `its tags now say that ${OWNERS[owner.tool]} owns it`;
+  return owner && `its tags now say that ${TOOLS[owner.tool]} owns it`;
 }
 
 export function healthOf({ status = 'in an unknown state', issues = [] }: Nodegroup): string {

@@ -7,6 +7,7 @@ import type { WavePool } from '../../model/waves';
 import { compareReleases } from '../../scan/ami/families';
 import { amiAge } from '../../scan/checks/ami-age';
 import { amiEndOfLife } from '../../scan/checks/ami-end-of-life';
+import { TOOLS } from '../../scan/fixes/owners';
 import { wordFix } from '../../scan/fixes/wording';
 import { alongside, type Standing } from '../../scan/waves/standing';
 import { partsOfFix, snoozeOf } from '../../text/findings';
@@ -46,7 +47,7 @@ function ownerOf({ pool: { resource, launch, byRelease, images }, fixStyle }: Su
   if (kind === 'karpenter') return { code: kind, reason: 'Karpenter replaces its nodes' };
   if (owner?.tool === 'cloudformation')
     return { code: owner.tool, reason: `the CloudFormation stack ${owner.stack} owns it` };
-  if (owner) return { code: owner.tool, reason: `${owner.tool === 'eksctl' ? 'eksctl' : 'Cluster API'} owns it` };
+  if (owner) return { code: owner.tool, reason: `${TOOLS[owner.tool]} owns it` };
   if (kind === 'self-managed') return { code: kind, reason: 'it is self-managed' };
   if (!byRelease) {
     return {

@@ -1,11 +1,12 @@
 /** A checklist for a change ticket. */
 import type { Unchecked } from '../../model/finding';
+import { utcMinute } from '../../model/time';
 import { siteOf, type Naming } from '../../text/accounts';
 import { placeOf } from '../../text/findings';
 import { markdownCode, markdownText } from '../../text/markdown';
 import { sentenceOf } from '../../text/prose';
 import type { Plan, PlanPool, PlanStep, PlanWave } from '../plan-file';
-import { alike, gainOf, madeAt, moveOf, namingIn, reasonOf, ruleOf, sizeOf, tallyOf, verdictOf } from './phrases';
+import { alike, gainOf, moveOf, namingIn, reasonOf, ruleOf, sizeOf, tallyOf, verdictOf } from './phrases';
 
 /** Commands between backticks stay code, so that they can be copied. */
 export function withCode(text: string): string {
@@ -84,7 +85,7 @@ function waveSections(naming: Naming, plan: Plan, wave: PlanWave): string[] {
 export function renderPlanMarkdown(plan: Plan): string {
   const naming = namingIn(plan);
   return document([
-    `# Patch round, ${madeAt(plan.createdAt)}`,
+    `# Patch round, ${utcMinute(plan.createdAt)}`,
     verdictOf(plan),
     ...plan.waves.flatMap((wave) => waveSections(naming, plan, wave)),
     ...section(

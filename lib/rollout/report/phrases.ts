@@ -19,8 +19,6 @@ export function namingIn(report: OfAccounts): Naming {
 
 export type Pools = readonly [PlanPool, ...PlanPool[]];
 
-export const madeAt = (createdAt: string): string => `${createdAt.slice(0, 10)} ${createdAt.slice(11, 16)} UTC`;
-
 const about = (minutes: number): string => `about ${formatDuration(minutes * MINUTE)}`;
 
 export function moveOf({ from = '', to }: Pick<PlanPool, 'from' | 'to'>): string {

@@ -1,18 +1,10 @@
 import { groupBy } from '../../model/collections';
-import type { Unchecked } from '../../model/finding';
-import { uncheckedBlock } from '../../scan/report/table';
+import { utcMinute } from '../../model/time';
+import { gapBlocks } from '../../scan/report/table';
 import { siteOf, type Naming } from '../../text/accounts';
 import { placeOf } from '../../text/findings';
 import { sentenceOf } from '../../text/prose';
-import {
-  alignColumns,
-  commandLine,
-  page,
-  paragraph,
-  type Placement,
-  type Screen,
-  type Tone,
-} from '../../text/terminal';
+import { alignColumns, fixLines, page, paragraph, type Placement, type Screen, type Tone } from '../../text/terminal';
 import { isBlind } from '../plan';
 import type { Plan, PlanPool, PlanStep, PlanWave } from '../plan-file';
 import {
@@ -20,7 +12,6 @@ import {
   byMove,
   gainOf,
   hasPools,
-  madeAt,
   moveOf,
   namingIn,
   reasonOf,
@@ -36,12 +27,6 @@ const ROW = INDENT + 2;
 const DETAIL = INDENT + 4;
 
 const labelled = (text: string, tone: Tone): Placement => ({ indent: INDENT, label: { text, tone } });
-
-export function gapBlocks(screen: Screen, naming: Naming, gaps: readonly Unchecked[]): string[][] {
-  return [...groupBy(gaps, ({ reason, fix }) => [reason, fix].join()).values()].map((same) =>
-    uncheckedBlock(screen, naming, same),
-  );
-}
 
 /** A heading for each region of each account, so that a row has room for its releases. */
 function bySite<T extends PlanStep | PlanPool>(
@@ -60,13 +45,6 @@ function bySite<T extends PlanStep | PlanPool>(
 function rowsOf(screen: Screen, cells: readonly (readonly string[])[]): string[] {
   const aligned = alignColumns(cells);
   return aligned.every(({ length }) => ROW + length <= screen.width) ? aligned : cells.map((row) => row.join(' · '));
-}
-
-function fixLines(screen: Screen, indent: number, advice?: string, command?: string): string[] {
-  return [
-    ...(advice ? paragraph(screen, advice, { indent }) : []),
-    ...(command === undefined ? [] : [commandLine(screen, command, indent)]),
-  ];
 }
 
 function stepLines(screen: Screen, steps: readonly PlanStep[]): string[] {
@@ -138,7 +116,7 @@ function waveBlocks(screen: Screen, naming: Naming, plan: Plan, wave: PlanWave):
 export function renderPlanTable(plan: Plan, screen: Screen): string {
   const naming = namingIn(plan);
   return page([
-    paragraph(screen, `Patch round · ${madeAt(plan.createdAt)}`, { tone: 'strong' }),
+    paragraph(screen, `Patch round · ${utcMinute(plan.createdAt)}`, { tone: 'strong' }),
     ...plan.waves.filter(hasPools).flatMap((wave) => waveBlocks(screen, naming, plan, wave)),
     ...alike(plan.unmatched).map((pools) => poolBlock(screen, naming, pools, labelled('NO WAVE', 'warning'))),
     ...gapBlocks(screen, naming, plan.unchecked),

@@ -1,13 +1,14 @@
 /** The path of a Kubernetes upgrade, for a terminal and for a change ticket. */
 import { groupBy } from '../../model/collections';
+import { utcMinute } from '../../model/time';
+import { gapBlocks } from '../../scan/report/table';
 import { siteOf, type Naming } from '../../text/accounts';
 import { markdownBlock, markdownText } from '../../text/markdown';
 import { plural } from '../../text/prose';
-import { commandLine, page, paragraph, type Screen } from '../../text/terminal';
+import { fixLines, page, paragraph, type Screen } from '../../text/terminal';
 import type { ClusterUpgrade, Stage, Upgrade, UpgradeStep } from '../upgrade/result';
 import { document, gapSection, section, withCode } from './markdown';
-import { madeAt, namingIn } from './phrases';
-import { gapBlocks } from './table';
+import { namingIn } from './phrases';
 
 const HOW =
   "Run each cluster's commands in its own account. They return at once, so let each step succeed before the next, and run `patchwatch drain` before you replace nodes. The versions are today's, so plan again after each minor.";
@@ -78,8 +79,7 @@ function stageLines(screen: Screen, stage: Stage): string[] {
         tone: step.action === 'stop' ? 'critical' : 'strong',
         label: { text: `${i + 1}.`.padStart(indent - 1), tone: 'faint' },
       }),
-      ...(step.advice === undefined ? [] : paragraph(screen, step.advice, { indent })),
-      ...(step.command === undefined ? [] : [commandLine(screen, step.command, indent)]),
+      ...fixLines(screen, indent, step.advice, step.command),
     ]),
   ];
 }
@@ -88,7 +88,7 @@ export function renderUpgradeTable(upgrade: Upgrade, screen: Screen): string {
   const naming = namingIn(upgrade);
   return page([
     [
-      ...paragraph(screen, `Upgrade to Kubernetes ${upgrade.to} · ${madeAt(upgrade.createdAt)}`, { tone: 'strong' }),
+      ...paragraph(screen, `Upgrade to Kubernetes ${upgrade.to} · ${utcMinute(upgrade.createdAt)}`, { tone: 'strong' }),
       ...howTo(upgrade).flatMap((text) => paragraph(screen, text)),
     ],
     ...upgrade.clusters
@@ -114,7 +114,7 @@ function stepItem(step: UpgradeStep): string {
 export function renderUpgradeMarkdown(upgrade: Upgrade): string {
   const naming = namingIn(upgrade);
   return document([
-    `# Upgrade to Kubernetes ${upgrade.to}, ${madeAt(upgrade.createdAt)}`,
+    `# Upgrade to Kubernetes ${upgrade.to}, ${utcMinute(upgrade.createdAt)}`,
     summaryOf(upgrade),
     ...howTo(upgrade),
     ...upgrade.clusters

@@ -1,6 +1,6 @@
 /** How one add-on follows its control plane, by the versions that EKS lists as compatible. */
 import type { AddonVersion } from '../../model/fleet';
-import { addonNumbers, compareAddonVersions, minorsBetween } from '../../model/versions';
+import { addonMinor, addonNumbers, compareAddonVersions, minorsBetween } from '../../model/versions';
 import { compatibleWith, defaultVersion, nextStop } from '../../scan/checks/addon-behind';
 import type { AddonSubject } from '../../scan/clusters';
 import type { UpgradeStep } from './result';
@@ -8,14 +8,12 @@ import { wordsFor, type Follower, type Walk } from './walk';
 
 const KUBE_PROXY = 'kube-proxy';
 
-const minorOf = (version: string): string => addonNumbers(version)?.slice(0, 2).join('.') ?? '';
-
 /** Whatever EKS lists, kube-proxy may not be newer than the API server. */
 function usable(name: string, versions: readonly AddonVersion[], kubernetesVersion: string): string[] {
   return compatibleWith(versions, kubernetesVersion)
     .filter(
       (version) =>
-        addonNumbers(version) && (name !== KUBE_PROXY || minorsBetween(minorOf(version), kubernetesVersion) >= 0),
+        addonNumbers(version) && (name !== KUBE_PROXY || minorsBetween(addonMinor(version), kubernetesVersion) >= 0),
     )
     .sort(compareAddonVersions);
 }
@@ -91,7 +89,7 @@ export function followAddon(subject: AddonSubject, walk: Walk): AddonFollower {
       ];
     }
     // kube-proxy catches up with the nodes, so that it trails by one minor at most.
-    const steps = name === KUBE_PROXY && minorOf(running) !== version ? after(version) : [];
+    const steps = name === KUBE_PROXY && addonMinor(running) !== version ? after(version) : [];
     if (fits(next)) return steps;
     if (newer(next).length === 0) {
       const advice = `EKS lists neither ${running} nor a later version as compatible with ${next}. Wait for one, or remove the add-on.`;

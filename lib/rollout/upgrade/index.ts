@@ -2,7 +2,7 @@
 import type { Config } from '../../config/config';
 import { groupBy, uniqueBy } from '../../model/collections';
 import { UserError } from '../../model/errors';
-import { locationId, type Unchecked } from '../../model/finding';
+import { type Unchecked } from '../../model/finding';
 import type { Fleet, VersionSupport } from '../../model/fleet';
 import { valueOf } from '../../model/read';
 import { clusterId } from '../../model/scan';
@@ -10,7 +10,7 @@ import { minorsBetween } from '../../model/versions';
 import { isOutOfSupport } from '../../scan/calendar';
 import { addonsOf, clustersOf, type ClusterSubject } from '../../scan/clusters';
 import { hasNoFargate, unreadOf } from '../../scan/coverage';
-import { poolsOf } from '../../scan/pools';
+import { partsByPool, poolsOf } from '../../scan/pools';
 import { waveOf } from '../../scan/waves/membership';
 import { byPlace } from '../selection';
 import { stagesOf, type Parts } from './cluster';
@@ -90,7 +90,7 @@ export function planUpgrade(fleets: readonly Fleet[], unread: readonly Unchecked
   const { to, now, accounts, config } = request;
   const gaps = [...unread, ...fleets.flatMap(unreadOf)];
   const clusters = fleets.flatMap((fleet) => {
-    const wholePools = groupBy(poolsOf(fleet), ({ location }) => locationId(location)).values();
+    const wholePools = partsByPool(poolsOf(fleet)).values();
     const pools = groupBy(wholePools, ([{ location }]) => clusterId(location));
     const addons = groupBy(addonsOf(fleet), ({ location }) => clusterId(location));
     return clustersOf(fleet).flatMap((subject) => {

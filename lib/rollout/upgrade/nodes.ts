@@ -94,10 +94,7 @@ function blockerSteps(pool: Pool, walk: Walk): UpgradeStep[] {
   if (pool.kind !== 'nodegroup') return [];
   const { resource } = pool.location;
   const verdicts = verdictsOf(pool).map(([, verdict]) => verdict);
-  const finding = blockedFinding(
-    verdicts.flatMap(({ blocker }) => blocker ?? []),
-    pool,
-  );
+  const finding = blockedFinding(verdicts, pool);
   if (finding)
     return [{ action: 'unblock', resource, ...wordsFor(pool, finding.fix, walk, sentenceOf(finding.summary)) }];
   const advice =

@@ -1,7 +1,7 @@
 import type { AddonVersion } from '../../model/fleet';
 import { failure, ok, type Read } from '../../model/read';
 import type { Severity } from '../../model/severity';
-import { addonNumbers, compareAddonVersions, nextMinor } from '../../model/versions';
+import { addonMinor, addonNumbers, compareAddonVersions, nextMinor } from '../../model/versions';
 import { addonsOf, type AddonSubject } from '../clusters';
 import { STEP } from '../fixes/steps';
 import { judgeEach, type Check, type CheckContext, type Judgement } from './check';
@@ -30,12 +30,11 @@ export function compatibleWith(versions: readonly AddonVersion[], kubernetesVers
 /** The version to install now: the target, or for an add-on that must not skip, the newest of the next minor on the way. */
 export function nextStop(name: string, running: string, target: string, compatible: readonly string[]): string {
   if (!ONE_MINOR_AT_A_TIME.includes(name)) return target;
-  const minorOf = (version: string): string | undefined => addonNumbers(version)?.slice(0, 2).join('.');
   const way = compatible
     .filter((version) => compareAddonVersions(running, version) < 0 && compareAddonVersions(version, target) <= 0)
-    .filter((version) => minorOf(version) !== minorOf(running))
+    .filter((version) => addonMinor(version) !== addonMinor(running))
     .sort(compareAddonVersions);
-  return way.findLast((version) => minorOf(version) === minorOf(way[0] ?? '')) ?? target;
+  return way.findLast((version) => addonMinor(version) === addonMinor(way[0] ?? '')) ?? target;
 }
 
 /** An add-on's version against all that EKS lists for it; nothing when it is at or above the default. */

@@ -9,7 +9,7 @@ import { coveredImageOf, NOT_COVERED } from '../flaws/covered';
 import { IN_PLACE_NOTE, moveOf, type Flaws } from '../flaws/exposure';
 import { isFixable, mergeFlaws, urgentIn, type UrgentFlaw } from '../flaws/urgent';
 import { compareWithRecommended, recommendedFor } from '../image-status';
-import { poolsOf, type Pool } from '../pools';
+import { partsByPool, poolsOf, type Pool } from '../pools';
 import { amiBehind, RELEASE_NOTES } from './ami-behind';
 import type { Check, CheckContext, Judgement } from './check';
 import { judgePools } from './judge-pools';
@@ -77,7 +77,7 @@ function judge(pool: Pool, parts: readonly Pool[], { now, checks, flaws }: Check
 }
 
 function run(fleet: Fleet, context: CheckContext): ReturnType<Check['run']> {
-  const parts = groupBy(poolsOf(fleet), ({ location }) => locationId(location));
+  const parts = partsByPool(poolsOf(fleet));
   return judgePools(amiVulnerable, fleet, context, (pool) => {
     return judge(pool, parts.get(locationId(pool.location)) ?? [pool], context);
   });

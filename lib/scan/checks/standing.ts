@@ -1,9 +1,7 @@
 /** Where a managed group stands, by what the AMI checks find in any part of it, whichever checks were chosen. */
-import { groupBy } from '../../model/collections';
-import { locationId } from '../../model/finding';
 import type { Fleet } from '../../model/fleet';
 import type { Policy } from '../../model/scan';
-import { managedPoolsOf, type Pool } from '../pools';
+import { managedPoolsOf, partsByPool, type Pool } from '../pools';
 import { amiAge, judgeAge } from './ami-age';
 import { amiBehind, judgeBehind } from './ami-behind';
 import { amiEndOfLife, judgeEndOfLife } from './ami-end-of-life';
@@ -11,7 +9,7 @@ import type { CheckContext, Judgement } from './check';
 
 /** Each managed group, as its parts. The first is what it declares. */
 export function managedGroupsOf(fleet: Fleet): [Pool, ...Pool[]][] {
-  return [...groupBy(managedPoolsOf(fleet), ({ location }) => locationId(location)).values()];
+  return [...partsByPool(managedPoolsOf(fleet)).values()];
 }
 
 export function judgeImages(parts: readonly Pool[], context: CheckContext): Judgement[] {

@@ -92,7 +92,8 @@ function clauseOf(blocker: Blocker): string {
   }
 }
 
-export function blockedFinding(blockers: readonly Blocker[], { group, ipv6 }: Pool): Judgement['finding'] {
+export function blockedFinding(verdicts: readonly Verdict[], { group, ipv6 }: Pool): Judgement['finding'] {
+  const blockers = verdicts.flatMap(({ blocker }) => blocker ?? []);
   if (blockers.length === 0) return undefined;
   const sure = blockers.some((blocker) => !('sure' in blocker) || blocker.sure);
   const estimated = blockers.some((one) => one.kind === 'addresses' && one.zones.some(({ free }) => free > 0));
@@ -121,8 +122,8 @@ function judge(group: Group, { checks }: CheckContext): Judgement {
   // One gap says enough about an image that cannot be judged.
   if (!due.ok) return checks.includes(amiBehind.id) ? { deferred: true } : { unchecked: due.reason };
   if (!due.value) return { partial };
-  const blockers = verdicts.flatMap(([, { blocker }]) => blocker ?? []);
-  return { finding: blockedFinding(blockers, group), deferred: verdicts.some(([, { unread }]) => unread) };
+  const own = verdicts.map(([, verdict]) => verdict);
+  return { finding: blockedFinding(own, group), deferred: own.some(({ unread }) => unread) };
 }
 
 /** The causes that were judged let a finding open or end while a read that it does not rest on is missing. */

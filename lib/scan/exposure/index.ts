@@ -4,7 +4,7 @@ import { policyFor } from '../../config/match';
 import type { FlawData } from '../../cve/data';
 import { factsOf, failuresIn } from '../../cve/facts';
 import { WORST_FIRST } from '../../cve/report/phrases';
-import { groupBy, unique } from '../../model/collections';
+import { unique } from '../../model/collections';
 import { locationId, type Unchecked } from '../../model/finding';
 import type { Fleet, Need } from '../../model/fleet';
 import type { InventoryItem } from '../../model/scan';
@@ -14,7 +14,7 @@ import { unreadOf } from '../coverage';
 import { exposureOf, type Flaws } from '../flaws/exposure';
 import { inventoryOf } from '../inventory';
 import { notesOf } from '../notes';
-import { poolsOf } from '../pools';
+import { partsByPool, poolsOf } from '../pools';
 import { answerFor } from './pools';
 import type { ExposureReport, PoolAnswer } from './result';
 
@@ -49,7 +49,7 @@ function partOf(fleet: Fleet, flaws: Flaws, { config, now }: Question): Part {
   const context: CheckContext = { now, checks: [amiBehind.id], policyFor: (item) => policyFor(config, item) };
   const unchecked = unreadOf(fleet);
   const items = inventoryOf(fleet, context).filter(({ patchedBy }) => patchedBy);
-  const partsAt = groupBy(poolsOf(fleet), ({ location }) => locationId(location));
+  const partsAt = partsByPool(poolsOf(fleet));
   return {
     unchecked,
     // The pool's own reason says that its image cannot be traced.

@@ -2,7 +2,7 @@
 import type { FixTarget } from '../../model/fix';
 import type { Owner } from '../../model/fleet';
 
-const TOOLS = { 'cluster-api': 'Cluster API', eksctl: 'eksctl' };
+export const TOOLS = { cloudformation: 'CloudFormation', 'cluster-api': 'Cluster API', eksctl: 'eksctl' };
 
 /** What to do in each tool, as a clause. A tool that is left out needs no advice of its own. */
 type Changes = Partial<Record<Owner['tool'], string>>;

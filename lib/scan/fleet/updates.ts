@@ -5,7 +5,7 @@ import { readPages } from '../../aws/paging';
 import type { RegionApi } from '../../aws/session';
 import { unique } from '../../model/collections';
 import { groupId, type Fleet, type GroupName, type UpdateHistory, type VersionUpdate } from '../../model/fleet';
-import { ok, type Failure, type Read } from '../../model/read';
+import { ok, type Failure, type Listing, type Read } from '../../model/read';
 import type { CachedUpdates, UpdateCache } from '../../model/scan';
 import { DAY, elapsed } from '../../model/time';
 import { plural, truncate } from '../../text/prose';
@@ -48,17 +48,34 @@ function newestOf<T extends VersionUpdate>(updates: readonly (T | undefined)[]):
   return updates.reduce((a, b) => (b && (!a || b.createdAt > a.createdAt) ? b : a), undefined);
 }
 
-/** ListUpdates has no order, so every update must be described. A finished one never changes, so once is enough. */
-async function readGroup(
-  api: RegionApi,
-  { cluster: name, name: nodegroupName }: GroupName,
-  before: CachedUpdates,
-): Promise<{ known: CachedUpdates; running?: VersionUpdate; failure?: Failure }> {
-  const listing = await readPages(api, 'eks:ListUpdates', async (nextToken, options) => {
+type Group = Pick<GroupName, 'cluster' | 'name'>;
+
+export function listUpdates(api: RegionApi, { cluster: name, name: nodegroupName }: Group): Promise<Listing<string>> {
+  return readPages(api, 'eks:ListUpdates', async (nextToken, options) => {
     const command = new ListUpdatesCommand({ name, nodegroupName, maxResults, nextToken });
     const page = await api.client(EKSClient).send(command, options);
     return [page.updateIds, page.nextToken];
   });
+}
+
+export function readUpdate(
+  api: RegionApi,
+  { cluster: name, name: nodegroupName }: Group,
+  updateId: string,
+): Promise<Read<Update>> {
+  return api.call('eks:DescribeUpdate', async (options) => {
+    const command = new DescribeUpdateCommand({ name, nodegroupName, updateId });
+    return (await api.client(EKSClient).send(command, options)).update ?? {};
+  });
+}
+
+/** ListUpdates has no order, so every update must be described. A finished one never changes, so once is enough. */
+async function readGroup(
+  api: RegionApi,
+  group: GroupName,
+  before: CachedUpdates,
+): Promise<{ known: CachedUpdates; running?: VersionUpdate; failure?: Failure }> {
+  const listing = await listUpdates(api, group);
   if (listing.failure?.kind === 'absent') return { known: { ...before, finished: [], newest: undefined } };
   if (listing.failure) return { known: before, failure: listing.failure };
 
@@ -73,10 +90,7 @@ async function readGroup(
     listed
       .filter(({ key }) => !finished.has(key))
       .map(async ({ updateId, key }) => {
-        const read = await api.call('eks:DescribeUpdate', async (options) => {
-          const command = new DescribeUpdateCommand({ name, nodegroupName, updateId });
-          return (await api.client(EKSClient).send(command, options)).update ?? {};
-        });
+        const read = await readUpdate(api, group, updateId);
         if (!read.ok) {
           if (read.kind !== 'absent') failed ??= read;
           return;

@@ -165,7 +165,7 @@ export function noteBlock(screen: Screen, naming: Naming, notes: readonly [Note,
   ];
 }
 
-export function uncheckedBlock(screen: Screen, naming: Naming, items: readonly [Unchecked, ...Unchecked[]]): string[] {
+function uncheckedBlock(screen: Screen, naming: Naming, items: readonly [Unchecked, ...Unchecked[]]): string[] {
   const [{ reason, fix, snoozed }] = items;
   const places = [...groupBy(items, (item) => `${listingId(item)} ${placeOf(item)}`).values()];
   const rows = places.map((same) => [
@@ -179,6 +179,13 @@ export function uncheckedBlock(screen: Screen, naming: Naming, items: readonly [
     ...alignColumns(rows).flatMap((row) => paragraph(screen, row, { indent, tone: 'strong' })),
     ...(fix === undefined ? [] : paragraph(screen, `Fix: ${fix}`, { indent })),
   ];
+}
+
+/** One block for each reason and fix. */
+export function gapBlocks(screen: Screen, naming: Naming, gaps: readonly Unchecked[]): string[][] {
+  return [...groupBy(gaps, ({ reason, fix }) => [reason, fix].join()).values()].map((same) =>
+    uncheckedBlock(screen, naming, same),
+  );
 }
 
 /** No line is green: an account can be in order while the fleet is not known to be. */

@@ -1,7 +1,6 @@
 /** Boils one account's fleet down to what the waves need. */
 import type { Wave } from '../../config/config';
-import { groupBy } from '../../model/collections';
-import { locationId, splitResource } from '../../model/finding';
+import { splitResource } from '../../model/finding';
 import type { Fleet, GroupName } from '../../model/fleet';
 import { valueOf } from '../../model/read';
 import type { WaveEvidence, WaveImage, WavePool } from '../../model/waves';
@@ -10,7 +9,7 @@ import { renewalOf } from '../checks/ami-age';
 import type { CheckContext } from '../checks/check';
 import { unreadOf } from '../coverage';
 import { isCurrentUbuntu } from '../image-status';
-import { managedPoolsOf, poolsOf, type Pool } from '../pools';
+import { managedPoolsOf, partsByPool, poolsOf, type Pool } from '../pools';
 import type { AwsImage } from '../running-image';
 import { waveOf } from './membership';
 import { offersFor } from './offers';
@@ -98,7 +97,7 @@ function wavePoolOf(parts: readonly [Pool, ...Pool[]], waves: readonly Wave[], c
 /** A pool whose cluster's tags are unknown has no sure wave, so its cluster's gap stands for it. */
 export function waveEvidenceOf(fleet: Fleet, waves: readonly Wave[], context: CheckContext): WaveEvidence {
   const sure = poolsOf(fleet).filter(({ provisional }) => !provisional);
-  const pools = [...groupBy(sure, ({ location }) => locationId(location)).values()];
+  const pools = [...partsByPool(sure).values()];
   return {
     pools: pools.map((parts) => wavePoolOf(parts, waves, context)),
     gaps: unreadOf(fleet).filter(({ resource = '' }) => !['addon', 'fargate'].includes(splitResource(resource).kind)),

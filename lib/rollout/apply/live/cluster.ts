@@ -17,6 +17,7 @@ export async function readKubernetes({ session, step }: Turn, signal: AbortSigna
   if (!described.ok) return described;
   try {
     const { server, ca, token } = await accessTo(eks, region, name, described.value.cluster ?? {});
+    // Not `readCluster`, which serves the deployment and knows no proxy.
     const cluster = { 'certificate-authority-data': Buffer.from(ca).toString('base64') };
     const read = connect({ name, server, cluster, user: { token } }, (plugin) => plugin());
     return ok(indexCluster(await read(signal)));

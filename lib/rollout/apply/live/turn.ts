@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Failure } from '../../../model/read';
 import { MINUTE } from '../../../model/time';
+import { sentenceOf } from '../../../text/prose';
 import { ending, NOT_STARTED, type Outcome, type Remark } from '../outcome';
 import { findObstacles } from './checks';
 import { backoff, MOST_RETRIES, pauseAfter } from './clock';
@@ -85,7 +86,7 @@ export async function takeTurn(turn: Turn): Promise<Outcome> {
       if (started.ok) return (await followUpdate(turn, started.value, true)) ?? NOT_STARTED;
       if (started.kind === 'transient') lost = started.reason;
       if (!isWorthRetrying(started) || retries === MOST_RETRIES) {
-        return unlessLost(ending('failed', `EKS did not start the update: ${started.reason.replace(/\.$/, '')}.`));
+        return unlessLost(ending('failed', sentenceOf(`EKS did not start the update: ${started.reason}`)));
       }
       if (retries === 0 && mayPass(started)) tell({ kind: 'note', text: `${started.reason}. Trying again.` });
       await clock.sleep(backoff(retries++), halted);

@@ -1,17 +1,12 @@
 /** The calls to EKS about one group's updates. */
-import {
-  DescribeUpdateCommand,
-  EKSClient,
-  ListUpdatesCommand,
-  UpdateNodegroupVersionCommand,
-} from '@aws-sdk/client-eks';
+import { EKSClient, UpdateNodegroupVersionCommand } from '@aws-sdk/client-eks';
 import { failureOf } from '../../../aws/failures';
-import { readPages } from '../../../aws/paging';
 import type { RegionApi } from '../../../aws/session';
 import { messageOf } from '../../../model/errors';
 import type { Issue } from '../../../model/fleet';
 import { failure, ok, type Read } from '../../../model/read';
-import { issueOf, maxResults } from '../../../scan/fleet/eks';
+import { issueOf } from '../../../scan/fleet/eks';
+import { listUpdates, readUpdate } from '../../../scan/fleet/updates';
 import { truncate } from '../../../text/prose';
 import type { PlanStep } from '../../plan-file';
 
@@ -26,16 +21,15 @@ export interface Update {
   readonly errors: readonly Issue[];
 }
 
-export function describeUpdate(api: RegionApi, { cluster, nodegroup }: Group, id: string): Promise<Read<Update>> {
-  return api.call('eks:DescribeUpdate', async (options) => {
-    const command = new DescribeUpdateCommand({ name: cluster, nodegroupName: nodegroup, updateId: id });
-    const { status, type, createdAt, errors = [] } = (await api.client(EKSClient).send(command, options)).update ?? {};
-    return {
-      ...{ id, status, ofVersion: type === 'VersionUpdate', began: createdAt?.getTime() },
-      errors: errors.map(({ errorCode: code, errorMessage: message, resourceIds }) =>
-        issueOf({ code, message, resourceIds }),
-      ),
-    };
+export async function describeUpdate(api: RegionApi, { cluster, nodegroup }: Group, id: string): Promise<Read<Update>> {
+  const read = await readUpdate(api, { cluster, name: nodegroup }, id);
+  if (!read.ok) return read;
+  const { status, type, createdAt, errors = [] } = read.value;
+  return ok({
+    ...{ id, status, ofVersion: type === 'VersionUpdate', began: createdAt?.getTime() },
+    errors: errors.map(({ errorCode: code, errorMessage: message, resourceIds }) =>
+      issueOf({ code, message, resourceIds }),
+    ),
   });
 }
 
@@ -47,11 +41,7 @@ export function watchUpdates(api: RegionApi, group: Group): () => Promise<Read<U
   const seen = new Set<string>();
   let past: ReadonlySet<string> | undefined;
   return async () => {
-    const listing = await readPages(api, 'eks:ListUpdates', async (nextToken, options) => {
-      const input = { name: group.cluster, nodegroupName: group.nodegroup, maxResults, nextToken };
-      const page = await api.client(EKSClient).send(new ListUpdatesCommand(input), options);
-      return [page.updateIds, page.nextToken];
-    });
+    const listing = await listUpdates(api, { cluster: group.cluster, name: group.nodegroup });
     if (listing.failure) return listing.failure;
     past ??= new Set(listing.items);
     for (const id of listing.items.filter((one) => !seen.has(one))) {

@@ -3,7 +3,7 @@ import { groupBy } from '../../../model/collections';
 import { formatDuration } from '../../../text/durations';
 import { plural, someOf } from '../../../text/prose';
 import { shellCommand } from '../../../text/shell';
-import { commandLine, paragraph, type Screen, type Tone } from '../../../text/terminal';
+import { fixLines, type Screen, type Tone } from '../../../text/terminal';
 import type { PlanStep } from '../../plan-file';
 import type { Share } from '../choose';
 import type { Outcome, Remark } from '../outcome';
@@ -63,10 +63,7 @@ export function wordOutcome(step: PlanStep, outcome: Outcome): { brief?: string;
 }
 
 export function remarkLines(screen: Screen, remarks: readonly Remark[], indent: number): string[] {
-  return remarks.flatMap(({ text, command }) => [
-    ...paragraph(screen, text, { indent }),
-    ...(command === undefined ? [] : [commandLine(screen, command, indent)]),
-  ]);
+  return remarks.flatMap(({ text, command }) => fixLines(screen, indent, text, command));
 }
 
 /** What belongs to the wave and is not this run's to do, so that "done" is not taken for more than it is. */

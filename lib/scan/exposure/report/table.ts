@@ -7,7 +7,7 @@ import { plural } from '../../../text/prose';
 import { alignColumns, commandLine, page, paragraph, type Screen } from '../../../text/terminal';
 import { notesByText } from '../../report/phrases';
 import { headingOf } from '../../report/summary';
-import { noteBlock, uncheckedBlock } from '../../report/table';
+import { gapBlocks, noteBlock } from '../../report/table';
 import { statusOf, type ExposureReport, type FlawExposure, type PoolAnswer } from '../result';
 import { foldPools, gapsOf, groundsOf, nodesOf, summaryOf, type Pools } from './phrases';
 
@@ -101,9 +101,7 @@ export function renderExposureTable(report: ExposureReport, screen: Screen): str
       ...foldPools(flaw.pools).map((pools) => poolBlock(screen, naming, pools)),
     ]),
     failureLines(screen, report.feedFailures),
-    ...[...groupBy(gapsOf(report), ({ reason, fix }) => [reason, fix].join()).values()].map((gaps) =>
-      uncheckedBlock(screen, naming, gaps),
-    ),
+    ...gapBlocks(screen, naming, gapsOf(report)),
     ...notesByText(report.notes).map((notes) => noteBlock(screen, naming, notes)),
     ages ? paragraph(screen, ages, { tone: 'faint' }) : [],
   ];

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { ScanReport } from '../../../model/scan';
+import { utcMinute } from '../../../model/time';
 import { feedAges } from '../../../text/feeds';
 import { markup, type Markup } from '../../../text/html';
 import { standingsOf } from '../accounts';
@@ -41,7 +42,7 @@ function footerOf({ checks, feeds, generatedAt }: ScanReport): Markup {
 /** One page that needs no other file and makes no request. */
 export function renderHtml(report: ScanReport): string {
   const pools = complianceOf(report);
-  const time = `${report.generatedAt.slice(0, 16).replace('T', ' ')} UTC`;
+  const time = utcMinute(report.generatedAt);
   const blind =
     report.unchecked.length > 0 ||
     nothingSeen(report) !== undefined ||

@@ -9,6 +9,7 @@ import {
 import { groupBy } from '../../../model/collections';
 import type { AmiTopicStatus } from '../../../model/deployment';
 import { locationId } from '../../../model/finding';
+import { utcMinute } from '../../../model/time';
 import { accountCoverage } from '../../../text/accounts';
 import { plural, sentenceList, someOf } from '../../../text/prose';
 import { foldBlockers } from './blockers';
@@ -148,7 +149,7 @@ export function scanBody(view: View, alert: ScanAlert): Body {
       accountCoverage(coverage),
       someOf(regions, 4),
       coverage.unchecked > 0 && `${coverage.unchecked} unchecked`,
-      `${alert.createdAt.slice(0, 16).replace('T', ' ')} UTC`,
+      utcMinute(alert.createdAt),
       report,
     ),
   };
