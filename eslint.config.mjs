@@ -25,7 +25,7 @@ const FOLDERS = {
     './accounts/read.ts',
     './accounts/scan.ts',
   ],
-  pins: ['./index.ts', './aws.ts', './feeds.ts', './files.ts', './find.ts', './write.ts', './readers/'],
+  pins: ['./index.ts', './aws.ts', './feeds.ts', './files.ts', './find.ts', './write.ts', './readers/', './sweep/'],
   rollout: ['./read/', './apply/live/'],
   watch: ['./environment.ts', './functions/', './store/', './delivery/', './preflight/', './setup/'],
   history: ['./record/'],

@@ -93,6 +93,7 @@ export function withDefaults(settings: Settings = {}): Config {
       offline: feeds.offline ?? false,
       endOfLife: feeds.endOfLife ?? 'https://endoflife.date/api/v1/products',
       k3sChannels: feeds.k3sChannels ?? 'https://update.k3s.io/v1-release/channels',
+      rke2Channels: feeds.rke2Channels ?? 'https://update.rke2.io/v1-release/channels',
       amiChangelog: feeds.amiChangelog ?? 'https://raw.githubusercontent.com/awslabs/amazon-eks-ami/main/CHANGELOG.md',
       amiReleases: feeds.amiReleases ?? 'https://api.github.com/repos/awslabs/amazon-eks-ami/releases',
       amazonLinux: feeds.amazonLinux ?? 'https://cdn.amazonlinux.com',

@@ -115,6 +115,8 @@ export interface FeedSettings {
   readonly endOfLife?: string;
   /** @default 'https://update.k3s.io/v1-release/channels' */
   readonly k3sChannels?: string;
+  /** @default 'https://update.rke2.io/v1-release/channels' */
+  readonly rke2Channels?: string;
   /** @default 'https://raw.githubusercontent.com/awslabs/amazon-eks-ami/main/CHANGELOG.md' */
   readonly amiChangelog?: string;
   /** `/tags/vYYYYMMDD` is appended. @default 'https://api.github.com/repos/awslabs/amazon-eks-ami/releases' */

@@ -257,6 +257,7 @@ export const settingsShape = section({
     offline: flag.optional().describe('Ask no feed, in the deployment or in the CLI. Default: false.'),
     endOfLife: feed.describe("The URL under which each product's name is appended."),
     k3sChannels: feed.describe('The k3s channel server.'),
+    rke2Channels: feed.describe('The RKE2 channel server.'),
     amiChangelog: feed.describe("The EKS AMI's CHANGELOG.md."),
     amiReleases: feed.describe("The EKS AMI's releases in GitHub's API, to which /tags/vYYYYMMDD is appended."),
     amazonLinux: feed.describe("The URL under which /al2023 has Amazon Linux's package repositories."),

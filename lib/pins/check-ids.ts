@@ -7,6 +7,7 @@ import { amiBehind } from '../scan/checks/ami-behind';
 const PIN_CHECK_IDS: readonly string[] = [
   'patch-behind',
   'pin-invalid',
+  'pin-unpublished',
   'pin-ineffective',
   'pin-missing',
   'plan-timeout',

@@ -10,6 +10,7 @@ import { lineOf } from '../scan/ami/types';
 import { poolsOf, type Pool } from '../scan/pools';
 import type { Feeds } from './feeds';
 import type { Site, Use } from './found';
+import { runsNamed } from './image-names';
 import { compareBuilds, minorOf, PLATFORMS } from './versions';
 
 type Runs = Pick<Nodegroup, 'amiType' | 'kubernetesVersion' | 'releaseVersion'>;
@@ -38,7 +39,7 @@ export interface Facts {
   readonly aws?: AwsFacts;
   /** For the pins whose files name none. */
   readonly region?: string;
-  /** A Karpenter alias names no Kubernetes version, so its releases are looked up for this one. */
+  /** A Karpenter alias names no Kubernetes version, so one without a cluster is looked up for this one. */
   readonly aliasMinor?: string;
 }
 
@@ -71,14 +72,15 @@ export function followedMinor({ follows }: Use): string | undefined {
 }
 
 /** A release or an image, as EKS would describe a node group that runs it. */
-export function runsOf(use: Use, { aliasMinor }: Pick<Facts, 'aliasMinor'>): Read<Runs> {
+export function runsOf(use: Use, facts: Pick<Facts, 'aliasMinor'>): Read<Runs> {
   const { kind, literal, amiType, alias } = use;
   if (kind === 'ami-id') return ok({ releaseVersion: literal.text });
+  if (kind === 'ami-name') return runsNamed(literal.text);
   const family = lineOf({ amiType, kubernetesVersion: '' })?.family;
   if (!family)
     return failure('other', amiType ? `the AMI type ${amiType} is not known` : 'its AMI type cannot be resolved');
   if (alias) {
-    const label = literal.text.replace(/^.*@v?/, '');
+    const [label, aliasMinor] = [literal.text.replace(/^.*@v?/, ''), followedMinor(use) ?? facts.aliasMinor];
     const releaseVersion = family.parseSuffix(label, aliasMinor ?? '')?.releaseVersion ?? label;
     return ok({ amiType, kubernetesVersion: aliasMinor, releaseVersion });
   }
@@ -100,7 +102,11 @@ export function regionFactsOf(use: Use, facts: Facts): Read<RegionFacts> {
 export function fleetOf(use: Use, runs: Runs, facts: Facts): { fleet: Fleet; pool?: Pool } {
   const known = regionFactsOf(use, facts);
   const calendar = facts.feeds.calendars.get('amazon-eks');
-  const nodegroups = { items: [{ name: 'pin', details: ok({ ...runs, tags: {} }) }] };
+  const nodegroups = {
+    items: [
+      { name: 'pin', details: ok({ ...runs, releaseVersion: runs.releaseVersion ?? use.literal.text, tags: {} }) },
+    ],
+  };
   const region = {
     region: regionOf(use, facts) ?? '',
     clusters: { items: [{ name: 'pin', details: ok({ tags: {} }), nodegroups }] },
@@ -126,18 +132,19 @@ export function addonFactsOf(use: Use, facts: Facts): Read<{ running: string; ve
   return ok({ running, versions: versions.value });
 }
 
-/** The newest k3s or GKE build of a minor. An old copy of a feed can show that a pin is behind, but not that it is current. */
+/** The newest k3s, RKE2 or GKE build of a minor. An old copy of a feed can show that a pin is behind, but not that it is current. */
 export function newestBuild({ kind, literal }: Use, minor: string, { feeds }: Facts): Read<string> {
   const proven = (build: string, from?: string): Read<string> =>
     from !== undefined && minorOf(literal.text) === minor && compareBuilds(literal.text, build) >= 0
       ? failure('absent', `there may be a newer patch of ${minor}: the releases come from ${from}`)
       : ok(build);
-  if (kind === 'k3s-version') {
-    if (!feeds.k3s.ok) return failure('absent', `k3s releases come from its channel server, and ${feeds.k3s.reason}`);
-    const build = feeds.k3s.value.newest[minor];
+  const [channels, name = ''] = [feeds.channels.get(kind), PLATFORMS[kind]?.name];
+  if (channels) {
+    if (!channels.ok) return failure('absent', `${name} releases come from its channel server, and ${channels.reason}`);
+    const build = channels.value.newest[minor];
     return build
-      ? proven(build, feeds.k3s.value.from)
-      : failure('absent', `the k3s channel server has no release of ${minor}`);
+      ? proven(build, channels.value.from)
+      : failure('absent', `the ${name} channel server has no release of ${minor}`);
   }
   const calendar = feeds.calendars.get('google-kubernetes-engine');
   const build = calendar?.minors.find(({ version }) => version === minor)?.latest;

@@ -8,7 +8,8 @@ import { elapsed, isoDay, MINUTE, wholeDays } from '../model/time';
 import { formatDuration } from '../text/durations';
 import { plural } from '../text/prose';
 import { BUILT_IN, BUILT_IN_AS_OF } from './built-in-calendar';
-import { isBuild, minorOf, PLATFORMS, type Product } from './versions';
+import type { PinKind } from './result';
+import { isBuild, isDistribution, minorOf, PLATFORMS, type Distribution, type Product } from './versions';
 
 interface Minor extends VersionSupport {
   readonly released?: string;
@@ -21,7 +22,7 @@ interface Sourced {
   readonly from?: string;
 }
 
-/** The newest k3s release of each minor. */
+/** The newest k3s or RKE2 release of each minor. */
 type Channels = Readonly<Partial<Record<string, string>>>;
 
 interface Calendar extends Sourced {
@@ -32,7 +33,7 @@ interface Calendar extends Sourced {
 
 export interface Feeds {
   readonly calendars: ReadonlyMap<Product, Calendar>;
-  readonly k3s: Read<Sourced & { readonly newest: Channels }>;
+  readonly channels: ReadonlyMap<PinKind, Read<Sourced & { readonly newest: Channels }>>;
   readonly notes: readonly string[];
 }
 
@@ -61,7 +62,7 @@ const OFFLINE = failure('absent', '--offline was given');
 
 /** A feed's text ends up in users' files, so only a well-formed release of the right minor is believed. */
 function buildOf(
-  kind: 'k3s-version' | 'gke-version',
+  kind: Distribution | 'gke-version',
   minor: string,
   text: string | null | undefined,
 ): string | undefined {
@@ -92,11 +93,12 @@ function minorsFeed(base: string, product: Product): Feed<Minor[]> {
 }
 
 /** `stable` and `latest` are left out: either may be another minor, even an older one. */
-function channelsFeed(url: string): Feed<Channels> {
-  return jsonFeed('k3sChannels', url, channelsSchema, ({ data }): Channels => {
+function channelsFeed(kind: Distribution, urls: Config['feeds']): Feed<Channels> {
+  const source = kind === 'k3s-version' ? 'k3sChannels' : 'rke2Channels';
+  return jsonFeed(source, urls[source], channelsSchema, ({ data }): Channels => {
     const newest = data.flatMap(({ id, name, latest }): [string, string][] => {
       const minor = /^v(1\.\d+)$/.exec(id ?? name ?? '')?.[1];
-      const build = minor && buildOf('k3s-version', minor, latest);
+      const build = minor && buildOf(kind, minor, latest);
       return build ? [[minor, build]] : [];
     });
     return Object.fromEntries(newest);
@@ -126,27 +128,40 @@ function calendarOf(product: Product, read: Copy<Minor[]> | Failure, now: Date):
   return { ...calendar, from: `${calendar.name}, which is ${age} old, since ${failed?.reason ?? ''}` };
 }
 
-/** Reads only the feeds of these products. `reader` is absent under `--offline`, which leaves the cache alone too. */
+/** Reads only the feeds of these kinds of pin. `reader` is absent under `--offline`, which leaves the cache alone too. */
 export async function readFeeds(
-  products: readonly Product[],
+  kinds: readonly PinKind[],
   urls: Config['feeds'],
   reader: FeedReader | undefined,
   now: Date,
 ): Promise<Feeds> {
   const read = async <T>(feed: Feed<T>): Promise<Copy<T> | Failure> => reader?.read(feed) ?? OFFLINE;
-  const [channels, ...calendars] = await Promise.all([
-    products.includes('kubernetes') ? read(channelsFeed(urls.k3sChannels)) : Promise.resolve(OFFLINE),
-    ...products.map(
-      async (product) => [product, calendarOf(product, await read(minorsFeed(urls.endOfLife, product)), now)] as const,
+  const products = unique(kinds.map((kind) => PLATFORMS[kind]?.product ?? 'amazon-eks'));
+  const [calendars, channels] = await Promise.all([
+    Promise.all(
+      products.map(async (product) => {
+        return [product, calendarOf(product, await read(minorsFeed(urls.endOfLife, product)), now)] as const;
+      }),
+    ),
+    Promise.all(
+      unique(kinds.filter(isDistribution)).map(async (kind) => {
+        const copy = await read(channelsFeed(kind, urls));
+        const from = copy.ok && copy.stale ? oldCopy(copy.readAt, copy.stale, now) : undefined;
+        return [kind, copy.ok ? ok({ newest: copy.value, from }) : copy] as const;
+      }),
     ),
   ]);
-  const k3sFrom = channels.ok && channels.stale ? oldCopy(channels.readAt, channels.stale, now) : undefined;
   const notes = [
     ...calendars.flatMap(([product, { from }]) =>
       from ? `Support dates${reader ? ` for ${product}` : ''} come from ${from}.` : [],
     ),
-    ...(k3sFrom ? [`k3s releases come from ${k3sFrom}.`] : []),
+    ...channels.flatMap(([kind, copy]) => {
+      if (copy.ok)
+        return copy.value.from ? `${PLATFORMS[kind]?.name ?? ''} releases come from ${copy.value.from}.` : [];
+      return kind === 'rke2-version'
+        ? `RKE2 patches were not checked: they come from feeds.rke2Channels, and ${copy.reason}.`
+        : [];
+    }),
   ];
-  const k3s = channels.ok ? ok({ newest: channels.value, from: k3sFrom }) : channels;
-  return { calendars: new Map(calendars), k3s, notes: unique(notes) };
+  return { calendars: new Map(calendars), channels: new Map(channels), notes: unique(notes) };
 }

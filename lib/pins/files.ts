@@ -1,20 +1,14 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync, type Dirent } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
+import { remembered } from '../model/collections';
 import { messageOf, UserError } from '../model/errors';
 import { decodeText } from '../text/decode';
+import { fileType } from './file-types';
 import type { PinUnchecked } from './result';
-import { MAX_BYTES, sourceFileOf, UnreadableFile, type SourceFile } from './source';
+import { attempt, MAX_BYTES, sourceFileOf, UnreadableFile, type SourceFile } from './source';
 
-export type FileType = 'config' | 'variables' | 'manifest';
-
-const SKIPPED = new Set(['.git', '.terraform', '.terragrunt-cache', 'node_modules', 'pnpm-lock.yaml']);
-
-export function fileType(path: string): FileType | undefined {
-  if (/\.(tf|tofu)(\.json)?$/.test(path)) return basename(path).startsWith('.') ? undefined : 'config';
-  if (/\.tfvars(\.json)?$/.test(path)) return 'variables';
-  return /\.ya?ml$/i.test(path) ? 'manifest' : undefined;
-}
+const SKIPPED = new Set(['.git', '.terraform', '.terragrunt-cache', '.terragrunt-stack', 'node_modules', 'cdk.out']);
 
 export function isWithin(folder: string, path: string): boolean {
   return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
@@ -38,14 +32,22 @@ function rulesIn(folder: string): Rules[] {
   return [{ folder, patterns: ignore({ ignorecase: false }).add(decodeText(readFileSync(file))) }];
 }
 
+/** A folder, and each that lies above it. */
+export function upwards(folder: string): string[] {
+  return folder === dirname(folder) ? [folder] : [folder, ...upwards(dirname(folder))];
+}
+
+const repositoryOf = (start: string): string | undefined =>
+  upwards(start).find((folder) => existsSync(join(folder, '.git')));
+
 /** Those of the folders above, as far as the top of the repository. A folder that they ignore was asked for by name. */
 function rulesAbove(start: string): Rules[] {
-  const folders: string[] = [];
-  for (let folder = start; !existsSync(join(folder, '.git')); folders.unshift(folder)) {
-    if (folder === dirname(folder)) return [];
-    folder = dirname(folder);
-  }
-  return folders.flatMap(rulesIn).filter((rules) => !isIgnored([rules], start, true));
+  const top = repositoryOf(start) ?? start;
+  const folders = upwards(start).filter((folder) => folder !== start && isWithin(top, folder));
+  return folders
+    .toReversed()
+    .flatMap(rulesIn)
+    .filter((rules) => !isIgnored([rules], start, true));
 }
 
 /** The innermost file that has an opinion decides. */
@@ -64,7 +66,13 @@ function isIgnored(rules: readonly Rules[], path: string, isFolder: boolean): bo
 export class Files {
   readonly sources = new Map<string, SourceFile>();
   readonly unchecked: PinUnchecked[] = [];
+  /** The names of all that were read. `sources` keeps only those that may be needed again. */
+  readonly seen = new Set<string>();
+  /** Helm's templates, which are not YAML until they are rendered. */
+  readonly chartTemplates = new Set<string>();
   readonly cwd: string;
+  private readonly targets = new Map<string, string>();
+  private readonly tops = new Set<string>();
   private readonly excluded: Rules;
 
   constructor(cwd: string, exclude: readonly string[] = []) {
@@ -78,11 +86,24 @@ export class Files {
 
   /** The name of the file that holds a path's bytes. */
   targetOf(path: string): string {
-    try {
-      return this.nameOf(realpathSync.native(path));
-    } catch {
-      return this.nameOf(path);
-    }
+    return remembered(this.targets, path, () => {
+      try {
+        return this.nameOf(realpathSync.native(path));
+      } catch {
+        return this.nameOf(path);
+      }
+    });
+  }
+
+  /** The top of the repository that holds a folder. Without git, the working directory stands in for it. */
+  topOf(folder: string): string {
+    return repositoryOf(folder) ?? (isWithin(this.cwd, folder) ? this.cwd : folder);
+  }
+
+  /** Whether one file may send us to another. What it holds can end up in a pull request, so it must be the repository's. */
+  mayFollow(path: string): boolean {
+    const target = resolve(this.cwd, this.targetOf(path));
+    return [...this.tops].some((top) => isWithin(top, target)) && !target.includes(`${sep}.git${sep}`);
   }
 
   /** A path that the user typed. */
@@ -94,25 +115,42 @@ export class Files {
     } catch (error) {
       throw new UserError(`Cannot read "${typed}": ${reasonOf(error)}. Check the path.`);
     }
-    if (isFolder) return { path: realpathSync(path), isFolder };
-    if (!fileType(path))
-      throw new UserError(`"${typed}" is not a Terraform, tfvars or YAML file. Name one, or a folder.`);
-    return { path: join(realpathSync(dirname(path)), basename(path)), isFolder };
+    if (!isFolder && !fileType(path)) {
+      throw new UserError(
+        `"${typed}" is not a Terraform, tfvars or YAML file, nor other configuration or code. Name one, or a folder.`,
+      );
+    }
+    const folder = realpathSync(isFolder ? path : dirname(path));
+    this.tops.add(this.topOf(folder));
+    return { path: isFolder ? folder : join(folder, basename(path)), isFolder };
   }
 
   /** Parses a file. One that cannot be read or parsed is unchecked, and gives nothing. */
   parse<T>(path: string, parser: (source: SourceFile) => T): T | undefined {
-    const file = this.targetOf(path);
-    try {
-      return parser(this.sources.get(file) ?? this.read(path, file));
-    } catch (error) {
-      if (!(error instanceof UnreadableFile)) throw error;
-      this.unchecked.push({ file, line: error.line, reason: error.message });
-      return undefined;
-    }
+    const parsed = attempt(() => parser(this.open(path)));
+    if (!(parsed instanceof UnreadableFile)) return parsed;
+    this.unchecked.push({ file: this.targetOf(path), line: parsed.line, reason: parsed.message });
+    return undefined;
   }
 
-  private read(path: string, file: string): SourceFile {
+  /** Does some work whose failures to read are no gaps. */
+  quietly<T>(work: () => T): T {
+    const { length } = this.unchecked;
+    const result = work();
+    this.unchecked.length = length;
+    return result;
+  }
+
+  /** Reads a file once, and keeps it so that it can be edited. */
+  open(path: string): SourceFile {
+    return remembered(this.sources, this.targetOf(path), () => this.read(path));
+  }
+
+  /** Reads a file without keeping it, since most of a repository's files hold no pin. */
+  read(path: string): SourceFile {
+    const file = this.targetOf(path);
+    const kept = this.sources.get(file);
+    if (kept) return kept;
     let bytes: Buffer | undefined;
     try {
       const stats = statSync(path);
@@ -122,15 +160,14 @@ export class Files {
       throw new UnreadableFile(`the file cannot be read: ${reasonOf(error)}`);
     }
     if (!bytes) throw new UnreadableFile(`the file is larger than ${MAX_BYTES / 2 ** 20} MiB`);
-    const source = sourceFileOf(file, bytes);
-    this.sources.set(file, source);
-    return source;
+    this.seen.add(file);
+    return sourceFileOf(file, bytes);
   }
 
   /** The files in a folder that could hold a pin. No link to a folder is followed, so no loop can form. */
   list(start: string, within: readonly string[] | 'shallow'): string[] {
     const found: string[] = [];
-    const visit = (folder: string, outer: readonly Rules[]): void => {
+    const visit = (folder: string, outer: readonly Rules[], isTemplates = false): void => {
       let entries: Dirent[], rules: Rules[];
       try {
         entries = readdirSync(folder, { withFileTypes: true });
@@ -143,13 +180,14 @@ export class Files {
       for (const entry of entries) {
         const path = join(folder, entry.name);
         const isFolder = entry.isDirectory();
-        if (!isFolder && !entry.isSymbolicLink() && !fileType(path)) continue;
-        if (SKIPPED.has(entry.name) || (isChart && entry.name === 'templates')) continue;
+        const type = isFolder ? undefined : fileType(path);
+        if (SKIPPED.has(entry.name) || (!isFolder && !entry.isSymbolicLink() && !type)) continue;
         if (isIgnored(rules, path, isFolder) || isIgnored([this.excluded], path, isFolder)) continue;
-        if (!isFolder && fileType(path)) found.push(path);
-        else if (within === 'shallow') continue;
-        else if (isFolder) visit(path, rules);
-        else this.noteLink(path, within);
+        if (type) found.push(path);
+        if (type && isTemplates) this.chartTemplates.add(path);
+        if (within === 'shallow') continue;
+        if (isFolder) visit(path, rules, isTemplates || (isChart && entry.name === 'templates'));
+        else if (entry.isSymbolicLink()) this.noteLink(path, within);
       }
     };
     visit(start, rulesAbove(start));
@@ -159,7 +197,7 @@ export class Files {
   private noteLink(path: string, within: readonly string[]): void {
     const target = resolve(this.cwd, this.targetOf(path));
     if (within.some((folder) => isWithin(folder, target) || isWithin(target, folder))) return;
-    if (!statSync(target, { throwIfNoEntry: false })?.isDirectory()) return;
+    if (!existsSync(target) || !statSync(target).isDirectory()) return;
     const reason = 'this links to a folder outside the paths given: name it too, or pass it to --exclude';
     this.unchecked.push({ file: this.nameOf(path), reason });
   }

@@ -1,5 +1,7 @@
 import type { Tags } from '../model/finding';
-import type { PinFinding, PinKind, Place } from './result';
+import { nextMinor } from '../model/versions';
+import { minorInImageName } from './image-names';
+import type { PinFinding, PinKind, PinUnchecked, Place } from './result';
 import { asText, isBlank, isOpaque, writtenAt, type Text, type Value } from './value';
 
 /** A resource in a file, and what overrides and snoozes can match it by. */
@@ -8,8 +10,21 @@ export interface Site {
   readonly address: string;
   readonly resource: string;
   readonly cluster?: string;
+  /** The name by which Karpenter finds its subnets, which is usually its cluster's. */
+  readonly discovers?: string;
   readonly region?: string;
   readonly tags?: Tags;
+  readonly route?: Route;
+}
+
+/** How a reader came to a resource, which often names its environment. */
+export interface Route {
+  /** The var files that were passed and the root module, or else the Terragrunt unit or the overlay. */
+  readonly paths: readonly string[];
+  /** What the workspace, or a variable without a value, was taken to be. */
+  readonly assumed: readonly string[];
+  /** The var files that give the same result, when none was needed. */
+  readonly alike: readonly string[];
 }
 
 /** One resource's use of a literal. */
@@ -40,36 +55,86 @@ export interface BumpBlocker {
   readonly patches?: boolean;
 }
 
+/** Something that may be a pin, and cannot be judged. */
+export interface Gap {
+  readonly site: Site;
+  readonly at: Place;
+  readonly reason: string;
+  /** It is an image, a pool or an add-on, so its cluster may not move without it. */
+  readonly tied?: { readonly follows?: Text };
+  /** The literal was read, and only what it is for is in doubt. */
+  readonly literal?: Text;
+}
+
+/** The literals that a variable or a parameter has unless something sets it by this name. */
+export interface Default {
+  readonly name: string;
+  readonly literals: readonly Text[];
+}
+
 /** What the finders gather. */
 export class Found {
-  readonly uses: Use[] = [];
-  readonly findings: { readonly site: Site; readonly finding: PinFinding }[] = [];
-  readonly gaps: { readonly site: Site; readonly at: Place; readonly reason: string }[] = [];
+  uses: Use[] = [];
+  findings: { readonly site: Site; readonly finding: PinFinding }[] = [];
+  gaps: Gap[] = [];
   readonly blockers: BumpBlocker[] = [];
+  /** Lines, or whole files, that a reader has shown to have no effect. */
+  readonly dismissed: PinUnchecked[] = [];
+  readonly defaults: Default[] = [];
+  /** Set by a reader while it follows a route. */
+  route?: () => Route;
 
   /** Records a value as a pin if it is a literal, and as a gap if it cannot be resolved. */
   pin(kind: PinKind, value: Value, site: Site, details: Details = {}): Text | undefined {
     const literal = asText(value);
-    if (literal) this.uses.push({ ...site, ...details, kind, literal });
-    else if (!isBlank(value) && !details.ineffective) {
-      const missed = this.unresolved(value, site, NOUNS[kind]);
-      if (missed && details.follows && kind === 'eks-ami-release') {
-        this.blockers.push({ literal: details.follows, reason: `the release of ${site.address} cannot be resolved` });
-      }
+    if (literal) {
+      const isName = kind === 'ami-id' && minorInImageName(literal.text) !== undefined;
+      const route = site.route ?? (details.follows ? undefined : this.route?.());
+      this.uses.push({ ...site, ...details, kind: isName ? 'ami-name' : kind, literal, route });
+    } else if (!isBlank(value) && !details.ineffective) {
+      const isTied = site.resource !== 'cluster' && (details.follows !== undefined || !kind.endsWith('-version'));
+      this.unresolved(value, site, NOUNS[kind] ?? 'the version', isTied ? details : undefined);
     }
     return literal;
   }
 
-  /** Whether the value is really a gap. */
-  unresolved(value: Value, site: Site, what: string): boolean {
-    if ((value.type === 'fault' && value.assumed) || (value.type === 'unknown' && value.floats)) return false;
+  unresolved(value: Value, site: Site, what: string, tied?: Gap['tied']): void {
+    if ((value.type === 'fault' && value.assumed) || (value.type === 'unknown' && value.floats)) return;
     const why = isOpaque(value) ? value.reason : `it is a ${value.type}`;
-    this.gap(site, `${what} of ${site.address} cannot be resolved: ${why}`, writtenAt(value));
-    return true;
+    const reason = `${what} of ${site.address} cannot be resolved: ${why}`;
+    this.gaps.push({ site, at: writtenAt(value) ?? site.at, reason, tied });
   }
 
   gap(site: Site, reason: string, at = site.at): void {
     this.gaps.push({ site, at, reason });
+  }
+
+  /** Only the literals that could be taken for pins are kept. */
+  dismiss(literals: readonly Text[], reason: string): void {
+    for (const { text, at } of literals) if (/\d\.\d|@|^ami-|^v\d/.test(text)) this.dismissed.push({ ...at, reason });
+  }
+
+  /** Says why literals, by their ids, are not shown to be in force. */
+  doubt(reasons: ReadonlyMap<string, string>): void {
+    this.uses = this.uses.map((use) => {
+      const unproved = reasons.get(literalId(use.literal));
+      return unproved === undefined ? use : { ...use, literal: { ...use.literal, unproved } };
+    });
+  }
+
+  /** Where a list of the values that are accepted has this version, it may move only as far as the list goes. */
+  allowOnly(literal: Text, allowed: readonly Text[], list: string): void {
+    if (!allowed.some(({ text }) => text === literal.text)) return;
+    let lastMinor = literal.text;
+    const has = (minor: string): boolean => /^1\.\d+$/.test(minor) && allowed.some(({ text }) => text === minor);
+    while (has(nextMinor(lastMinor))) lastMinor = nextMinor(lastMinor);
+    const reason = `the new value must first be added to ${list}`;
+    this.blockers.push(has(lastMinor) ? { literal, reason, lastMinor } : { literal, reason, patches: true });
+  }
+
+  /** Keeps these literals from being edited at all. */
+  hold(literals: readonly Text[], reason: string): void {
+    for (const literal of literals) this.blockers.push({ literal, reason, patches: true });
   }
 
   finding(site: Site, finding: Omit<PinFinding, keyof Place>, at = site.at): void {
@@ -77,15 +142,9 @@ export class Found {
   }
 }
 
-const NOUNS: Readonly<Record<PinKind, string>> = {
-  'eks-version': 'the version',
-  'eks-ami-release': 'the release',
-  'ami-id': 'the image',
-  'eks-addon': 'the version',
-  'k3s-version': 'the version',
-  'gke-version': 'the version',
-  'aks-version': 'the version',
-};
+const NOUNS: Partial<Readonly<Record<PinKind, string>>> = { 'eks-ami-release': 'the release', 'ami-id': 'the image' };
+
+export const placeOf = ({ file, line }: Place): string => `${file}:${line}`;
 
 /** The same for every use of one literal. */
 export function literalId({ at, start, text }: Text): string {

@@ -5,14 +5,16 @@ import { groupBy, unique, uniqueBy } from '../model/collections';
 import type { Snoozed } from '../model/finding';
 import { valueOf } from '../model/read';
 import { compareSeverity } from '../model/severity';
-import { decideBumps, type Uses } from './bump';
+import { hold, type BumpDecision, type Uses } from './bump';
 import { BUMPED_CHECK_IDS } from './check-ids';
 import { aliasMinorOf, matchable, regionOf, runsOf, type AwsQuestion, type Facts } from './facts';
 import { readFeeds, type Feeds } from './feeds';
+import { fileType } from './file-types';
 import { Files } from './files';
 import { findPins, type Search } from './find';
 import { literalId, type Site, type Use } from './found';
 import { judge } from './judge';
+import { decideBumps } from './moves';
 import { byPlace, type Bump, type Held, type Pin, type PinFinding, type PinsReport, type PinUnchecked } from './result';
 import { whyInvalid } from './validity';
 import { PLATFORMS } from './versions';
@@ -30,6 +32,8 @@ export interface PinsOptions {
   readonly offline?: boolean;
   readonly write?: boolean;
   readonly minor?: boolean;
+  /** The rollout wave whose clusters take the next minor. */
+  readonly wave?: string;
   /** The AWS region of the pins whose files name none. It is asked only if AWS is needed. */
   readonly region?: () => Promise<string | undefined>;
   readonly onProgress?: (text: string) => void;
@@ -45,9 +49,9 @@ function questionsOf(uses: readonly Use[], facts: Facts): AwsQuestion[] {
 
 async function gatherFacts(uses: readonly Use[], options: PinsOptions, earlier?: Feeds): Promise<Facts> {
   const { config, now, offline } = options;
-  const products = unique(uses.map(({ kind }) => PLATFORMS[kind]?.product ?? 'amazon-eks'));
+  const kinds = unique(uses.map(({ kind }) => kind));
   options.onProgress?.('Reading the release feeds…');
-  const feeds = earlier ?? (await readFeeds(products, config.feeds, offline ? undefined : options.feeds, now));
+  const feeds = earlier ?? (await readFeeds(kinds, config.feeds, offline ? undefined : options.feeds, now));
   const facts = { config, now, feeds, aliasMinor: aliasMinorOf(uses, feeds, now) };
   const onAws = uses.filter(({ kind }) => !(kind in PLATFORMS));
   if (offline || onAws.length === 0) return facts;
@@ -111,6 +115,22 @@ function judgeAll(search: Search, facts: Facts): { findings: Map<string, PinFind
   return { findings, unchecked };
 }
 
+/**
+ * What overrides a literal, or is tied to it, may lie outside the paths given. So before anything is proposed for a
+ * part of a repository, the decision is made again over all of it.
+ */
+async function decideSafely(search: Search, facts: Facts, options: PinsOptions): Promise<BumpDecision[]> {
+  const decisions = decideBumps(search, facts, options);
+  if (!search.isPartial || !decisions.some(({ target }) => valueOf(target))) return decisions;
+  const whole = await findPins(new Files(options.cwd, options.exclude), options.paths, true);
+  const idOf = ({ uses: [{ literal }] }: BumpDecision): string => literalId(literal);
+  const again = groupBy(decideBumps(whole, await gatherFacts(whole.families.flat(), options), options), idOf);
+  const target = hold('a file outside the paths given replaces it');
+  return [...groupBy(decisions, idOf)].flatMap(
+    ([id, own]) => again.get(id) ?? own.map((one) => (valueOf(one.target) ? { ...one, target } : one)),
+  );
+}
+
 async function survey(
   options: PinsOptions,
   earlier?: Feeds,
@@ -123,7 +143,7 @@ async function survey(
   const { findings, unchecked } = judgeAll(search, facts);
 
   const [bumps, held, edits]: [Bump[], Held[], Edit[]] = [[], [], []];
-  for (const { uses: own, target, minor } of decideBumps(search, facts, !!options.minor)) {
+  for (const { uses: own, target, minor } of await decideSafely(search, facts, options)) {
     const [{ literal }] = own;
     const found = findings.get(literalId(literal)) ?? [];
     // A pin that could not be judged is already listed as unchecked.
@@ -131,13 +151,15 @@ async function survey(
     if (!target.ok && wasDue) held.push({ ...literal.at, value: literal.text, reason: target.reason });
     if (!target.ok || !target.value || literal.start === undefined) continue;
     bumps.push({ ...pinOf(own), ...target.value, minor, reasons: found.map(({ summary }) => summary) });
-    edits.push({ file: literal.at.file, start: literal.start, from: literal.text, to: target.value.to });
+    const [from, to] = [literal.text.slice(literal.skip), target.value.to.slice(literal.skip)];
+    edits.push({ file: literal.at.file, start: literal.start, from, to });
   }
 
   const report: PinsReport = {
     schemaVersion: 1,
     generatedAt: options.now.toISOString(),
-    filesRead: files.sources.size,
+    filesRead: files.seen.size,
+    otherFilesRead: [...files.seen].filter((file) => (fileType(file) ?? 'other') === 'other').length,
     pins: [...groupBy(uses, ({ literal, kind }) => literalId(literal) + kind).values()].map(pinOf).sort(byPlace),
     findings: [...findings.values()].flat().sort(worstFirst),
     unchecked: onePer([...files.unchecked, ...unchecked].sort(awakeFirst), ({ file, line, reason }) => [
@@ -145,6 +167,7 @@ async function survey(
       line,
       reason,
     ]).sort(byPlace),
+    skipped: onePer(search.dismissed, ({ file, line }) => [file, line]).sort(byPlace),
     bumps: bumps.sort(byPlace),
     held: held.sort(byPlace),
     written: false,

@@ -1,8 +1,19 @@
 /** What `patchwatch pins --format json` prints. */
 import type { Finding, Link, Snoozed } from '../model/finding';
 
-export type PinKind =
-  'eks-version' | 'eks-ami-release' | 'ami-id' | 'eks-addon' | 'k3s-version' | 'gke-version' | 'aks-version';
+export const PIN_KINDS = [
+  'eks-version',
+  'eks-ami-release',
+  'ami-id',
+  'ami-name',
+  'eks-addon',
+  'k3s-version',
+  'rke2-version',
+  'gke-version',
+  'aks-version',
+] as const;
+
+export type PinKind = (typeof PIN_KINDS)[number];
 
 export interface Place {
   /** Relative to the working directory, with forward slashes. */
@@ -51,10 +62,14 @@ export interface PinsReport {
   readonly schemaVersion: 1;
   readonly generatedAt: string;
   readonly filesRead: number;
+  /** How many of those are neither Terraform nor YAML. */
+  readonly otherFilesRead: number;
   readonly pins: readonly Pin[];
   /** Worst first. */
   readonly findings: readonly PinFinding[];
   readonly unchecked: readonly PinUnchecked[];
+  /** Literals that look like pins and have no effect, and files that the sweep could not read. */
+  readonly skipped: readonly Omit<PinUnchecked, 'snoozed'>[];
   /** What `--write` changes. */
   readonly bumps: readonly Bump[];
   readonly held: readonly Held[];

@@ -4,6 +4,7 @@ import type { Place } from './result';
 export const MAX_BYTES = 2 * 1024 * 1024;
 export const MAX_NESTING = 100;
 export const TOO_DEEP = `the file is nested more than ${MAX_NESTING} levels deep`;
+export const ENCRYPTED = 'the file is encrypted: run git-crypt unlock';
 
 export interface SourceFile {
   /** As reports name it. A symbolic link is named by its target. */
@@ -21,6 +22,16 @@ export class UnreadableFile extends Error {
     readonly line?: number,
   ) {
     super(reason);
+  }
+}
+
+/** What a piece of work gives, or why its file cannot be understood. */
+export function attempt<T>(work: () => T): T | UnreadableFile {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof UnreadableFile) return error;
+    throw error;
   }
 }
 
@@ -50,7 +61,7 @@ export function sourceFileOf(file: string, bytes: Buffer): SourceFile {
 /** A name or a tag that did not decode would match no snooze, so such a file is neither judged nor edited. */
 export function refuseUndecoded({ bytes, text }: SourceFile, isComment?: (offset: number) => boolean): void {
   // Saving ciphertext as UTF-8 would destroy it.
-  if (text.startsWith('\0GITCRYPT\0')) throw new UnreadableFile('the file is encrypted: run git-crypt unlock', 1);
+  if (text.startsWith('\0GITCRYPT\0')) throw new UnreadableFile(ENCRYPTED, 1);
   const line = undecodedLine(bytes, text, isComment);
   if (line !== undefined) throw new UnreadableFile(`the file is not UTF-8 text at this line: ${SAVE_AS_UTF8}`, line);
 }

@@ -3,7 +3,7 @@ import { BOTTLEROCKET } from '../scan/ami/families';
 import { isImageId, lineOf } from '../scan/ami/types';
 import { followedMinor } from './facts';
 import type { Use } from './found';
-import { minorOf, PLATFORMS, type Platform } from './versions';
+import { isDistribution, minorOf, PLATFORMS, type Platform } from './versions';
 
 export interface Invalid {
   readonly summary: string;
@@ -27,7 +27,7 @@ function invalidVersion(
       : { summary: `"${text}" is not a version of ${name}`, fix: `Write one such as ${example}.` };
   }
   const controlPlane =
-    kind === 'k3s-version' || !follows || !format.test(follows.text) ? undefined : minorOf(follows.text);
+    isDistribution(kind) || !follows || !format.test(follows.text) ? undefined : minorOf(follows.text);
   if (!minor || !controlPlane || minorsBetween(controlPlane, minor) <= 0) return undefined;
   return {
     summary: `nodes on ${minor} would be newer than their control plane, which is on ${controlPlane}`,
@@ -69,6 +69,7 @@ export function whyInvalid(use: Use): Invalid | undefined {
   const platform = PLATFORMS[kind];
   if (platform) return invalidVersion(use, platform);
   if (kind === 'eks-ami-release') return use.alias ? invalidAlias(use) : invalidRelease(use);
+  if (kind === 'ami-name') return undefined;
   if (kind === 'ami-id') {
     const invalid = { summary: `"${text}" is not an image id`, fix: 'Write an id that starts with ami-.' };
     return isImageId(text) ? undefined : invalid;

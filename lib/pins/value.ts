@@ -1,19 +1,38 @@
 /** What HCL, JSON and YAML all evaluate to. A text remembers where it is written, so that it can be edited. */
 import type { Place } from './result';
+import type { SourceFile } from './source';
 
-export interface Text {
+/** A stretch of a file. */
+export interface Span {
+  readonly source: SourceFile;
+  readonly from: number;
+  readonly to: number;
+}
+
+/** A text, known or not, that may be a file in its own right. */
+interface Encoded {
+  readonly span?: Span;
+  /** What it holds, if it is YAML or JSON. */
+  readonly documents?: () => readonly Value[];
+}
+
+export interface Text extends Encoded {
   readonly type: 'text';
   /** For a number, its digits as they were typed: `1.30` stays `1.30`. */
   readonly text: string;
   readonly at: Place;
   /** The offset of the text in its file. Absent when it is computed or escaped. */
   readonly start?: number;
+  /** How many of its first characters are written elsewhere: `al2023@` in `"al2023@${var.release}"`. */
+  readonly skip?: number;
+  /** Why it is not shown to be the value in force, which keeps it from being edited. */
+  readonly unproved?: string;
   /** Written as a number. */
   readonly bare?: boolean;
   readonly owner?: OwnerBlock;
 }
 
-export interface Unknown {
+export interface Unknown extends Encoded {
   readonly type: 'unknown';
   /** The same for two values that are certainly equal. */
   readonly id: string;
@@ -131,7 +150,46 @@ export function writtenAt(value: Value): Place | undefined {
   return 'at' in value ? value.at : undefined;
 }
 
+/** A copy with each text in it changed, once it is asked for. */
+export function withTexts(value: Value, change: (text: Text) => Value): Value {
+  const inner = (item: Lazy): Lazy => lazy(() => withTexts(item(), change));
+  if (value.type === 'list') return { ...value, items: value.items.map(inner) };
+  if (value.type === 'map')
+    return { ...value, entries: new Map([...value.entries].map(([key, item]) => [key, inner(item)])) };
+  return value.type === 'text' ? change(value) : value;
+}
+
+/** Anchors and locals can double a value at each level, so a walk stops after this many steps. */
+const MAX_WALK = 20_000;
+
+/** The texts in a value, and in the documents that those hold. */
+export function textsIn(start: Value): Text[] {
+  const [texts, waiting]: [Text[], Lazy[]] = [[], [() => start]];
+  for (const next of waiting) {
+    const value = next();
+    if (value.type === 'text') texts.push(value);
+    if (waiting.length > MAX_WALK) continue;
+    const documents = 'documents' in value ? (value.documents?.() ?? []) : [];
+    const inner = value.type === 'map' ? value.entries.values() : value.type === 'list' ? value.items : [];
+    for (const item of [...inner, ...documents.map((document) => () => document)]) waiting.push(item);
+  }
+  return texts;
+}
+
+/** Texts put end to end. A Karpenter alias whose release alone varies is still pinned where that release is written. */
+export function joined(parts: readonly Text[], at: Place): Text {
+  const [text, last] = [parts.map((part) => part.text).join(''), parts.at(-1)];
+  const skip = text.length - (last?.text.length ?? 0);
+  return last?.start !== undefined && /^\w+@v?$/.test(text.slice(0, skip))
+    ? { ...last, text, skip }
+    : computed(text, at);
+}
+
 /** A part of a text, which can still be edited. */
-export function sliceOf(whole: Text, from: number): Text {
-  return { ...whole, text: whole.text.slice(from), start: whole.start === undefined ? undefined : whole.start + from };
+export function sliceOf(whole: Text, from: number, to?: number): Text {
+  return {
+    ...whole,
+    text: whole.text.slice(from, to),
+    start: whole.start === undefined ? undefined : whole.start + from,
+  };
 }

@@ -5,11 +5,23 @@ export type Product = 'amazon-eks' | 'google-kubernetes-engine' | 'azure-kuberne
 
 export interface Platform {
   readonly name: string;
-  /** Its name at endoflife.date. k3s follows the dates of Kubernetes. */
+  /** Its name at endoflife.date. k3s and RKE2 follow the dates of Kubernetes. */
   readonly product: Product;
   readonly format: RegExp;
   readonly example: string;
   readonly notesUrl: (version: string) => string;
+}
+
+function rancher(name: string, suffix: string, repository: string): Platform {
+  const releases = `https://github.com/${repository}/releases`;
+  return {
+    name,
+    product: 'kubernetes',
+    format: new RegExp(String.raw`^v1\.[1-9]\d(\.\d+(-(rc|alpha|beta)\.?\d+)?[+-]${suffix}\d+)?$`),
+    example: `v1.35.1+${suffix}1`,
+    notesUrl: (version) =>
+      isBuild(version) ? `${releases}/tag/${version.replace(/[+-](?=k3s|rke2)/, '%2B')}` : releases,
+  };
 }
 
 /** The kinds of pin that name a Kubernetes version. */
@@ -35,17 +47,15 @@ export const PLATFORMS: Partial<Readonly<Record<PinKind, Platform>>> = {
     example: '"1.35" or "1.35.2"',
     notesUrl: () => 'https://github.com/Azure/AKS/releases',
   },
-  'k3s-version': {
-    name: 'k3s',
-    product: 'kubernetes',
-    format: /^v1\.[1-9]\d(\.\d+(-(rc|alpha|beta)\.?\d+)?[+-]k3s\d+)?$/,
-    example: 'v1.35.1+k3s1',
-    notesUrl: (version) =>
-      version.includes('k3s')
-        ? `https://github.com/k3s-io/k3s/releases/tag/${version.replace(/[+-]k3s/, '%2Bk3s')}`
-        : 'https://github.com/k3s-io/k3s/releases',
-  },
+  'k3s-version': rancher('k3s', 'k3s', 'k3s-io/k3s'),
+  'rke2-version': rancher('RKE2', 'rke2r', 'rancher/rke2'),
 };
+
+/** The kinds that the system-upgrade-controller installs, whose releases come from a channel server. */
+export type Distribution = 'k3s-version' | 'rke2-version';
+
+export const isDistribution = (kind: PinKind | undefined): kind is Distribution =>
+  kind === 'k3s-version' || kind === 'rke2-version';
 
 export function minorOf(version: string): string | undefined {
   return /^v?(1\.\d+)(?!\d)/.exec(version)?.[1];
@@ -53,10 +63,10 @@ export function minorOf(version: string): string | undefined {
 
 /** Whether it names one build, which the platform will not replace with a later patch. */
 export function isBuild(version: string): boolean {
-  return /(k3s|-gke\.)\d+$/.test(version);
+  return /(k3s|rke2r|-gke\.)\d+$/.test(version);
 }
 
-/** Orders k3s or GKE builds. A release candidate comes before its release. */
+/** Orders k3s, RKE2 or GKE builds. A release candidate comes before its release. */
 export function compareBuilds(a: string, b: string): number {
   const parts = (version: string): number[] => [
     ...numbersOf(/\d+\.\d+\.\d+/.exec(version)?.[0] ?? '0.0.0'),
@@ -68,10 +78,10 @@ export function compareBuilds(a: string, b: string): number {
 
 /** A build, spelt as the pin is: an image tag has `-k3s1` for `+k3s1`. */
 export function spelledLike(pinned: string, build: string): string {
-  return pinned.includes('-k3s') ? build.replace('+k3s', '-k3s') : build;
+  return /-(k3s|rke2)/.test(pinned) ? tagOf(build) : build;
 }
 
-/** A k3s version as an image tag, under which its two spellings are equal. */
+/** A k3s or RKE2 version as an image tag, under which its two spellings are equal. */
 export function tagOf(version: string): string {
   return version.replace('+', '-');
 }

@@ -66,18 +66,20 @@ describe('--minor', () => {
     expect([found.bumps, found.held]).toEqual([['1.33 > 1.34'], ['main.tf:2 the pins on 1.33 catch up first']]);
   });
 
-  test('says which add-on it had to leave', async () => {
+  test('holds a cluster whose add-on cannot move with it', async () => {
     const found = await minor(cluster('"1.34"') + addon('coredns', 'v1.12.4-eksbuild.1'), { offline: true });
     expect([found.bumps, found.held]).toEqual([
-      ['1.34 > 1.35'],
-      [expect.stringMatching(/^main.tf:7 add-on versions come from AWS/)],
+      [],
+      [expect.stringMatching(/^main.tf:2 it moves with main.tf:7: add-on versions come from AWS/)],
     ]);
   });
 
   test.each([
     ['google_container_cluster', 'min_master_version', '1.34.1-gke.100', '1.34.9-gke.1200000', '1.35.9-gke.1200000'],
     ['google_container_cluster', 'min_master_version', '1.34.', '1.34.', '1.35.'],
-    ['azurerm_kubernetes_cluster', 'kubernetes_version', '1.34.2', '1.34.2', '1.35'],
+    ['azurerm_kubernetes_cluster', 'kubernetes_version', '1.34.2', '1.34.2', '1.34.2'],
+    ['azurerm_kubernetes_cluster', 'kubernetes_version', '1.34', '1.34', '1.35'],
+    ['google_container_cluster', 'min_master_version', '1.34.2', '1.34.2', '1.35.9'],
   ])('and --write move %s %s from %s', async (type, key, from, patched, moved) => {
     const text = (version) => `resource "${type}" "a" { ${key} = "${version}" }`;
     expect([(await write(text(from))).read('main.tf'), (await minor(text(from))).read('main.tf')]).toEqual([

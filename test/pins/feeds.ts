@@ -13,7 +13,7 @@ const CHANNELS = {
   'v1.36': 'v1.36.4+k3s1',
 };
 
-/** Both release feeds on a loopback port. Set `answer` to break them. */
+/** The release feeds on a loopback port. Set `answer` to break them. */
 export async function serveFeeds() {
   const state = { requests: [] as string[], answer: undefined as undefined | { status: number; body: string } };
   const server = createServer(({ url = '' }, response) => {
@@ -23,7 +23,9 @@ export async function serveFeeds() {
       const latest = product.startsWith('google') ? { name: `${name}.9-gke.1200000` } : null;
       return { name, releaseDate, eolFrom, eoesFrom, latest };
     });
-    const data = Object.entries(CHANNELS).map(([id, latest]) => ({ id, type: 'channel', name: id, latest }));
+    const data = Object.entries(CHANNELS).map(([id, k3s]) => {
+      return { id, type: 'channel', name: id, latest: url === '/rke2' ? k3s.replace('k3s', 'rke2r') : k3s };
+    });
     const body = JSON.stringify(
       releases ? { schema_version: '1.2.0', result: { releases } } : { type: 'collection', data },
     );
@@ -32,7 +34,7 @@ export async function serveFeeds() {
   await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
   const base = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   return Object.assign(state, {
-    urls: { endOfLife: `${base}/products`, k3sChannels: `${base}/channels` },
+    urls: { endOfLife: `${base}/products`, k3sChannels: `${base}/channels`, rke2Channels: `${base}/rke2` },
     close: () =>
       new Promise((resolve) => {
         server.close(resolve);

@@ -26,11 +26,7 @@ test.each([
     Buffer.from(Array.from({ length: 5000 }, (_, i) => 1 + ((i * 7919) % 127))),
     /^bad.tf:\d+ the file does not parse/,
   ],
-  ...['secrets.tfvars', 'secrets.tf.json'].map((name) => [
-    name,
-    CIPHERTEXT,
-    /^secrets\S+:1 the file is encrypted: run git-crypt unlock$/,
-  ]),
+  ['secrets.tf.json', CIPHERTEXT, /^secrets.tf.json:1 the file is encrypted: run git-crypt unlock$/],
   ['big.tf', '#'.repeat(2 ** 21 + 1), /^big.tf the file is larger than 2 MiB/],
   ['deep.tf', `locals { a = ${'['.repeat(5000)}${']'.repeat(5000)} }`, /^deep.tf:1 .*100 levels/],
   ['deep.tf', `locals { a = ${'('.repeat(5000)}1${')'.repeat(5000)} }`, /^deep.tf:1 .*100 levels/],

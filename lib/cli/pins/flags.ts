@@ -7,10 +7,11 @@ const FORMATS: readonly PinsFlags['format'][] = ['table', 'json', 'markdown', 'g
 export function addPinsCommand(program: Command): void {
   program
     .command('pins')
-    .description('check the versions pinned in Terraform and YAML files, and bump them')
+    .description('check the versions pinned in a repository, and bump them')
     .argument('[path...]', 'folders or files (default: the working directory)')
     .option('--write', 'move each pin to the newest patch or release of its minor')
     .option('--minor', 'take the next Kubernetes minor; without --write, only show it')
+    .option('--wave <name>', 'with --minor, the rollout wave to move (default: the environment whose turn it is)')
     .option('--offline', 'use the built-in calendar, and ask neither the feeds nor AWS')
     .option(
       '--exclude <pattern>',

@@ -1,6 +1,8 @@
 import { withDefaults, type Config } from '../../config/config';
 import { loadSettings } from '../../config/load';
 import { oneRegionFix } from '../../config/names';
+import { chooseFrom } from '../../config/suggest';
+import { UserError } from '../../model/errors';
 import { checkPins } from '../../pins';
 import { ALL_CHECK_IDS } from '../../pins/check-ids';
 import { renderPinsGithub } from '../../pins/report/github';
@@ -25,6 +27,7 @@ const FORMATS = {
 export interface PinsFlags {
   readonly write?: boolean;
   readonly minor?: boolean;
+  readonly wave?: string;
   readonly offline?: boolean;
   readonly exclude?: readonly string[];
   readonly region?: string;
@@ -41,12 +44,22 @@ async function prepareAws({ region, profile }: PinsFlags, { regions }: Config): 
   return region ?? (regions === 'all' ? undefined : regions?.[0]) ?? currentRegion().catch(() => undefined);
 }
 
+function refuseBadWave({ wave, minor }: PinsFlags, { waves = [] }: Config): void {
+  const names = waves.map(({ name }) => name);
+  if (wave === undefined) return;
+  if (!minor) throw new UserError('--wave chooses which clusters take the next minor. Add --minor, or leave it out.');
+  if (names.includes(wave)) return;
+  const fix = names.length > 0 ? chooseFrom(wave, names) : 'Set rollout.waves, or give a path instead.';
+  throw new UserError(`The settings have no wave "${wave}". ${fix}`);
+}
+
 export async function runPins(paths: readonly string[], flags: PinsFlags): Promise<number> {
-  const { write, minor, offline, exclude, region, format } = flags;
+  const { write, minor, wave, offline, exclude, region, format } = flags;
   refuseBad('--region', region, oneRegionFix);
   const config = withDefaults(loadSettings(flags.config, ALL_CHECK_IDS));
+  refuseBadWave(flags, config);
   const report = await checkPins({
-    ...{ write, minor, offline, exclude, config },
+    ...{ write, minor, wave, offline, exclude, config },
     cwd: process.cwd(),
     paths: paths.length > 0 ? paths : ['.'],
     now: new Date(),

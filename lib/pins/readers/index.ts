@@ -1,6 +1,8 @@
 /** The formats in which pins are found. Judging and bumping know none of them. */
-import { fileType, type Files, type FileType } from '../files';
+import { fileType, type FileType } from '../file-types';
+import type { Files } from '../files';
 import { Found } from '../found';
+import { findInCloudFormation } from './cloudformation';
 import { findInManifests, Manifests } from './manifests';
 
 /** What the readers of one run share. */
@@ -11,6 +13,8 @@ export interface Reading {
   readonly manifests: Manifests;
   /** The files that the user named one by one. */
   readonly named: readonly string[];
+  /** The files that Terraform has filled in as templates, which mean nothing as they stand. */
+  readonly rendered: Set<string>;
 }
 
 interface Reader {
@@ -20,18 +24,25 @@ interface Reader {
 }
 
 const READERS: readonly Reader[] = [
+  {
+    types: ['config', 'variables', 'terragrunt'],
+    // Loaded only when needed, since it brings a parser of its own.
+    read: async (...all) => (await import('./terraform')).findInTerraform(...all),
+  },
   { types: ['manifest'], read: findInManifests },
-  // Loaded only when needed, since it brings a parser of its own.
-  { types: ['config', 'variables'], read: async (...all) => (await import('./terraform')).findInTerraform(...all) },
+  { types: ['manifest', 'other'], read: findInCloudFormation },
 ];
 
 export async function readPins(files: Files, paths: readonly string[], named: readonly string[]): Promise<Found> {
   const found = new Found();
-  const manifests = new Manifests(found);
+  const reading = { files, found, manifests: new Manifests(found), named, rendered: new Set<string>() };
   for (const { types, read } of READERS) {
-    const own = paths.filter((path) => types.some((type) => type === fileType(path)));
-    if (own.length > 0) await read(own, { files, found, manifests, named });
+    const own = paths.filter((path) => {
+      const type = fileType(path);
+      return type && types.includes(type) && !files.chartTemplates.has(path) && !reading.rendered.has(path);
+    });
+    if (own.length > 0) await read(own, reading);
   }
-  manifests.finish();
+  reading.manifests.finish();
   return found;
 }

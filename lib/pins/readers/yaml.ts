@@ -1,6 +1,6 @@
 import { isAlias, isMap, isNode, isScalar, isSeq, parseAllDocuments, type Scalar, type YAMLMap } from 'yaml';
-import { MAX_NESTING, TOO_DEEP, UnreadableFile, type SourceFile } from '../source';
-import { itemsOf, listOf, NULL, type Lazy, type Value } from '../value';
+import { attempt, MAX_NESTING, TOO_DEEP, UnreadableFile, type SourceFile } from '../source';
+import { dictionary, itemsOf, listOf, NULL, type Lazy, type Value } from '../value';
 
 /** The documents of a YAML or JSON file, or of a part of a file. An alias shares its anchor's value, and so its pin. */
 export function readDocuments(source: SourceFile, from = 0, to = source.text.length): Value[] {
@@ -17,9 +17,25 @@ export function readDocuments(source: SourceFile, from = 0, to = source.text.len
     if (typeof value === 'boolean') return { type: 'bool', value, at };
     const written = (node.source ?? '').trim();
     const inside = text.slice(range?.[0], range?.[1]).lastIndexOf(written);
-    if (inside < 0) return { type: 'text', text: written, at };
+    const documents = node.type === 'BLOCK_LITERAL' ? () => embedded(node) : undefined;
+    if (inside < 0) return { type: 'text', text: written, at, documents };
     const start = offsetOf(node) + inside;
-    return { type: 'text', text: written, at: source.placeAt(start), start, bare: typeof value === 'number' };
+    return {
+      type: 'text',
+      text: written,
+      at: source.placeAt(start),
+      start,
+      bare: typeof value === 'number',
+      documents,
+    };
+  }
+
+  /** A block of text may be YAML itself, as a Kustomize patch is. */
+  function embedded({ range }: Scalar): Value[] {
+    const documents = attempt(() =>
+      readDocuments(source, from + text.indexOf('\n', range?.[0]) + 1, from + (range?.[1] ?? 0)),
+    );
+    return Array.isArray(documents) ? documents : [];
   }
 
   function map(node: YAMLMap, depth: number): Value {
@@ -51,6 +67,9 @@ export function readDocuments(source: SourceFile, from = 0, to = source.text.len
     if (isScalar(node)) value = scalar(node);
     else if (isMap(node)) value = map(node, depth);
     else if (isSeq(node)) value = listOf(node.items.map((item) => convert(item, depth + 1)));
+    // CloudFormation's `!Ref Name` is short for `{ Ref: Name }`.
+    const [inner, call] = [value, isNode(node) && /^!([A-Z]\w*)$/.exec(node.tag ?? '')?.[1]];
+    if (call) value = dictionary({ [call]: () => inner }, source.placeAt(offsetOf(node)));
     if (isNode(node) && node.anchor) anchors.set(node.anchor, value);
     return value;
   }

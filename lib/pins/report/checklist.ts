@@ -8,8 +8,10 @@ const EFFECTS: Readonly<Record<PinKind, string>> = {
   'eks-version': 'The control plane is upgraded in place, and the node groups that follow this version are replaced',
   'eks-ami-release': 'Every node is drained and replaced',
   'ami-id': 'Managed and Karpenter nodes are drained and replaced; self-managed ones only by an instance refresh',
+  'ami-name': 'Managed and Karpenter nodes are drained and replaced; self-managed ones only by an instance refresh',
   'eks-addon': "The add-on's pods are replaced",
   'k3s-version': 'k3s restarts on every selected node, servers first; no node is replaced',
+  'rke2-version': 'RKE2 restarts on every selected node, servers first; no node is replaced',
   'gke-version': 'A control plane is upgraded in place, and the nodes of a pool are drained and recreated',
   'aks-version': 'A control plane is upgraded in place, and the nodes of a pool are drained and reimaged',
 };
@@ -28,12 +30,12 @@ const minorOf =
   (...kinds: PinKind[]): Applies =>
   (bump) =>
     bump.minor && of(...kinds)(bump);
-const anyMinor = minorOf('eks-version', 'k3s-version', 'gke-version', 'aks-version');
+const anyMinor = minorOf('eks-version', 'k3s-version', 'rke2-version', 'gke-version', 'aks-version');
 const nodes: Applies = ({ kind }) => kind !== 'eks-addon';
-const k3s = of('k3s-version');
+const byPlan = of('k3s-version', 'rke2-version');
 
 function drainCommand(bump: Bump): string {
-  if (k3s(bump)) return 'patchwatch drain --by suc';
+  if (byPlan(bump)) return 'patchwatch drain --by suc';
   if (isKarpenter(bump)) return 'patchwatch drain --by karpenter';
   return of('gke-version', 'aks-version')(bump) ? 'patchwatch drain --by kubectl' : 'patchwatch drain';
 }
@@ -57,10 +59,11 @@ const BEFORE: readonly Step[] = [
     'Check that every replicated volume has a healthy replica on another node, and that no data lives only on a local disk.',
   ],
   [
-    k3s,
+    of('k3s-version'),
     'Back up the datastore and the server token: `k3s etcd-snapshot save` for etcd, or a copy of the SQLite or external database.',
   ],
-  [k3s, 'Make sure that GitOps sync will not prune or revert the upgrade Jobs, or change the Plans while they run.'],
+  [of('rke2-version'), 'Back up etcd and the server token: `rke2 etcd-snapshot save`.'],
+  [byPlan, 'Make sure that GitOps sync will not prune or revert the upgrade Jobs, or change the Plans while they run.'],
   [
     of('gke-version'),
     "Confirm that the version is offered in the cluster's location and release channel: `gcloud container get-server-config`.",
@@ -74,9 +77,12 @@ const BEFORE: readonly Step[] = [
 
 const AFTER: readonly Step[] = [
   [nodes, 'Every node is Ready, uncordoned and on the new version: `kubectl get nodes -o wide`.'],
-  [k3s, 'The upgrade Jobs have completed: `kubectl -n system-upgrade get plans,jobs`.'],
+  [byPlan, 'The upgrade Jobs have completed: `kubectl -n system-upgrade get plans,jobs`.'],
   [() => true, 'No pod is left Pending or crashing, and volumes and ingress are healthy: `kubectl get pods -A`.'],
-  [of('eks-version', 'eks-ami-release', 'ami-id', 'eks-addon'), '`patchwatch scan` no longer reports these resources.'],
+  [
+    of('eks-version', 'eks-ami-release', 'ami-id', 'ami-name', 'eks-addon'),
+    '`patchwatch scan` no longer reports these resources.',
+  ],
 ];
 
 export function checklistOf(bumps: readonly Bump[]): { before: string[]; after: string[] } {

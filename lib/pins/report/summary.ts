@@ -9,9 +9,10 @@ export function whereOf({ file, line }: Pick<PinUnchecked, 'file' | 'line'>): st
   return line === undefined ? file : `${file}:${line}`;
 }
 
-export function noPins({ pins, filesRead }: PinsReport): string | undefined {
+export function noPins({ pins, filesRead, otherFilesRead }: PinsReport): string | undefined {
   if (pins.length > 0) return undefined;
-  return `No pinned version was found in ${plural(filesRead, 'Terraform or YAML file')}, so no version was checked.`;
+  const others = otherFilesRead > 0 ? ` and ${plural(otherFilesRead, 'other file')}` : '';
+  return `No pinned version was found in ${plural(filesRead - otherFilesRead, 'Terraform or YAML file')}${others}, so no version was checked.`;
 }
 
 export function pinsConclusion(report: PinsReport): { text: string; tone: Tone } {

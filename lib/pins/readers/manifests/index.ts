@@ -1,11 +1,12 @@
 import { yamlComments } from '../../../text/yaml-comments';
 import type { Found } from '../../found';
 import { refuseUndecoded } from '../../source';
-import { field, itemsOf, textOf, unknown, type Value } from '../../value';
+import { field, itemsOf, textOf, textsIn, unknown, withTexts, type Text, type Value } from '../../value';
 import type { Reading } from '..';
 import { readDocuments } from '../yaml';
 import { findInClusterConfig } from './eksctl';
 import { findInNodeClass } from './karpenter';
+import { build } from './kustomize';
 import { readPlan, type UpgradePlan } from './plan';
 import { findInPlans } from './plan-pairs';
 
@@ -18,17 +19,20 @@ const KINDS = new Map([
   ['upgrade.cattle.io', 'Plan'],
 ]);
 
-/** A copy in which what Flux, envsubst or a template will fill in is unknown. */
-function withPlaceholders(value: Value): Value {
-  if (value.type === 'list') return { ...value, items: value.items.map((item) => () => withPlaceholders(item())) };
-  if (value.type === 'map') {
-    return {
-      ...value,
-      entries: new Map([...value.entries].map(([key, item]) => [key, () => withPlaceholders(item())])),
-    };
-  }
-  if (value.type !== 'text' || !/\$[{(A-Za-z_]|\{\{|<.*>/.test(value.text)) return value;
-  return unknown(value.text, `${value.text} is a placeholder`, value.at);
+/** What Flux, envsubst or a template will fill in is unknown. */
+function unlessPlaceholder(value: Text): Value {
+  return /\$[{(A-Za-z_]|\{\{|<.*>/.test(value.text)
+    ? unknown(value.text, `${value.text} is a placeholder`, value.at)
+    : value;
+}
+
+function unlisted(document: Value): Value[] {
+  return textOf(field(document, 'kind')) === 'List' ? itemsOf(field(document, 'items')) : [document];
+}
+
+function groupOf(document: Value): { group: string; meant: string } {
+  const [group = ''] = (textOf(field(document, 'apiVersion')) ?? '').split('/');
+  return { group, meant: group.normalize('NFKC').trim().toLowerCase() };
 }
 
 /** Takes Kubernetes-style documents, from YAML files or from Terraform. */
@@ -38,18 +42,18 @@ export class Manifests {
   constructor(private readonly found: Found) {}
 
   add(written: Value): void {
-    const documents = textOf(field(written, 'kind')) === 'List' ? itemsOf(field(written, 'items')) : [written];
-    for (const document of documents) if (document.type === 'map') this.addOne(withPlaceholders(document), document.at);
+    for (const document of unlisted(written))
+      if (document.type === 'map') this.addOne(withTexts(document, unlessPlaceholder), document.at);
   }
 
   private addOne(document: Value, at: UpgradePlan['site']['at']): void {
-    const [group = ''] = (textOf(field(document, 'apiVersion')) ?? '').split('/');
+    const { group, meant } = groupOf(document);
+    const expected = KINDS.get(meant);
+    if (!expected) return;
     const kind = textOf(field(document, 'kind')) ?? '';
     const name = textOf(field(document, 'metadata', 'name'));
     const site = { at, address: `${kind}/${name ?? '*'}`, resource: 'cluster' };
-    const meant = group.normalize('NFKC').trim().toLowerCase();
-    const expected = KINDS.get(meant);
-    if (expected && (group !== meant || kind !== expected)) {
+    if (group !== meant || kind !== expected) {
       this.found.gap(site, `kind "${kind}" of ${group} is not understood: only ${expected} of ${meant} is`);
     }
     if (group === 'eksctl.io' && kind === 'ClusterConfig')
@@ -60,7 +64,9 @@ export class Manifests {
     if (group === 'upgrade.cattle.io' && kind === 'Plan') {
       // Terraform's values belong to one world, so they are read now.
       const plan = readPlan(this.found, field(document, 'spec'), site, name);
-      if (plan) this.plans.set(`${at.file}:${at.line}:${plan.target?.at.file ?? ''}:${plan.target?.start ?? ''}`, plan);
+      const route = this.found.route?.();
+      const key = JSON.stringify([at, plan?.target?.at.file, plan?.target?.start, route?.paths]);
+      if (plan) this.plans.set(key, { ...plan, site: { ...site, route } });
     }
   }
 
@@ -70,14 +76,23 @@ export class Manifests {
   }
 }
 
-export function findInManifests(paths: readonly string[], { files, manifests, named }: Reading): void {
+export function findInManifests(paths: readonly string[], { files, found, manifests, named }: Reading): void {
+  const written = new Map<string, Value[]>();
   for (const path of paths) {
     const documents = files.parse(path, (source) => {
       // Zero bytes between the letters must not hide the hint, or a file with pins would be passed over in silence.
       if (!named.includes(path) && !MANIFEST_HINT.test(source.text.replaceAll('\0', ''))) return [];
       refuseUndecoded(source, yamlComments(source.text));
-      return readDocuments(source);
+      return readDocuments(source).flatMap(unlisted);
     });
-    for (const document of documents ?? []) manifests.add(document);
+    const own = documents?.filter((document) => KINDS.has(groupOf(document).meant)) ?? [];
+    if (own.length > 0) written.set(path, own);
   }
+  for (const built of build(files, paths, written)) {
+    const { document, by } = built;
+    found.route = by === undefined ? undefined : () => ({ paths: [by], assumed: [], alike: [] });
+    if (document !== built.written) found.dismiss(textsIn(field(built.written, 'spec')), 'every overlay replaces it');
+    manifests.add(document);
+  }
+  found.route = undefined;
 }

@@ -1,5 +1,6 @@
 import type { Found, Site } from '../../found';
-import { field, itemsOf, textOf, type Value } from '../../value';
+import { minorInImageName } from '../../image-names';
+import { field, itemsOf, NULL, textOf, type Value } from '../../value';
 
 /** An alias covers every architecture, and a release has the same name on each, so x86 stands for all. */
 const AMI_TYPES = new Map([
@@ -8,14 +9,21 @@ const AMI_TYPES = new Map([
   ['bottlerocket', 'BOTTLEROCKET_x86_64'],
 ]);
 
-export function findInNodeClass(found: Found, nodeClass: Value, site: Site): void {
+export const aliasAmiType = (alias: string): string | undefined => AMI_TYPES.get(alias.replace(/@.*/, ''));
+
+export function findInNodeClass(found: Found, nodeClass: Value, base: Site): void {
+  const [subnets = NULL] = itemsOf(field(nodeClass, 'spec', 'subnetSelectorTerms'));
+  const site = { ...base, discovers: textOf(field(subnets, 'tags', 'karpenter.sh/discovery')) };
   for (const term of itemsOf(field(nodeClass, 'spec', 'amiSelectorTerms'))) {
     const alias = field(term, 'alias');
     const [family = '', version] = (textOf(alias) ?? '').split('@');
     // The latest Amazon Linux 2 is its last.
     if (version !== 'latest' || family === 'al2') {
-      found.pin('eks-ami-release', alias, site, { alias: true, amiType: AMI_TYPES.get(family) });
+      found.pin('eks-ami-release', alias, site, { alias: true, amiType: aliasAmiType(family) });
     }
     found.pin('ami-id', field(term, 'id'), site);
+    // Any other name is that of an image of the user's own, whose newest build Karpenter takes.
+    const name = field(term, 'name');
+    if (minorInImageName(textOf(name) ?? '')) found.pin('ami-name', name, site);
   }
 }

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { groupBy } from '../../../model/collections';
 import type { Found } from '../../found';
+import { nearest } from '../../nearness';
 import { tagOf } from '../../versions';
 import type { UpgradePlan } from './plan';
 
@@ -33,7 +34,7 @@ function checkPair(found: Found, agent: UpgradePlan, server: UpgradePlan): void 
   }
 }
 
-/** Records the versions of k3s Plans, each agent's tied to its server's. */
+/** Records the versions of Plans, each agent's tied to its server's. */
 export function findInPlans(found: Found, plans: readonly UpgradePlan[]): void {
   const servers = plans.filter(({ role }) => role === 'server');
   const nearby = NEIGHBOURHOODS.map((keyOf) => ({
@@ -41,9 +42,9 @@ export function findInPlans(found: Found, plans: readonly UpgradePlan[]): void {
     groups: groupBy(servers, ({ site }) => keyOf(site.at.file)),
   }));
 
-  function serversOf({ site, waitsFor }: UpgradePlan): UpgradePlan[] {
+  function serversOf({ distribution, site, waitsFor }: UpgradePlan): UpgradePlan[] {
     for (const [distance, { keyOf, groups }] of nearby.entries()) {
-      const near = groups.get(keyOf(site.at.file)) ?? [];
+      const near = (groups.get(keyOf(site.at.file)) ?? []).filter((other) => other.distribution === distribution);
       if (distance === 2 && near.length > 1) break;
       const named = near.filter(({ name }) => name === waitsFor?.text);
       if (named.length > 0) return named;
@@ -53,19 +54,24 @@ export function findInPlans(found: Found, plans: readonly UpgradePlan[]): void {
   }
 
   for (const plan of plans) {
-    const { site, role, target, pinned } = plan;
+    const { distribution, site, role, target, pinned } = plan;
     const partners = role === 'agent' ? serversOf(plan) : [];
-    // Among several, as Terraform's environments give, its own is the one that is written beside it.
-    const server = partners.find((other) => other.target?.at.file === target?.at.file) ?? partners[0];
+    // Among several, as environments give, its own is the one that is built with it, or else written beside it.
+    const builtWith = partners.filter((other) => other.site.route?.paths.join() === site.route?.paths.join());
+    const [server] = nearest(
+      builtWith.length > 0 ? builtWith : partners,
+      (other) => other.target?.at.file ?? '',
+      target?.at.file ?? '',
+    );
     if (server) checkPair(found, plan, server);
     if (target && pinned)
-      found.pin('k3s-version', target, site, { follows: server?.pinned ? server.target : undefined });
+      found.pin(distribution.kind, target, site, { follows: server?.pinned ? server.target : undefined });
     if (role === 'agent' && !plan.prepares && !plan.partial) {
       found.finding(site, {
         check: 'plan-no-prepare',
         severity: 'warning',
         summary: `${site.address} has no prepare step, so agents can be upgraded before the servers`,
-        fix: `Add prepare: { image: rancher/k3s-upgrade, args: [prepare, ${server?.name ?? 'SERVER-PLAN'}] }.`,
+        fix: `Add prepare: { image: rancher/${distribution.name}-upgrade, args: [prepare, ${server?.name ?? 'SERVER-PLAN'}] }.`,
       });
     }
   }

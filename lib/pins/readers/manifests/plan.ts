@@ -2,13 +2,19 @@
 import type { Severity } from '../../../model/severity';
 import type { Found, Site } from '../../found';
 import { asText, field, isBlank, itemsOf, writtenAt, sliceOf, textOf, type Text, type Value } from '../../value';
-import { tagOf } from '../../versions';
+import { tagOf, type Distribution } from '../../versions';
 
 const ROLE = /^node-role\.kubernetes\.io\/(control-plane|master)$/;
 const DURATION = /^(0|(\d*\.?\d+(ns|us|µs|ms|s|m|h))+)$/;
 
-/** A Plan that upgrades k3s. */
+const DISTRIBUTIONS = [
+  { kind: 'k3s-version', name: 'k3s', clue: /k3s-upgrade|[+-]k3s\d|update\.k3s\.io/ },
+  { kind: 'rke2-version', name: 'rke2', clue: /rke2-upgrade|[+-]rke2r\d|update\.rke2\.io/ },
+] as const;
+
+/** A Plan that upgrades k3s or RKE2. */
 export interface UpgradePlan {
+  readonly distribution: (typeof DISTRIBUTIONS)[number];
   readonly site: Site;
   readonly name?: string;
   readonly role?: 'server' | 'agent';
@@ -65,7 +71,13 @@ function roleOf(selector: Value, report: Report): UpgradePlan['role'] {
 }
 
 /** An image's tag wins over `version`, and `version` over `channel`. */
-function targetOf(found: Found, spec: Value, site: Site): Pick<UpgradePlan, 'target' | 'pinned'> {
+function targetOf(
+  found: Found,
+  spec: Value,
+  site: Site,
+  kind: Distribution,
+  host: string,
+): Pick<UpgradePlan, 'target' | 'pinned'> {
   const [image, version, channel] = [
     asText(field(spec, 'upgrade', 'image')),
     field(spec, 'version'),
@@ -74,10 +86,10 @@ function targetOf(found: Found, spec: Value, site: Site): Pick<UpgradePlan, 'tar
   const tagAt = image?.text.search(/(?<=:)[^:/@]+$/) ?? -1;
   if (image && tagAt >= 0 && !image.text.includes('@')) {
     const tag = sliceOf(image, tagAt);
-    if (tagOf(textOf(version) ?? '') === tag.text) found.pin('k3s-version', version, site, { follows: tag });
+    if (tagOf(textOf(version) ?? '') === tag.text) found.pin(kind, version, site, { follows: tag });
     else {
       const summary = 'upgrade.image has a tag, which is installed whatever version says';
-      found.pin('k3s-version', version, site, { ineffective: { summary, fix: 'Remove the tag from the image.' } });
+      found.pin(kind, version, site, { ineffective: { summary, fix: 'Remove the tag from the image.' } });
     }
     return { target: tag, pinned: true };
   }
@@ -85,11 +97,17 @@ function targetOf(found: Found, spec: Value, site: Site): Pick<UpgradePlan, 'tar
   const text = asText(chosen);
   if (!text && !isBlank(chosen)) found.unresolved(chosen, site, 'the version');
   if (!text || chosen === version) return { target: text, pinned: true };
+  if (!/^https?:\/\//.test(text.text)) {
+    const summary = `the controller fetches channel as a URL, so with "${text.text}" ${site.address} upgrades nothing`;
+    const fix = `Set version, or write a full URL such as https://${host}/v1-release/channels/v1.35.`;
+    found.finding(site, { check: 'pin-invalid', severity: 'critical', summary, fix, current: text.text }, text.at);
+    return { pinned: false };
+  }
   const name = sliceOf(text, text.text.lastIndexOf('/') + 1);
   return { target: name, pinned: /^v1\.\d+$/.test(name.text) };
 }
 
-/** Checks what can be checked of a Plan alone. Gives nothing for one that upgrades something other than k3s. */
+/** Checks what can be checked of a Plan alone. Gives nothing for one that upgrades something else. */
 export function readPlan(found: Found, spec: Value, site: Site, name: string | undefined): UpgradePlan | undefined {
   const report: Report = (check, severity, summary, fix, at) => {
     found.finding(site, { check, severity, summary, fix }, at && writtenAt(at));
@@ -97,13 +115,9 @@ export function readPlan(found: Found, spec: Value, site: Site, name: string | u
   checkDrain(field(spec, 'drain'), report);
   const image = field(spec, 'upgrade', 'image');
   const clues = [image, field(spec, 'version'), field(spec, 'channel')];
-  if (
-    !clues.some((clue) =>
-      /k3s-upgrade|[+-]k3s\d|update\.k3s\.io/.test(clue.type === 'unknown' ? clue.id : (textOf(clue) ?? '')),
-    )
-  ) {
-    return undefined;
-  }
+  const texts = clues.map((clue) => (clue.type === 'unknown' ? clue.id : textOf(clue))).join(' ');
+  const distribution = DISTRIBUTIONS.find(({ clue }) => clue.test(texts));
+  if (!distribution) return undefined;
 
   const partial = isBlank(image);
   const prepare = field(spec, 'prepare');
@@ -115,19 +129,19 @@ export function readPlan(found: Found, spec: Value, site: Site, name: string | u
       ? 'server'
       : undefined;
   const role = roleOf(field(spec, 'nodeSelector'), report) ?? (waitsFor ? 'agent' : named);
-  const { target, pinned } = targetOf(found, spec, site);
+  const { target, pinned } = targetOf(found, spec, site, distribution.kind, `update.${distribution.name}.io`);
 
   if (!partial && isBlank(field(spec, 'serviceAccountName'))) {
     const summary = `${site.address} has no serviceAccountName, so its Jobs run as default and may not cordon or drain`;
     report('plan-service-account', 'warning', summary, 'Set serviceAccountName: system-upgrade.');
   }
   if (!partial && role !== 'server' && isBlank(field(spec, 'drain'))) {
-    const summary = `${site.address} restarts k3s without draining the node`;
+    const summary = `${site.address} restarts ${distribution.name} without draining the node`;
     report('plan-no-drain', 'info', summary, 'Add a drain, unless pods are meant to keep running through the restart.');
   }
   if (target && !pinned) {
     const summary = `${site.address} follows the ${target.text} channel, which moves to new minors unasked and can skip one`;
     report('pin-missing', 'info', summary, "Set version, or follow one minor's channel.", target);
   }
-  return { site, name, role, target, pinned, partial, prepares: !isBlank(prepare), waitsFor };
+  return { distribution, site, name, role, target, pinned, partial, prepares: !isBlank(prepare), waitsFor };
 }

@@ -1,4 +1,4 @@
-/** terraform-aws-modules/eks. Version 18 renamed its node groups, and 21 its other inputs. */
+/** terraform-aws-modules/eks and its forks. Version 18 renamed its node groups, and 21 its other inputs. */
 import { tagsOf, type Found, type Site, type Use } from '../../found';
 import {
   computed,
@@ -19,10 +19,16 @@ import type { Copy } from './instance';
 import { moduleSourceOf } from './modules';
 
 const RENAMED = ['cluster_version', 'kubernetes_version'] as const;
+export const VERSION_INPUTS: readonly string[] = RENAMED;
+/** A module that takes one of these is a fork, whatever it is called. */
+export const OWN_INPUTS: readonly string[] = ['eks_managed_node_groups', 'eks_managed_node_group_defaults'];
+
+const isOriginal = ({ block }: Copy): boolean => moduleSourceOf(block).includes('terraform-aws-modules/');
 
 /** Nothing when the constraint leaves it open, as `>= 19.0` does. */
 function isAtLeast21({ block, args }: Copy): boolean | undefined {
-  const constraint = /[?&]ref=v?(\d+\.[\d.]*)/.exec(moduleSourceOf(block))?.[1] ?? textOf(field(args, 'version')) ?? '';
+  const constraint =
+    /[?&](?:ref|version)=v?(\d+\.[\d.]*)/.exec(moduleSourceOf(block))?.[1] ?? textOf(field(args, 'version')) ?? '';
   for (const [, operator = '=', major, rest = ''] of constraint.matchAll(/(~>|[<>!]?=|[<>])?\s*v?(\d+)([\d.]*)/g)) {
     const isNew = Number(major) >= 21;
     if (operator === '=' || operator === '~>') return isNew;
@@ -80,11 +86,11 @@ function findInModuleGroup(
 }
 
 /** The entries of one of the module's maps. One that cannot be resolved is a gap. */
-function entriesOf(found: Found, site: Site, args: Value, input: string): [string, Value][] {
+function entriesOf(found: Found, site: Site, args: Value, input: string, follows?: Text): [string, Value][] {
   return elementsOf(field(args, input), site.at).flatMap(([key, entry]) => {
     const value = entry();
     if (!isOpaque(value)) return [[textOf(key) ?? '*', value]];
-    found.unresolved(value, site, input);
+    found.unresolved(value, site, input, { follows });
     return [];
   });
 }
@@ -103,7 +109,7 @@ function findInRoot(found: Found, copy: Copy, stated: boolean | undefined, isNew
   const [wrong, right] = isNew ? RENAMED : RENAMED.toReversed();
   const supportType = textOf(field(firstSet(args, 'upgrade_policy', 'cluster_upgrade_policy'), 'support_type'));
   const controlPlane = found.pin('eks-version', firstSet(args, right, wrong), site, { supportType });
-  if (stated !== undefined && !isBlank(field(args, wrong))) {
+  if (stated !== undefined && isOriginal(copy) && !isBlank(field(args, wrong))) {
     const summary = `this version of the module has no input ${wrong}: version 21 renamed ${RENAMED.join(' to ')}`;
     const finding = { check: 'pin-ineffective', severity: 'warning', summary, fix: `Call it ${right}.` } as const;
     found.finding(site, finding, controlPlane?.at);
@@ -117,7 +123,7 @@ function findInRoot(found: Found, copy: Copy, stated: boolean | undefined, isNew
     tags: { ...site.tags, ...tagsOf(field(entry, 'tags')) },
   });
   const addons = ['addons', 'cluster_addons'].flatMap((input) =>
-    entriesOf(found, site, args, input).map(([key, entry]) => () => {
+    entriesOf(found, site, args, input, controlPlane).map(([key, entry]) => () => {
       const addon = textOf(field(entry, 'name')) ?? key;
       found.pin('eks-addon', field(entry, 'addon_version'), inside(input, key, `addon/${addon}`, entry), {
         addon,
@@ -126,7 +132,7 @@ function findInRoot(found: Found, copy: Copy, stated: boolean | undefined, isNew
     }),
   );
   const groups = GROUPS.flatMap(([input, defaults, kind]) =>
-    entriesOf(found, site, args, input).map(([key, entry]) => () => {
+    entriesOf(found, site, args, input, controlPlane).map(([key, entry]) => () => {
       const read = (name: string): Value => member(entry, name) ?? field(args, defaults, name);
       const at = inside(input, key, `${kind}/${textOf(field(entry, 'name')) ?? key}`, entry);
       findInModuleGroup({ found, isNew, controlPlane }, at, read, kind === 'nodegroup');
@@ -140,9 +146,10 @@ export function findInEksModule(found: Found, copy: Copy): void {
   const { args, block } = copy;
   if (textOf(firstSet(args, 'create', 'create_eks')) === 'false') return;
   const stated = isAtLeast21(copy);
-  const isNew = stated ?? !args.entries.has('cluster_version');
+  // A fork may number its versions afresh, so it is taken for the newer only where its number says so.
+  const isNew = stated ?? (isOriginal(copy) && !args.entries.has('cluster_version'));
   const part = /\/\/modules\/([\w-]+)/.exec(moduleSourceOf(block))?.[1];
-  if (part === undefined) findInRoot(found, copy, stated, isNew);
+  if (part === undefined || (part === 'eks' && !isOriginal(copy))) findInRoot(found, copy, stated, isNew);
   else if (part.endsWith('managed-node-group')) {
     const managed = part.startsWith('eks-');
     const name = textOf(field(args, 'name')) ?? block.labels.join();

@@ -4,9 +4,10 @@ import { asText, field, isBlank, NULL, textOf, type OwnerBlock, type Text, type 
 import { findInGroup } from '../nodegroup';
 import type { Copy } from './instance';
 import { moduleSourceOf } from './modules';
+import { constantOf } from './syntax';
 
-/** From the registry or from git, the root module or one of its own. */
-export const EKS_MODULE = /(^|[/:])terraform-aws-modules\/(eks\/aws|terraform-aws-eks(\.git)?)($|[/?])/;
+/** From a registry or from git, the original or a fork, the root module or one of its own. */
+export const EKS_MODULE = /(^|[/:])[\w.-]+\/(eks\/aws|terraform-aws-eks(\.git)?)($|[/?])/;
 
 export function ownerOf(value: Value): OwnerBlock | undefined {
   return 'owner' in value ? value.owner : undefined;
@@ -61,6 +62,24 @@ export function clusterSite(copy: Copy): Site {
     region: instance.regionOf(copy),
     tags: tagsOf(field(args, 'tags')),
   };
+}
+
+/** Terraform applies no change to an argument under `ignore_changes`, so its literal is only the first value. */
+export function holdIgnored(found: Found, { block, args, address }: Copy): void {
+  const lifecycle = block.body.get('lifecycle');
+  const [settings] = lifecycle?.type === 'tuple' ? lifecycle.items : [];
+  const list =
+    settings?.type === 'object'
+      ? settings.entries.find(([key]) => constantOf(key) === 'ignore_changes')?.[1]
+      : undefined;
+  const names = (list?.type === 'tuple' ? list.items : [list]).map((item) =>
+    item?.type === 'name' ? item.name : constantOf(item),
+  );
+  for (const key of [...args.entries.keys()].filter((one) => one.endsWith('version'))) {
+    const literal = names.includes(key) || names.includes('all') ? asText(field(args, key)) : undefined;
+    if (literal)
+      found.hold([literal], `${address} has ${key} under ignore_changes, so a new value would change nothing`);
+  }
 }
 
 export function findInCluster(found: Found, copy: Copy): void {

@@ -1,9 +1,10 @@
 import type { Place } from '../../result';
 import {
-  computed,
   derived,
   dictionary,
   isOpaque,
+  joined,
+  computed,
   lazy,
   member,
   NULL,
@@ -11,21 +12,31 @@ import {
   unknown,
   type Dictionary,
   type Lazy,
+  type Span,
   type Unknown,
   type Value,
 } from '../../value';
-import { callBuiltin, elementsOf, index } from './functions';
-import type { Body, Expr, ForExpr, Heredoc } from './syntax';
+import { callBuiltin, elementsOf, index, type Call } from './functions';
+import type { Body, Expr, ForExpr } from './syntax';
 import type { World } from './worlds';
+
+/** What depends on the folder in which an expression stands. */
+export interface Host {
+  /** Nothing for a function that needs no folder. */
+  call(name: string, call: Call, scope: Scope): Value | undefined;
+  textOf(heredoc: Span, scope: Scope): Value;
+}
 
 export interface Scope {
   readonly world: World;
+  readonly host: Host;
   lookUp(name: string, at: Place): Value;
 }
 
 export function within(outer: Scope, names: Readonly<Record<string, Lazy>>): Scope {
   return {
     world: outer.world,
+    host: outer.host,
     lookUp: (name, at) => (Object.hasOwn(names, name) ? names[name]?.() : undefined) ?? outer.lookUp(name, at),
   };
 }
@@ -70,15 +81,13 @@ function template(parts: readonly Value[], at: Place, world: World): Value {
   world.spend(texts.reduce((sum, { length }) => sum + (length >> 4), 0));
   const opaque = parts.find(({ type }) => type === 'fault') ?? parts.find(isOpaque);
   if (opaque?.type === 'unknown') return { ...derived(opaque, ''), id: texts.join(''), floats: false };
-  return opaque ?? computed(texts.join(''), at);
-}
-
-function heredoc({ source, from, to }: Heredoc): Value {
-  const raw = source.text.slice(from, to);
-  const start = from + raw.length - raw.trimStart().length;
-  const at = source.placeAt(start);
-  if (/[$%]\{/.test(raw)) return unknown(`${at.file}@${from}`, 'a heredoc with interpolations is not evaluated', at);
-  return { type: 'text', text: raw.trim(), at, start };
+  return (
+    opaque ??
+    joined(
+      parts.map((part, i) => (part.type === 'text' ? part : computed(texts[i] ?? '', at))),
+      at,
+    )
+  );
 }
 
 export function evaluate(expr: Expr, scope: Scope): Value {
@@ -106,7 +115,7 @@ export function evaluate(expr: Expr, scope: Scope): Value {
         world,
       );
     case 'heredoc':
-      return heredoc(expr);
+      return scope.host.textOf(expr, scope);
     case 'for':
       return loop(expr, scope);
     case 'if': {
@@ -117,7 +126,8 @@ export function evaluate(expr: Expr, scope: Scope): Value {
       const args = expr.args.map(later);
       const last = expr.spread ? args.pop()?.() : undefined;
       if (last) args.push(...elementsOf(last, expr.at).map(([, item]) => item));
-      return callBuiltin(expr.name, { args, world, at: expr.at });
+      const call = { args, world, at: expr.at };
+      return scope.host.call(expr.name, call, scope) ?? callBuiltin(expr.name, call);
     }
   }
 }

@@ -141,6 +141,21 @@ function onText(change: (text: string, other: string) => string): Builtin {
   };
 }
 
+function decode(name: string): Builtin {
+  return (_, arg) => {
+    const text = arg(0);
+    if ('documents' in text && text.documents) return text.documents()[0] ?? NULL;
+    return text.type === 'unknown'
+      ? { ...derived(text, name), reason: `${name}() is not evaluated, since ${text.reason}` }
+      : undefined;
+  };
+}
+
+const encode: Builtin = ({ at }, arg) => ({
+  ...unknown(`${at.file}:${at.line}`, 'it is an encoded document', at),
+  documents: () => [arg(0)],
+});
+
 const BUILTINS = new Map<string, Builtin>(
   Object.entries({
     tostring: same,
@@ -151,10 +166,16 @@ const BUILTINS = new Map<string, Builtin>(
     sensitive: same,
     nonsensitive: same,
     merge,
+    yamldecode: decode('yamldecode'),
+    jsondecode: decode('jsondecode'),
+    yamlencode: encode,
+    jsonencode: encode,
+    chomp: same,
     trimspace: onText((text) => text.trim()),
     lower: onText((text) => text.toLowerCase()),
     upper: onText((text) => text.toUpperCase()),
     trimprefix: onText((text, prefix) => (text.startsWith(prefix) ? text.slice(prefix.length) : text)),
+    trimsuffix: onText((text, suffix) => (suffix && text.endsWith(suffix) ? text.slice(0, -suffix.length) : text)),
     try: (call) => first(call, ({ type }) => type !== 'fault'),
     coalesce: (call) => first(call, (value) => !isBlank(value)),
     can: (_, arg) => (arg(0).type === 'unknown' ? undefined : bool(arg(0).type !== 'fault')),
@@ -204,6 +225,6 @@ export function callBuiltin(name: string, call: Call): Value {
   );
   const id = `${name}(${ids.join()})`.slice(0, 500);
   const open = values.find((value) => value.type === 'unknown');
-  if (open && (BUILTINS.has(name) || (open.floats && name === 'jsondecode'))) return { ...derived(open, ''), id };
+  if (open && BUILTINS.has(name)) return { ...derived(open, ''), id };
   return unknown(id, `${/^\w/.test(name) ? `${name}()` : `the operator ${name}`} is not evaluated`, call.at);
 }

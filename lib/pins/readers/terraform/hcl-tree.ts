@@ -183,9 +183,9 @@ export class Converter {
     return { type, labels, inner: parts.find((part) => part.type === 'body') };
   }
 
-  body(node: Node | undefined): Body {
+  body(parts: readonly Node[]): Body {
     const body = new Map<string, Expr>();
-    for (const part of partsOf(node)) {
+    for (const part of parts) {
       const at = this.at(part);
       if (part.type === 'attribute') {
         const [name, ...value] = partsOf(part);
@@ -195,7 +195,7 @@ export class Converter {
         continue;
       }
       const { type, labels, inner } = this.header(part);
-      const nested = this.nested(part, () => this.body(inner));
+      const nested = this.nested(part, () => this.body(partsOf(inner)));
       const [name = '', over, content] = [labels[0], nested.get('for_each'), nested.get('content')];
       if (type === 'dynamic' && over && content?.type === 'tuple' && content.items[0]) {
         const iterator = nested.get('iterator');
@@ -212,14 +212,14 @@ export class Converter {
     return body;
   }
 
-  blocks(node: Node | undefined, wanted: (type: string, labels: readonly string[]) => boolean): Block[] {
-    return partsOf(node).flatMap((part) => {
+  blocks(parts: readonly Node[], wanted: (type: string, labels: readonly string[]) => boolean): Block[] {
+    return parts.flatMap((part) => {
       if (part.type !== 'block') {
         this.chain(part, partsOf(part).slice(1));
         throw new UnreadableFile('the file does not parse: an argument stands outside any block', this.at(part).line);
       }
       const { type, labels, inner } = this.header(part);
-      return wanted(type, labels) ? { type, labels, body: this.body(inner), at: this.at(part) } : [];
+      return wanted(type, labels) ? { type, labels, body: this.body(partsOf(inner)), at: this.at(part) } : [];
     });
   }
 }

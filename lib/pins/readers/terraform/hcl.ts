@@ -3,6 +3,7 @@ import { basename, join } from 'node:path';
 import { Language, Parser, type Node } from 'web-tree-sitter';
 import { SECOND } from '../../../model/time';
 import { refuseUndecoded, UnreadableFile, type SourceFile } from '../../source';
+import type { Span } from '../../value';
 import { Converter, partsOf } from './hcl-tree';
 import type { Block, Body, Expr } from './syntax';
 
@@ -76,14 +77,35 @@ export function readHclBlocks(
   source: SourceFile,
   wanted: (type: string, labels: readonly string[]) => boolean,
 ): Block[] {
-  return parse(parser, source, source.text, 0, (converter, body) => converter.blocks(body, wanted));
+  return parse(parser, source, source.text, 0, (converter, body) => converter.blocks(partsOf(body), wanted));
 }
 
 export function readHclArguments(parser: Parser, source: SourceFile): Body {
-  return parse(parser, source, source.text, 0, (converter, body) => converter.body(body));
+  return parse(parser, source, source.text, 0, (converter, body) => converter.body(partsOf(body)));
+}
+
+/** A Terragrunt file has arguments beside its blocks. */
+export interface HclFile {
+  readonly blocks: readonly Block[];
+  readonly body: Body;
+}
+
+export function readHclFile(parser: Parser, { source, from, to }: Span, wanted: (type: string) => boolean): HclFile {
+  return parse(parser, source, source.text.slice(from, to), from, (converter, body) => {
+    const parts = partsOf(body);
+    return {
+      blocks: converter.blocks(
+        parts.filter(({ type }) => type === 'block'),
+        wanted,
+      ),
+      body: converter.body(parts.filter(({ type }) => type !== 'block')),
+    };
+  });
 }
 
 /** A string of a `.tf.json` file, which may hold interpolations. `start` is the offset of its first character. */
 export function readHclTemplate(parser: Parser, source: SourceFile, text: string, start: number): Expr | undefined {
-  return parse(parser, source, `x="${text}"`, start - 'x="'.length, (converter, body) => converter.body(body).get('x'));
+  return parse(parser, source, `x="${text}"`, start - 'x="'.length, (converter, body) =>
+    converter.body(partsOf(body)).get('x'),
+  );
 }

@@ -1,12 +1,10 @@
 import type { Place } from '../../result';
 import {
   computed,
-  derived,
   dictionary,
   fault,
   field,
   isBlank,
-  isOpaque,
   lazy,
   member,
   NULL,
@@ -16,16 +14,26 @@ import {
   type Lazy,
   type Value,
 } from '../../value';
-import { argumentsOf, atApply, evaluate, within, withOptionals, type Scope } from './evaluate';
+import type { Documents } from './documents';
+import { argumentsOf, atApply, evaluate, within, withOptionals, type Host, type Scope } from './evaluate';
 import { elementsOf } from './functions';
+import { lookedUp } from './lookups';
 import { moduleSourceOf, type Module, type Modules } from './modules';
 import { constantOf, type Block, type Expr } from './syntax';
 import type { VarFileChoice } from './tfvars';
+import type { VariableLog } from './variables';
 import { TooComplex, type World } from './worlds';
 
 const MAX_MODULE_DEPTH = 20;
 const MAX_COUNT = 100;
-const NAMES = new Set(['id', 'name', 'cluster_name', 'cluster_id']);
+const NAMES = new Set(['id', 'name', 'cluster_name', 'cluster_id', 'eks_cluster_id']);
+
+/** What the instances of one run share. */
+export interface Context {
+  readonly modules: Modules;
+  readonly documents: Documents;
+  readonly variables: VariableLog;
+}
 
 /** One of the copies that `count` or `for_each` makes of a block. */
 export interface Copy {
@@ -45,15 +53,29 @@ function namespace(at: Place, rest: (key: string) => Value): Value {
 export class Instance implements Scope {
   private readonly cache = new Map<string, Lazy>();
   private readonly depth: number;
+  readonly host: Host;
+  /** The folder in which Terraform runs. */
+  private readonly root: string;
 
   constructor(
     readonly world: World,
-    private readonly modules: Modules,
+    private readonly context: Context,
     readonly module: Module,
     private readonly inputs: { readonly caller: Copy } | { readonly varFiles: VarFileChoice },
   ) {
     this.depth = 'caller' in inputs ? inputs.caller.instance.depth + 1 : 0;
     if (this.depth > MAX_MODULE_DEPTH) throw new TooComplex();
+    this.root = 'caller' in inputs && this.caller === 'module' ? inputs.caller.instance.root : module.folder;
+    this.host = {
+      call: (name, call, scope) => context.documents.call(name, call, this.root, scope),
+      textOf: (heredoc, scope) => context.documents.textOf(heredoc, scope),
+    };
+  }
+
+  /** A Terragrunt unit is a call without a label. */
+  private get caller(): 'module' | 'terragrunt' | undefined {
+    if (!('caller' in this.inputs)) return undefined;
+    return this.inputs.caller.block.labels.length > 0 ? 'module' : 'terragrunt';
   }
 
   private get prefix(): string {
@@ -81,6 +103,8 @@ export class Instance implements Scope {
         });
       case 'terraform':
         return namespace(at, (key) => atApply(`terraform.${key}`, '', at));
+      case 'path':
+        return namespace(at, (key) => computed(key === 'module' ? this.module.folder : this.root, at));
       case 'module':
         return blocks(name, name);
       case 'data':
@@ -93,23 +117,27 @@ export class Instance implements Scope {
   private variable(name: string, at: Place): Value {
     const block = this.module.named.get(`variable.${name}`);
     const fallback = block?.body.get('default');
-    let value: Value | undefined;
+    let [value, isDefault]: [Value | undefined, boolean] = [undefined, false];
     if ('caller' in this.inputs) {
       value = member(this.inputs.caller.args, name);
       const nullable = block?.body.get('nullable');
       if (value?.type === 'null' && nullable && textOf(evaluate(nullable, this)) === 'false') value = undefined;
+      isDefault = !value;
       value ??= fallback && evaluate(fallback, this);
     } else {
       const expr = this.inputs.varFiles.valueOf(name, fallback);
       if (expr === 'never') return { ...fault(`var.${name} has no value`), assumed: true };
+      isDefault = expr === fallback;
       value = expr && evaluate(expr, this);
     }
+    if (block) this.context.variables.note(this.module, block, value, { isDefault, caller: this.caller });
     if (value) return withOptionals(value, block?.body.get('type'), this);
     const reason = block ? `var.${name} has no default, and no tfvars file sets it` : `var.${name} is not declared`;
     return unknown(`${this.prefix}var.${name}`, reason, at);
   }
 
-  copiesOf(block: Block): Copy[] {
+  /** `size` stands in for the block's `count`. */
+  copiesOf(block: Block, size?: number): Copy[] {
     const { body, at, type, labels } = block;
     const base = this.prefix + (type === 'resource' ? labels : [type, ...labels]).join('.');
     const copy = (scope: Scope, key?: string, suffix = ''): Copy => {
@@ -135,7 +163,7 @@ export class Instance implements Scope {
       });
     }
     if (!count) return [copy(this)];
-    const size = Number(textOf(evaluate(count, this)));
+    size ??= Number(textOf(evaluate(count, this)));
     const indexes: Value[] =
       size <= MAX_COUNT
         ? Array.from({ length: size }, (_, i) => computed(String(i), at))
@@ -148,8 +176,8 @@ export class Instance implements Scope {
 
   /** The local module that a copy calls. */
   enter(caller: Copy): Instance | undefined {
-    const module = this.modules.calledBy(this.module, caller.block);
-    return module && new Instance(this.world, this.modules, module, { caller });
+    const module = this.context.modules.calledBy(this.module, caller.block);
+    return module && new Instance(this.world, this.context, module, { caller });
   }
 
   private reference(block: Block | undefined, name: string, at: Place): Value {
@@ -211,23 +239,10 @@ function aliasOf(provider: Expr | undefined): string | undefined {
 
 /** The outputs of a registry module that only repeat an input. */
 function moduleOutput(args: Dictionary, key: string): Value {
-  const inputs =
-    key === 'cluster_version' ? [key, 'kubernetes_version'] : NAMES.has(key) ? ['cluster_name', 'name'] : [];
+  const inputs = key.endsWith('cluster_version')
+    ? ['cluster_version', 'kubernetes_version']
+    : NAMES.has(key)
+      ? ['cluster_name', 'name']
+      : [];
   return inputs.map((input) => field(args, input)).find((value) => !isBlank(value)) ?? NULL;
-}
-
-/** A data source that asks for the newest version floats. Where it takes a prefix, the prefix is the pin. */
-function lookedUp(type: string, args: Dictionary, open: ReturnType<typeof atApply>): Value {
-  const floating = { ...derived(open, ''), floats: true };
-  if (type === 'google_container_engine_versions' || type === 'azurerm_kubernetes_service_versions') {
-    const prefix = field(args, 'version_prefix');
-    if (isBlank(prefix)) return floating;
-    return /latest_\w*version$/.test(open.id) && !open.id.includes('release_channel') ? prefix : open;
-  }
-  if (type === 'aws_ssm_parameter') {
-    const name = field(args, 'name');
-    const path = name.type === 'unknown' ? name.id : isOpaque(name) ? '' : (textOf(name) ?? '');
-    return /^\/aws\/service\/.*(recommended|latest)/.test(path) ? floating : open;
-  }
-  return type === 'aws_eks_addon_version' || textOf(field(args, 'most_recent')) === 'true' ? floating : open;
 }

@@ -2,10 +2,11 @@ import { realpathSync, statSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import type { Parser } from 'web-tree-sitter';
 import { groupBy } from '../../../model/collections';
-import { fileType, type Files } from '../../files';
+import { fileType } from '../../file-types';
+import type { Reading } from '..';
 import { readHclBlocks } from './hcl';
 import { readJsonBlocks } from './json';
-import { constantOf, type Block, type Expr } from './syntax';
+import { constantOf, literalsIn, type Block, type Expr } from './syntax';
 
 /** The resources and data sources that hold a pin, or that one may pass through. The rest are not even converted. */
 const KEPT =
@@ -24,6 +25,12 @@ export interface Module {
   readonly named: ReadonlyMap<string, Block>;
   readonly locals: ReadonlyMap<string, Expr>;
   readonly providers: readonly Block[];
+  /** The providers that it configures or has resources of, such as `aws`. */
+  readonly clouds: ReadonlySet<string>;
+}
+
+export function emptyModule(folder: string): Module {
+  return { folder, blocks: [], named: new Map(), locals: new Map(), providers: [], clouds: new Set() };
 }
 
 const addressOf = ({ type, labels }: Block): string => [type, ...labels].join('.');
@@ -36,7 +43,7 @@ export class Modules {
   private readonly called = new Map<Block, Module | undefined>();
 
   constructor(
-    private readonly files: Files,
+    private readonly reading: Reading,
     private readonly parser: Parser,
     paths: readonly string[],
   ) {
@@ -49,19 +56,42 @@ export class Modules {
     const active = paths.filter(
       (path) => !/\.tf(\.json)?$/.test(path) || !present.has(path.replace(/\.tf(\.json)?$/, '.tofu$1')),
     );
+    const { files, found } = this.reading;
+    for (const path of paths.filter((one) => !active.includes(one)))
+      found.dismissed.push({
+        file: files.targetOf(path),
+        reason: 'OpenTofu reads the .tofu file of the same name instead',
+      });
+    const clouds = new Set<string>();
+    const noting: typeof wanted = (type, labels) => {
+      if (/^(provider|resource|data)$/.test(type)) clouds.add(labels[0]?.replace(/[_-].*/, '') ?? '');
+      return wanted(type, labels);
+    };
     const blocks: Block[] = [];
     const named = new Map<string, Block>();
     for (const path of active.toSorted((a, b) => Number(isOverride(a)) - Number(isOverride(b)))) {
       const read = path.endsWith('.json') ? readJsonBlocks : readHclBlocks;
-      for (const block of this.files.parse(path, (source) => read(this.parser, source, wanted)) ?? []) {
+      for (const block of files.parse(path, (source) => read(this.parser, source, noting)) ?? []) {
         const base = isOverride(path) ? named.get(addressOf(block)) : undefined;
+        if (base)
+          found.dismiss(
+            [...block.body.keys()].flatMap((key) => literalsIn(base.body.get(key))),
+            'an override file replaces it',
+          );
         const merged = base ? { ...base, body: new Map([...base.body, ...block.body]) } : block;
         blocks[base ? blocks.indexOf(base) : blocks.length] = merged;
         named.set(addressOf(block), merged);
       }
     }
     const locals = new Map(blocks.flatMap(({ type, body }) => (type === 'locals' ? [...body] : [])));
-    const module = { folder, blocks, named, locals, providers: blocks.filter(({ type }) => type === 'provider') };
+    const module = {
+      folder,
+      blocks,
+      named,
+      locals,
+      clouds,
+      providers: blocks.filter(({ type }) => type === 'provider'),
+    };
     this.loaded.set(folder, module);
     return module;
   }
@@ -81,7 +111,8 @@ export class Modules {
     } catch {
       return undefined;
     }
-    const configs = (): string[] => this.files.list(folder, 'shallow').filter((file) => fileType(file) === 'config');
+    const configs = (): string[] =>
+      this.reading.files.list(folder, 'shallow').filter((file) => fileType(file) === 'config');
     const module = this.loaded.get(folder) ?? this.load(folder, configs());
     return module.blocks.length > 0 ? module : undefined;
   }

@@ -1,7 +1,6 @@
 /** Terraform's syntax, whether it was written as HCL or as JSON. */
 import type { Place } from '../../result';
-import type { SourceFile } from '../../source';
-import type { Value } from '../../value';
+import { textsIn, type Span, type Text, type Value } from '../../value';
 
 export interface ObjectExpr {
   readonly type: 'object';
@@ -23,11 +22,8 @@ export interface ForExpr {
   readonly at: Place;
 }
 
-export interface Heredoc {
+export interface Heredoc extends Span {
   readonly type: 'heredoc';
-  readonly source: SourceFile;
-  readonly from: number;
-  readonly to: number;
 }
 
 export type Expr =
@@ -65,6 +61,31 @@ export function constant(text: string, at: Place): Expr {
 
 export function constantOf(expr: Expr | undefined): string | undefined {
   return expr?.type === 'value' && expr.value.type === 'text' ? expr.value.text : undefined;
+}
+
+/** The values that are written out in an expression. */
+export function literalsIn(expr: Expr | undefined): Text[] {
+  switch (expr?.type) {
+    case 'value':
+      return textsIn(expr.value);
+    case 'tuple':
+      return expr.items.flatMap(literalsIn);
+    case 'object':
+      return expr.entries.flatMap(([, value]) => literalsIn(value));
+    case 'call':
+      return expr.args.flatMap(literalsIn);
+    default:
+      return [];
+  }
+}
+
+/** Whether a block says outright that it makes nothing. */
+export function isSwitchedOff({ type, body }: Block): boolean {
+  const create = type === 'module' ? body.get('create') : undefined;
+  return (
+    constantOf(body.get('count')) === '0' ||
+    (create?.type === 'value' && create.value.type === 'bool' && !create.value.value)
+  );
 }
 
 export function objectOf(body: Body, at: Place): ObjectExpr {

@@ -1,11 +1,14 @@
 import { basename, dirname } from 'node:path';
-import { groupBy } from '../../../model/collections';
+import { groupBy, unique } from '../../../model/collections';
+import { upwards } from '../../files';
 import type { Module } from './modules';
 import type { Body, Expr } from './syntax';
 import type { World } from './worlds';
 
 export interface VarFile {
   readonly path: string;
+  /** As reports name it. */
+  readonly name: string;
   readonly values: Body;
 }
 
@@ -20,39 +23,57 @@ export interface Inputs {
 
 export const noInputs = (): Inputs => ({ automatic: new Map(), optional: new Map(), optionalFiles: new Set() });
 
-function* upwards(start: string): Generator<string> {
-  let folder = start;
-  for (; folder !== dirname(folder); folder = dirname(folder)) yield folder;
-  yield folder;
-}
+const isDefaultFile = ({ path }: Pick<VarFile, 'path'>): boolean => /^terraform\.tfvars(\.json)?$/.test(basename(path));
 
-const isDefaultFile = ({ path }: VarFile): boolean => /^terraform\.tfvars(\.json)?$/.test(basename(path));
+/** Whether Terraform loads a file of its own folder unasked. */
+export const isAutomatic = (path: string): boolean => isDefaultFile({ path }) || /\.auto\.tfvars(\.json)?$/.test(path);
+
+/** Whether each environment's file sets a variable. A file that shares no variable with those is a layer of them all. */
+export function isAlwaysSet({ optional, optionalFiles }: Inputs, name: string): boolean {
+  const setters = optional.get(name) ?? [];
+  const theirs = new Set(setters.flatMap(({ values }) => [...values.keys()]));
+  return (
+    setters.length > 0 &&
+    [...optionalFiles].every(({ values }) => values.has(name) || ![...values.keys()].some((key) => theirs.has(key)))
+  );
+}
 
 /**
  * Gives each value to the nearest modules that declare its variable: going up from the file, a folder that declares it,
  * or else the root modules below that folder. So one stack's `cluster_version` is not taken for another's.
+ * A root further down shares the value if it has no default and no var file of its own that sets it.
  */
 export function assignVarFiles(
   files: readonly VarFile[],
   modules: readonly Module[],
   roots: readonly Module[],
-): { inputs: Map<Module, Inputs>; unclaimed: [string, Expr][] } {
+): Map<Module, Inputs> {
   const byFolder = new Map(modules.map((module) => [module.folder, module]));
   const declarations = roots.flatMap((root) =>
     root.blocks
       .filter(({ type }) => type === 'variable')
-      .flatMap(({ labels }) =>
-        [...upwards(root.folder)].map((folder) => ({ key: `${folder}\0${labels.join()}`, root })),
-      ),
+      .flatMap(({ labels }) => upwards(root.folder).map((folder) => ({ key: `${folder}\0${labels.join()}`, root }))),
   );
   const below = groupBy(declarations, ({ key }) => key);
+  const setWithin = new Set(
+    [...groupBy(files, ({ path }) => dirname(path))].flatMap(([start, own]) =>
+      unique(own.flatMap(({ values }) => [...values.keys()])).flatMap((name) =>
+        upwards(start).map((folder) => `${folder}\0${name}`),
+      ),
+    ),
+  );
 
   function ownersOf(file: VarFile, name: string): Module[] {
     for (const folder of upwards(dirname(file.path))) {
       const here = byFolder.get(folder);
-      if (here?.named.has(`variable.${name}`)) return [here];
-      const under = below.get(`${folder}\0${name}`);
-      if (under) return under.map(({ root }) => root);
+      const under = below.get(`${folder}\0${name}`)?.map(({ root }) => root);
+      const lacks = (root: Module): boolean =>
+        root !== here &&
+        !root.named.get(`variable.${name}`)?.body.has('default') &&
+        !setWithin.has(`${root.folder}\0${name}`);
+      if (here?.named.has(`variable.${name}`))
+        return [here, ...(isAutomatic(file.path) ? [] : (under ?? []).filter(lacks))];
+      if (under) return under;
       // Terraform loads such a file for its own folder's resources, and for no others.
       if (here?.blocks.length && isDefaultFile(file)) break;
     }
@@ -60,16 +81,12 @@ export function assignVarFiles(
   }
 
   const inputs = new Map<Module, Inputs>();
-  const unclaimed: [string, Expr][] = [];
   for (const file of files.toSorted((a, b) => Number(isDefaultFile(b)) - Number(isDefaultFile(a)))) {
-    const isAutomatic = isDefaultFile(file) || /\.auto\.tfvars(\.json)?$/.test(file.path);
     for (const [name, expr] of file.values) {
-      const owners = ownersOf(file, name);
-      if (owners.length === 0) unclaimed.push([name, expr]);
-      for (const owner of owners) {
+      for (const owner of ownersOf(file, name)) {
         const own = inputs.get(owner) ?? noInputs();
         inputs.set(owner, own);
-        if (isAutomatic && dirname(file.path) === owner.folder) own.automatic.set(name, expr);
+        if (isAutomatic(file.path) && dirname(file.path) === owner.folder) own.automatic.set(name, expr);
         else {
           if (!own.optional.get(name)?.push(file)) own.optional.set(name, [file]);
           own.optionalFiles.add(file);
@@ -77,7 +94,7 @@ export function assignVarFiles(
       }
     }
   }
-  return { inputs, unclaimed };
+  return inputs;
 }
 
 /** Which `-var-file`s one world passes. Files that set a variable in common are alternatives; others may be layers. */
@@ -89,6 +106,18 @@ export class VarFileChoice {
     private readonly inputs: Inputs,
     private readonly world: World,
   ) {}
+
+  passed(): string[] {
+    return this.chosen.map(({ name }) => name);
+  }
+
+  /** The files that would change nothing in this world, if it has passed none. */
+  alike(): string[] {
+    if (this.chosen.length > 0) return [];
+    return [...this.inputs.optionalFiles]
+      .filter(({ values }) => ![...this.settled].some((key) => values.has(key)))
+      .map(({ name }) => name);
+  }
 
   /** `never` means that nobody runs Terraform this way: the variable needs a var file, and this world passes none. */
   valueOf(name: string, fallback: Expr | undefined): Expr | 'never' | undefined {

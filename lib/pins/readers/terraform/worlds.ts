@@ -35,6 +35,11 @@ export class World {
     return known.is === text;
   }
 
+  /** The texts that unknown values were taken to be. */
+  assumptions(): string[] {
+    return [...this.assumed.values()].flatMap(({ is }) => is ?? []);
+  }
+
   isTrue(value: Value): boolean {
     if (value.type !== 'unknown') return textOf(value) === 'true';
     return value.decide ? value.decide() : this.equals(value, 'true');

@@ -1,0 +1,154 @@
+/** Kubernetes versions. A build says what it is; a number alone needs a key that says so. */
+import { fileType } from '../file-types';
+import type { PinKind } from '../result';
+import { sliceOf } from '../value';
+import { minorOf, PLATFORMS } from '../versions';
+import { namesCluster, namesOtherSoftware, namesVersion, platformOf, STAGES, wordsOf } from '../vocabulary';
+import { standsAlone, wordsAround, type Shape, type Verdict } from './shape';
+import { nameIn, type Spot } from './spots';
+
+const NO_PLATFORM = 'nothing says on which platform this Kubernetes version runs';
+
+function resourceOf(spot: Spot): { resource: string } {
+  const words = [spot.key, nameIn(spot.scopes[0] ?? '')].map(wordsOf).join(' ');
+  return { resource: /\b(node\w*|pools?|workers?|orchestrator)\b/.test(words) ? 'nodegroup/*' : 'cluster' };
+}
+
+function build(kind: PinKind, pattern: RegExp): Shape {
+  const { name = '', format } = PLATFORMS[kind] ?? {};
+  return {
+    pattern,
+    kinds: [kind],
+    judge(spot) {
+      if (namesOtherSoftware(spot.key) || /^\W*rancher\/k3s:$/.test(spot.before.replace(/.*\s/, ''))) return undefined;
+      if (standsAlone(spot) && format?.test(spot.literal.text)) return { kind };
+      // Google tags its own container images in this way.
+      return kind === 'gke-version'
+        ? undefined
+        : { doubt: `this version of ${name} may not be the one that a cluster runs` };
+    },
+    describe: (spot) => (kind === 'gke-version' ? resourceOf(spot) : {}),
+  };
+}
+
+/** These only wrap the arguments of whatever lies around them. */
+const WRAPPER =
+  /^(spec|for provider|init provider|properties|metadata|props|inputs|vars|args|values|default|with|parameters|config)$/;
+const MANAGED_KIND =
+  /\beks\.(aws|services)\.|AWSManaged|::EKS::|eksctl\.io|container\.(gcp|cnrm)\.|containerservice\.azure|(Azure|GCP)Managed/;
+
+/** What the manifest around a spot says that it is. */
+function kindAround({ page, literal }: Spot): string {
+  const above = page.linesFrom(literal.at.line, -1, 60);
+  const start = above.findIndex((line) => /^\W*(apiVersion|Type)\W*:/.test(line));
+  return start < 0
+    ? ''
+    : above
+        .slice(Math.max(0, start - 1), start + 2)
+        .filter((line) => /^\W*(apiVersion|Type|kind)\b/.test(line))
+        .join(' ');
+}
+
+/** What says that a plain `version` is a cluster's, if anything does. */
+function ownerOf(spot: Spot): string | undefined {
+  const { lead, scopes } = spot;
+  if (/eksctl (create|upgrade) |aws eks (create|update)-/.test(lead + (scopes[0] ?? ''))) return 'eksctl';
+  const scope = scopes.find((one) => !WRAPPER.test(wordsOf(nameIn(one))));
+  const manifest = scope === scopes[0] ? '' : kindAround(spot);
+  if (
+    /kind\W*\w*(Cluster|Config|ControlPlane|Node\w*|Machine(Pool|Deployment))\b|::(Cluster|Nodegroup)/.test(manifest)
+  ) {
+    if (MANAGED_KIND.test(manifest) || manifest.includes('cluster.x-k8s.io')) return manifest;
+  }
+  if (scope === undefined || scopes.some((one) => /^\s*(module|provider|terraform)\b(?!:)/.test(one) && one === scope))
+    return undefined;
+  return namesCluster(nameIn(scope)) && !namesOtherSoftware(nameIn(scope)) ? scope : undefined;
+}
+
+/** A file that fetches or runs these names a version for them. */
+const TOOLS =
+  /dl\.k8s\.io|kubernetes-release|amazon-eks[./]\S*(kubectl|bin)|setup-kubectl|kindest\/|kind-action|setup-kind|kind create|minikube|k3d|envtest|kubeconform|kubeval|pluto/;
+
+function judgeNumber(spot: Spot): Verdict {
+  const { key, scopes, before, after, literal, page } = spot;
+  const isValue = /([:=(,[|?]|:-|\bor|--[\w-]+|^\s*(ENV|ARG) \w+)\s*\\?["']?$/.test(before);
+  const isListed = /^\W*,\W*v?1\.\d\d/.test(after) || /1\.\d\d[\d.]*\W*,\W*$/.test(before);
+  if (!isValue || isListed || !standsAlone(spot) || /^kubeVersion$|^kube-version$/.test(key)) return undefined;
+
+  const words = wordsOf(key);
+  const outer = scopes.map(nameIn).filter((name) => name !== key && name !== 'default');
+  const isStage = STAGES.some((stage) => stage.test(words)) && !words.includes('version');
+  const name = isStage ? (outer[0] ?? '').replace(/s$/, '') : key;
+  const isPlain = /^(desired |target )?version$/.test(words);
+  const owner = isPlain && !page.isRough ? ownerOf(spot) : undefined;
+  const isPlatform =
+    /^(kubernetes|k8s|eks|gke|aks)$/.test(words) && !/dependenc|provider|chart|tool/.test(wordsAround(spot));
+  if (!(namesVersion(name) || isPlatform || owner) || (!owner && namesOtherSoftware(outer[0] ?? ''))) return undefined;
+  if (TOOLS.test(page.text) && !platformOf(name) && !/cluster/i.test(name) && !owner) return undefined;
+
+  const stated = platformOf(name, owner ?? '', ...scopes);
+  const kind = stated ?? platformOf(kindAround(spot), literal.at.file, page.text);
+  const isUnclaimed = fileType(literal.at.file) === 'variables' && !page.isRough;
+  if (!kind) return { doubt: isUnclaimed ? `no module among these files is shown to take ${key}` : NO_PLATFORM };
+  // Cluster API and others write an EKS version with a patch, which EKS is never given.
+  const fits = PLATFORMS[kind]?.format.test(literal.text) === true || (kind === 'eks-version' && stated !== undefined);
+  return fits ? { kind } : { doubt: NO_PLATFORM };
+}
+
+const NUMBER: Shape = {
+  pattern: /(?<![\w.+@]|\w-)v?1\.[1-4]\d(\.\d+|\.(?=["']))?(?![\w+*-]|\.\w)/g,
+  kinds: ['eks-version', 'gke-version', 'aks-version', 'k3s-version', 'rke2-version'],
+  judge: judgeNumber,
+  describe(spot, kind) {
+    const { literal } = spot;
+    const [minor = '', from] = [minorOf(literal.text), literal.text.startsWith('v') ? 1 : 0];
+    if (kind !== 'eks-version' || minor === literal.text) return resourceOf(spot);
+    // Its patch would have to change with its minor, so it is not edited.
+    const start = literal.text.length === from + minor.length ? (literal.start ?? 0) + from : undefined;
+    return { ...resourceOf(spot), literal: { ...sliceOf(literal, from, from + minor.length), start } };
+  },
+};
+
+const CDK: Shape = {
+  pattern:
+    /(?<=KubernetesVersion[._])V1_\d\d\b|(?<=KubernetesVersion[._][oO]f\((?:jsii\.String\()?["'])1\.\d\d(?=["'])/g,
+  kinds: ['eks-version'],
+  judge({ before, after, page }) {
+    const rest = before.replace(/[\w.]*KubernetesVersion.*/, '');
+    if (/([=!]=|\bcase|\bis)\s*$/.test(rest) || /^\W{0,3}(\.\w+)?\s*([=!]=|[\]:])/.test(after)) return undefined;
+    // Three or more in one file are a table of what the code supports.
+    const isTable = new Set(page.text.match(/KubernetesVersion[._]V1_\d\d/g)).size > 2;
+    return isTable && !/(version\w*["']?\s*[:=(]|\?\?|\|\|)\s*$/i.test(rest) ? undefined : { kind: 'eks-version' };
+  },
+  describe: ({ literal }) => ({
+    literal: {
+      ...literal,
+      text: literal.text.replace('V1_', '1.'),
+      start: undefined,
+      unproved: 'a CDK version goes with its kubectl layer and its version of aws-cdk-lib, so change them by hand',
+    },
+  }),
+};
+
+/** The Kubernetes version in the name of a parameter that gives the newest image. */
+const PARAMETER: Shape = {
+  pattern: /(?<=\/optimized-ami\/|\/bottlerocket\/aws-k8s-|\/ubuntu\/eks(?:-pro)?\/[\d.]{5}\/)1\.\d\d(?!\d)/g,
+  kinds: ['eks-version'],
+  tied: true,
+  judge({ before, after }) {
+    if (after.includes('amazon-eks-')) return undefined;
+    return /get-parameter|--names? /.test(before)
+      ? { doubt: 'this asks for the images of one Kubernetes version, which no nodes may run' }
+      : { kind: 'eks-version' };
+  },
+  describe: () => ({ resource: 'image/*' }),
+};
+
+export const VERSION_SHAPES: readonly Shape[] = [
+  build('k3s-version', /(?<![\w.])v?1\.\d\d\.\d+(-rc\d+)?([+-]|%2B)k3s\d+/g),
+  build('rke2-version', /(?<![\w.])v?1\.\d\d\.\d+(-rc\d+)?([+-]|%2B)rke2r\d+/g),
+  build('gke-version', /(?<![\w.])1\.\d\d\.\d+-gke\.\d+/g),
+  CDK,
+  PARAMETER,
+  NUMBER,
+];
