@@ -35,7 +35,7 @@ const FOLDERS = {
 };
 
 export default defineConfig(
-  { ignores: ['dist', 'cdk.out', 'coverage', '.cache'] },
+  { ignores: ['dist', 'cdk.out', 'test/data', 'coverage', '.cache'] },
   js.configs.recommended,
   ts.configs.recommended,
   {

@@ -71,6 +71,9 @@ export function followedMinor({ follows }: Use): string | undefined {
   return isValid ? follows.text : undefined;
 }
 
+/** An image is not faulted for a cluster that may not be its own. */
+export const withoutGuess = (use: Use): Use => (use.isGuess ? { ...use, follows: undefined } : use);
+
 /** A release or an image, as EKS would describe a node group that runs it. */
 export function runsOf(use: Use, facts: Pick<Facts, 'aliasMinor'>): Read<Runs> {
   const { kind, literal, amiType, alias } = use;

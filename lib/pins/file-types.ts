@@ -33,8 +33,8 @@ export const isTerraform = (path: string): boolean =>
   ['config', 'variables', 'terragrunt'].includes(fileType(path) ?? '');
 
 const NOT_DEPLOYED = anyOf(
-  /(^|\/)(docs?|documentation|vendor|\.?venv|site-packages|testdata|__\w+__)\//,
-  /\.(test|spec|d)\.\w+$|_test\.\w+$|(^|\/)test_[^/]*\.py$|\.tftest\.\w+$|(^|\/)tests?\/.*\.([cm]?[jt]s|py|go|java|cs)$/,
+  /(^|\/)(docs?|documentation|website|vendor|\.?venv|site-packages|testdata|__\w+__)\//,
+  /\.(test|spec|d)\.\w+$|_(test|spec)\.\w+$|\.bats$|schema\.json$|(^|\/)test_[^/]*\.py$|\.tftest\.\w+$|(^|\/)(tests?|spec|e2e)\/.*\.([cm]?[jt]s|py|rb|go|java|cs)$/,
 );
 
 /** Documentation, tests and others' code. They quote versions and deploy none, so the sweep leaves them out. */

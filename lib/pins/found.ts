@@ -39,6 +39,10 @@ export interface Use extends Site {
   /** It is a Karpenter alias, such as `al2023@v20260714`. */
   readonly alias?: boolean;
   readonly supportType?: string;
+  /** Installers and packages each spell a k3s or RKE2 version in their own way, where a Plan takes only one. */
+  readonly anySpelling?: boolean;
+  /** Only nearness ties it to the version that it follows. */
+  readonly isGuess?: boolean;
   /** Why the literal has no effect here, and how to give it one. */
   readonly ineffective?: { readonly summary: string; readonly fix: string };
 }

@@ -7,7 +7,7 @@ import { valueOf } from '../model/read';
 import { compareSeverity } from '../model/severity';
 import { hold, type BumpDecision, type Uses } from './bump';
 import { BUMPED_CHECK_IDS } from './check-ids';
-import { aliasMinorOf, matchable, regionOf, runsOf, type AwsQuestion, type Facts } from './facts';
+import { aliasMinorOf, matchable, regionOf, runsOf, withoutGuess, type AwsQuestion, type Facts } from './facts';
 import { readFeeds, type Feeds } from './feeds';
 import { fileType } from './file-types';
 import { Files } from './files';
@@ -40,10 +40,11 @@ export interface PinsOptions {
 }
 
 function questionsOf(uses: readonly Use[], facts: Facts): AwsQuestion[] {
-  return uses.flatMap((use) => {
+  return uses.flatMap((use): AwsQuestion | AwsQuestion[] => {
     const region = regionOf(use, facts);
     if (region === undefined || use.ineffective || whyInvalid(use)) return [];
-    return use.kind === 'eks-addon' ? { region, addon: use.addon } : { region, runs: valueOf(runsOf(use, facts)) };
+    if (use.kind === 'eks-addon') return { region, addon: use.addon };
+    return unique([use, withoutGuess(use)]).map((one) => ({ region, runs: valueOf(runsOf(one, facts)) }));
   });
 }
 

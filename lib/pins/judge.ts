@@ -16,6 +16,7 @@ import { wordFix } from '../scan/fixes/wording';
 import {
   addonFactsOf,
   fleetOf,
+  withoutGuess,
   followedMinor,
   matchable,
   newestBuild,
@@ -165,7 +166,7 @@ export function judge(use: Use, facts: Facts): PinOutcome[] {
   const invalid = whyInvalid(use);
   if (invalid) return [{ check: 'pin-invalid', severity: 'critical', ...invalid, current }];
   const platform = PLATFORMS[use.kind];
-  if (!platform) return use.kind === 'eks-addon' ? judgeAddon(use, facts) : judgeImage(use, facts);
+  if (!platform) return use.kind === 'eks-addon' ? judgeAddon(use, facts) : judgeImage(withoutGuess(use), facts);
   const minor = minorOf(current) ?? '';
   return [...judgeSupport(use, platform, minor, facts), ...judgePatch(use, platform, minor, facts)];
 }

@@ -36,7 +36,8 @@ export function versionTarget(use: Use, platform: Platform, facts: Facts, next?:
   if (next === undefined) return ok(undefined);
   if (isDistribution(use.kind)) {
     const channel = newestBuild(use, next, facts);
-    return channel.ok ? target(`v${next}`) : channel;
+    if (!channel.ok) return channel;
+    return target(spelledLike(text, /^v?1\.\d+$/.test(text) ? `v${next}` : channel.value.replace(/\+.*/, '')));
   }
   const released = calendar?.minors.find(({ version }) => version === next)?.released;
   if (released === undefined || released > isoDay(facts.now)) {

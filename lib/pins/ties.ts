@@ -96,7 +96,7 @@ export function tieToClusters(found: Found): void {
       (isSure && clusters.length === 1) ||
       (isAlone && use.kind.startsWith('ami-'));
     if (clusters.length > 0 && (use.alias ?? (agree && isSafe)))
-      return clusters.map(({ literal }) => ({ ...use, follows: literal }));
+      return clusters.map(({ literal }) => ({ ...use, follows: literal, isGuess: !isSure && !isAlone }));
     const reason = `${placeOf(use.literal.at)} may belong to it, and nothing shows that it does: change them together by hand`;
     for (const { literal } of use.ineffective ? [] : clusters) found.blockers.push({ literal, reason });
     return [use];

@@ -67,6 +67,7 @@ export function whyInvalid(use: Use): Invalid | undefined {
     literal: { text },
   } = use;
   const platform = PLATFORMS[kind];
+  if (use.anySpelling && minorOf(text)) return undefined;
   if (platform) return invalidVersion(use, platform);
   if (kind === 'eks-ami-release') return use.alias ? invalidAlias(use) : invalidRelease(use);
   if (kind === 'ami-name') return undefined;

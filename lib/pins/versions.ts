@@ -20,7 +20,9 @@ function rancher(name: string, suffix: string, repository: string): Platform {
     format: new RegExp(String.raw`^v1\.[1-9]\d(\.\d+(-(rc|alpha|beta)\.?\d+)?[+-]${suffix}\d+)?$`),
     example: `v1.35.1+${suffix}1`,
     notesUrl: (version) =>
-      isBuild(version) ? `${releases}/tag/${version.replace(/[+-](?=k3s|rke2)/, '%2B')}` : releases,
+      isBuild(version)
+        ? `${releases}/tag/${version.replace(/^v?/, 'v').replace(/[+~-](?=k3s|rke2)/, '%2B')}`
+        : releases,
   };
 }
 
@@ -76,9 +78,10 @@ export function compareBuilds(a: string, b: string): number {
   return compareNumbers(parts(a), parts(b));
 }
 
-/** A build, spelt as the pin is: an image tag has `-k3s1` for `+k3s1`. */
+/** A build, spelt as the pin is: an image tag has `-k3s1` for `+k3s1`, and a package has `~` and no `v`. */
 export function spelledLike(pinned: string, build: string): string {
-  return /-(k3s|rke2)/.test(pinned) ? tagOf(build) : build;
+  const joined = build.replace('+', /[~-](?=k3s|rke2)/.exec(pinned)?.[0] ?? '+');
+  return pinned.startsWith('v') ? joined : joined.replace(/^v/, '');
 }
 
 /** A k3s or RKE2 version as an image tag, under which its two spellings are equal. */

@@ -1,5 +1,5 @@
 /** The words by which people say that a number is a Kubernetes version, and whose. */
-import type { PinKind } from './result';
+import { PIN_KINDS, type PinKind } from './result';
 
 /** `eksClusterVersion`, `EKS_CLUSTER_VERSION` and `--eks-cluster-version` all become `eks cluster version`. */
 export function wordsOf(name: string): string {
@@ -25,7 +25,7 @@ const SUBJECT =
 const PART = '( (nodes?|workers?|agents?|servers?|engine|release|minor|major))*';
 const QUALIFIER = String.raw`( (default|number|override|prefix|blue|green|control plane|nodes?|node ?pool|\d+|${STAGES.map(({ source }) => source).join('|')}))*`;
 const VERSION_NAME = new RegExp(
-  `(^| )${SUBJECT}${PART} ?(version|ver)${QUALIFIER}$|^(k3s|rke2|.* k3s|.* rke2) channel$|^version (kubernetes|k8s|eks)$`,
+  `(^| )${SUBJECT}${PART} ?(version|ver)${QUALIFIER}$|(^| )(k3s|rke2) (channel|release|release series)$|^version (kubernetes|k8s|eks)$`,
 );
 const CLUSTER_NAME = new RegExp(
   `(^| )${SUBJECT}( (config|configs|configuration|settings|props|args|options|spec|defaults?))?s?$`,
@@ -57,27 +57,31 @@ function word(lower: string, ...more: readonly string[]): RegExp {
   );
 }
 
-/** `other` is a distribution for which we know no calendar. */
-const PLATFORM_NAMES: readonly (readonly [PinKind | 'other', RegExp])[] = [
-  ['eks-version', word('eks', 'eksctl', 'AWSManagedControlPlane')],
+const PLATFORM_NAMES = new Map([
+  ['eks', word('eks', 'eksctl', 'AWSManagedControlPlane', 'XEKS')],
   [
-    'gke-version',
+    'gke',
     word('gke', 'google_container_', String.raw`gcloud (beta )?container|container\.(gcp|cnrm|Cluster|NodePool)`),
   ],
-  ['aks-version', word('aks', 'azurerm_kubernetes_', 'AzureManagedControlPlane', '[Cc]ontainer[Ss]ervice')],
-  ['k3s-version', word('k3s')],
-  ['rke2-version', word('rke2')],
+  ['aks', word('aks', 'azurerm_kubernetes_', 'AzureManagedControlPlane', '[Cc]ontainer[Ss]ervice')],
+  ['k3s', word('k3s')],
+  ['rke2', word('rke2')],
+  // Distributions for which we know no calendar.
   [
     'other',
     /talos|kubeadm|kubespray|\bkops\b|openshift|\bk0s\b|microk8s|digitalocean|linode|scaleway|magnum|anywhere\.eks|eks-anywhere/i,
   ],
-];
+]);
+
+export function platformsIn(text: string): string[] {
+  return [...PLATFORM_NAMES].flatMap(([name, pattern]) => (pattern.test(text) ? name : []));
+}
 
 /** The platform of the first text that names any. One that names several leaves it open. */
 export function platformOf(...texts: readonly string[]): PinKind | undefined {
   for (const text of texts) {
-    const [first, second] = PLATFORM_NAMES.filter(([, pattern]) => pattern.test(text)).map(([kind]) => kind);
-    if (first) return second || first === 'other' ? undefined : first;
+    const [first, second] = platformsIn(text);
+    if (first) return second ? undefined : PIN_KINDS.find((kind) => kind === `${first}-version`);
   }
   return undefined;
 }

@@ -1,44 +1,46 @@
 /** Accounts for each literal that is shaped like a pin, and that no reader has explained. */
-import { basename, dirname } from 'node:path';
-import { groupBy } from '../../model/collections';
+import { dirname } from 'node:path';
+import { groupBy, unique } from '../../model/collections';
 import { fileType, isQuotation } from '../file-types';
 import type { Files } from '../files';
-import { placeOf, type Found, type Site } from '../found';
-import { PIN_KINDS, type PinKind } from '../result';
+import { placeOf, type Found } from '../found';
 import { attempt, UnreadableFile, type SourceFile } from '../source';
 import type { Text } from '../value';
-import { isDistribution, PLATFORMS } from '../versions';
-import { markersOf, type Marker } from './comments';
+import { PLATFORMS } from '../versions';
+import { platformOf, platformsIn } from '../vocabulary';
+import { markersOf, obey } from './comments';
 import { PART_SHAPES } from './eks-parts';
+import { recordDoubt, recordPin, type Sighting } from './record';
 import { Setters } from './setters';
-import { isMention, type Shape } from './shape';
+import { isMention } from './shape';
 import { nameIn, Page, type Spot } from './spots';
-import { VERSION_SHAPES } from './versions';
+import { NO_PLATFORM, VERSION_SHAPES } from './versions';
 
 const SHAPES = [...PART_SHAPES, ...VERSION_SHAPES];
 /** A file without one of these has none of the shapes, and most have none. */
 const HINT = /1[._]\d|eksbuild|ami-|al2|v20\d{6}|bottlerocket@/;
+const TABLE = /(^|[{,])[ \t]{0,80}["']?1\.\d\d["']?[ \t]*[:=]/m;
 
-const siteOf = ({ literal, key }: Spot, resource = 'cluster'): Site => ({
-  at: literal.at,
-  address: key || basename(literal.at.file),
-  resource,
-});
+/** The Kubernetes version under which a table keeps a literal. */
+function rowOf({ key, scopes }: Spot): string | undefined {
+  return [key, ...scopes.map(nameIn)].find((name) => /^1\.\d\d$/.test(name));
+}
 
 class Sweep {
+  /** Versions whose key says what they are, and whose own file does not say where they run. */
+  readonly homeless: Sighting[] = [];
   private readonly read: ReadonlyMap<string, readonly Text[]>;
+  /** Lines and files that have no pin, as a reader has shown. */
   private readonly settled: ReadonlySet<string>;
   private readonly minors: ReadonlySet<string>;
-  readonly setters: Setters;
+  private readonly setters: Setters;
+  private folders?: ReadonlyMap<string, readonly SourceFile[]>;
 
   constructor(
     private readonly files: Files,
     private readonly found: Found,
   ) {
-    const literals = [
-      ...found.uses.map(({ literal }) => literal),
-      ...found.gaps.flatMap(({ literal }) => literal ?? []),
-    ];
+    const literals = [...found.uses, ...found.gaps].flatMap(({ literal }) => literal ?? []);
     this.read = groupBy(literals, ({ at }) => placeOf(at));
     this.settled = new Set([
       ...found.dismissed.map(({ file, line }) => (line === undefined ? file : placeOf({ file, line }))),
@@ -48,165 +50,99 @@ class Sweep {
     this.setters = new Setters(found);
   }
 
-  private pin(shape: Shape, spot: Spot, kind: PinKind, marker?: { name?: string }): void {
-    const { resource, literal = spot.literal, ...details } = shape.describe?.(spot, kind) ?? {};
-    const unproved =
-      literal.unproved ??
-      (marker ? undefined : `no reader shows it to be in force: if it is, add the comment "patchwatch: ${kind}"`);
-    const addon = kind === 'eks-addon' ? (details.addon ?? marker?.name) : undefined;
-    this.found.pin(kind, { ...literal, unproved }, siteOf(spot, isDistribution(kind) ? 'cluster' : resource), {
-      ...details,
-      addon,
-    });
-  }
-
   /** A variable that its own module never reads decides nothing there. */
-  private isUnused({ scopes, literal }: Spot): boolean {
+  private isUnused({ scopes, literal: { at } }: Spot): boolean {
     const declaration = scopes.at(-1) ?? '';
-    if (!/^\s*variable\b/.test(declaration) || fileType(literal.at.file) !== 'config') return false;
-    const [folder, reference] = [dirname(literal.at.file), `var.${nameIn(declaration)}`];
-    return ![...this.files.sources.values()].some(
-      ({ file, text }) => text.includes(reference) && dirname(file) === folder,
-    );
+    if (!/^\s*variable\b/.test(declaration) || fileType(at.file) !== 'config') return false;
+    this.folders ??= groupBy(this.files.sources.values(), ({ file }) => dirname(file));
+    return !this.folders.get(dirname(at.file))?.some(({ text }) => text.includes(`var.${nameIn(declaration)}`));
   }
 
-  private account(shape: Shape, spot: Spot): void {
-    const { literal } = spot;
-    if (isMention(spot)) return;
-    const verdict = this.setters.judge(spot, shape, shape.judge(spot));
-    if (!verdict) return;
+  private account(sighting: Sighting): void {
+    const { shape, spot } = sighting;
+    const verdict = isMention(spot) ? undefined : this.setters.judge(spot, shape, shape.judge(spot));
     const row = rowOf(spot);
-    if (row !== undefined && this.minors.size > 0 && !this.minors.has(row)) {
-      this.found.dismiss([literal], `it is for Kubernetes ${row}, which no cluster here runs`);
-    } else if ('kind' in verdict && !this.isUnused(spot)) this.pin(shape, spot, verdict.kind);
-    else {
-      const doubt = 'doubt' in verdict ? verdict.doubt : 'its module never uses this variable';
-      const reason = `${doubt}; settle it with the comment "patchwatch: ${(shape.kinds.length === 1 && shape.kinds[0]) || 'KIND'}" or "patchwatch: ignore"`;
-      const tied = shape.tied && 'doubt' in verdict ? {} : undefined;
-      this.found.gaps.push({ site: siteOf(spot), at: literal.at, reason, literal, tied });
-    }
+    if (!verdict) return;
+    if (row !== undefined && this.minors.size > 0 && !this.minors.has(row))
+      this.found.dismiss([spot.literal], `it is for Kubernetes ${row}, which no cluster here runs`);
+    else if (this.isUnused(spot)) recordDoubt(this.found, sighting, 'its module never uses this variable');
+    else if ('kind' in verdict) recordPin(this.found, sighting, verdict.kind);
+    else if (verdict.doubt === NO_PLATFORM) this.homeless.push(sighting);
+    else recordDoubt(this.found, sighting, verdict.doubt);
   }
 
-  /** `marked` gathers the literals on the lines that a comment names a kind for. */
+  /** Without `isSwept`, only its comments count. */
   file(source: SourceFile, isSwept: boolean, isRough: boolean): void {
     const markers = markersOf(source);
-    const marks = new Map(markers.map((marker) => [marker.at.line, marker]));
-    const marked: { shape: Shape; spot: Spot }[] = [];
-    let page: Page | undefined;
-    if (isSwept) this.setters.scan(source, () => (page ??= new Page(source, isRough)));
-    for (const shape of HINT.test(source.text) && (isSwept || marks.size > 0) ? SHAPES : []) {
+    const marked = new Map(markers.flatMap(({ at, says }): [number, Sighting[]][] => (says ? [[at.line, []]] : [])));
+    const page = new Page(source, isRough);
+    if (isSwept) this.setters.scan(page);
+    const shapes = (isSwept || marked.size > 0) && HINT.test(source.text) ? SHAPES : [];
+    const hasTable = shapes.length > 0 && TABLE.test(source.text);
+    for (const shape of shapes) {
       for (const { 0: text, index } of source.text.matchAll(shape.pattern)) {
         const at = source.placeAt(index);
-        const read = this.read
-          .get(placeOf(at))
-          ?.find(
-            ({ start, text: whole, skip = 0 }) =>
-              start === undefined || (index < start + whole.length - skip && start < index + text.length),
-          );
-        // Only a table can tie a literal that is explained, and a table has a version for a key.
-        if (
-          read &&
-          (!shape.tied || !/^\s*["']?1\.\d\d["']?\s*[:=]|[{,]\s*"1\.\d\d"/m.test(source.text)) &&
-          !marks.has(at.line)
-        )
-          continue;
-        page ??= new Page(source, isRough);
-        if (!page.text.startsWith(text, index)) continue;
+        const overlaps = ({ start, text: whole, skip = 0 }: Text): boolean =>
+          start === undefined || (index < start + whole.length - skip && start < index + text.length);
+        const read = this.read.get(placeOf(at))?.find(overlaps);
+        const isOpen = isSwept && !read && !this.settled.has(placeOf(at)) && !this.settled.has(at.file);
+        if (!(isOpen || hasTable || marked.has(at.line)) || !page.text.startsWith(text, index)) continue;
         const spot = page.spotAt(index, text);
-        if (read && rowOf(spot) !== undefined)
-          this.found.blockers.push({
-            literal: read,
-            reason: 'it is a row in a table of Kubernetes versions, so add a row and change the version by hand',
-          });
-        if (marks.get(at.line)?.says) marked.push({ shape, spot });
-        else if (isSwept && !read && !this.settled.has(placeOf(at)) && !this.settled.has(at.file))
-          this.account(shape, spot);
+        const reason = 'it is a row in a table of Kubernetes versions: add a row, and change the version by hand';
+        if (read && shape.tied && rowOf(spot) !== undefined) this.found.blockers.push({ literal: read, reason });
+        if (marked.has(at.line)) marked.get(at.line)?.push({ shape, spot });
+        else if (isOpen) this.account({ shape, spot });
       }
     }
-    for (const marker of markers)
-      this.obey(
-        marker,
-        marked.filter(({ spot }) => spot.literal.at.line === marker.at.line),
-      );
-  }
-
-  private obey(marker: Marker, candidates: readonly { shape: Shape; spot: Spot }[]): void {
-    const { found } = this;
-    const { at, says } = marker;
-    const site = { at, address: basename(at.file), resource: 'cluster' };
-    if (!says) {
-      found.gap(
-        site,
-        `the comment "patchwatch: ${marker.word}" is not understood: write ignore, or one of ${PIN_KINDS.join(', ')}`,
-      );
-      return;
+    for (const marker of markers) {
+      const pinned = obey(this.found, marker, marked.get(marker.at.line) ?? []);
+      if (pinned) this.setters.judge(pinned.spot, pinned.shape, { doubt: '' });
     }
-    const isHere = (place: { file: string; line: number }): boolean => place.line === at.line && place.file === at.file;
-    const own = found.uses.filter(({ literal }) => isHere(literal.at));
-    if (says === 'ignore') {
-      found.dismissed.push({ ...at, reason: 'a comment says to ignore it' });
-      found.gaps = found.gaps.filter((gap) => !isHere(gap.at));
-      found.findings = found.findings.filter(({ finding }) => !isHere(finding));
-      found.uses = found.uses.filter((use) => !own.includes(use));
-      for (const { kind, literal, follows } of found.uses) {
-        if (follows && isHere(follows.at) && kind in PLATFORMS)
-          found.blockers.push({
-            literal,
-            reason: `it follows ${placeOf(at)}, which is ignored`,
-            patches: isDistribution(kind) || undefined,
-          });
-      }
-      return;
-    }
-    const fitting = candidates.filter(({ shape }) => shape.kinds.includes(says));
-    const [only, other] =
-      fitting.filter(({ spot }) => spot.literal.start === fitting[0]?.spot.literal.start).length === fitting.length
-        ? fitting.slice(0, 1)
-        : fitting;
-    if (own.some(({ kind }) => kind === says)) {
-      found.uses = found.uses.map((use) =>
-        own.includes(use) && use.literal.start !== undefined
-          ? { ...use, literal: { ...use.literal, unproved: undefined } }
-          : use,
-      );
-    } else if (own[0]) {
-      found.gap(site, `the comment says ${says}, but ${own[0].address} takes this as ${own[0].kind}`);
-    } else if (only && !other) {
-      found.gaps = found.gaps.filter((gap) => !isHere(gap.at));
-      this.setters.judge(only.spot, only.shape, { kind: says });
-      this.pin(only.shape, only.spot, says, marker);
-    } else {
-      found.gap(
-        site,
-        `the comment says ${says}, but the line holds ${only ? 'several: give each a line of its own' : 'nothing of that kind'}`,
-      );
-    }
+    // Only these can be edited for their comments.
+    if (marked.size > 0) this.files.sources.set(source.file, source);
   }
 }
 
-/** The Kubernetes version under which a table keeps a literal. */
-function rowOf({ key, scopes }: Spot): string | undefined {
-  return [key, ...scopes.map(nameIn)].find((name) => /^1\.\d\d$/.test(name));
+/** A settings file seldom names its platform, but the code that reads its keys does. */
+function placeByUsers(found: Found, homeless: readonly Sighting[], sources: Iterable<SourceFile>): void {
+  const users = new Map(homeless.map(({ spot }) => [spot.key, new Set<string>()]));
+  for (const { file, text } of users.size > 0 ? sources : []) {
+    const named = [...users].filter(([key]) => key.length > 'version'.length && text.includes(key));
+    for (const name of named.length > 0 ? platformsIn(`${file} ${text}`) : [])
+      for (const [, names] of named) names.add(name);
+  }
+  for (const sighting of homeless) {
+    const { key, literal } = sighting.spot;
+    const [only, other] = unique(users.get(key) ?? []);
+    const kind = other === undefined ? platformOf(only ?? '') : undefined;
+    if (kind && PLATFORMS[kind]?.format.test(literal.text)) recordPin(found, sighting, kind);
+    else recordDoubt(found, sighting, NO_PLATFORM);
+  }
 }
 
 export function sweep(files: Files, paths: readonly string[], named: readonly string[], found: Found): void {
   const run = new Sweep(files, found);
   const refused = new Set(files.unchecked.map(({ file }) => file));
   const listed = new Map(paths.map((path) => [files.targetOf(path), path]));
+  const isSwept = (file: string, path: string): boolean => !isQuotation(file) || named.includes(path);
   // What a reader was sent to may lie outside the paths, and its comments count all the same.
   for (const source of [...files.sources.values()]) if (!listed.has(source.file)) run.file(source, false, false);
+
+  const swept: string[] = [];
   for (const [file, path] of listed) {
-    const isSwept = named.includes(path) || !isQuotation(file);
-    if (!isSwept && !files.sources.has(file)) continue;
+    if (!isSwept(file, path) && !files.sources.has(file)) continue;
     const source = attempt(() => files.read(path));
     if (source instanceof UnreadableFile) {
       // A reader has said so of its own files. The rest are mostly data, or links to what is built.
-      if (fileType(path) === 'other')
-        (named.includes(path) ? files.unchecked : found.dismissed).push({ file, reason: source.message });
+      const list = named.includes(path) ? files.unchecked : found.dismissed;
+      if (fileType(path) === 'other') list.push({ file, reason: source.message });
     } else if (!source.text.includes('\0')) {
-      const { length } = found.uses;
-      run.file(source, isSwept, refused.has(file) || files.chartTemplates.has(path));
-      if (found.uses.length > length || source.text.includes('atchwatch')) files.sources.set(file, source);
+      run.file(source, isSwept(file, path), refused.has(file) || files.chartTemplates.has(path));
+      swept.push(path);
     }
   }
+  function* again(): Generator<SourceFile> {
+    for (const path of swept) yield files.read(path);
+  }
+  placeByUsers(found, run.homeless, again());
 }

@@ -2,7 +2,6 @@
 import { groupBy } from '../../model/collections';
 import { literalId, placeOf, type Default, type Found } from '../found';
 import type { PinKind, Place } from '../result';
-import type { SourceFile } from '../source';
 import { wordsOf } from '../vocabulary';
 import { standsAlone, type Shape, type Verdict } from './shape';
 import type { Page, Spot } from './spots';
@@ -33,9 +32,10 @@ export class Setters {
   }
 
   /** Looks for what passes a variable to Terraform, whatever the value. */
-  scan(source: SourceFile, page: () => Page): void {
+  scan(page: Page): void {
+    const { source } = page;
     for (const { 0: all, 1: name = '', index } of this.defaults.size > 0 ? source.text.matchAll(PASSED) : [])
-      if (this.defaults.has(wordsOf(name)) && page().text.startsWith(all, index))
+      if (this.defaults.has(wordsOf(name)) && page.text.startsWith(all, index))
         this.hold(wordsOf(name), source.placeAt(index));
   }
 

@@ -34,10 +34,11 @@ export function isMention({ before, after, lead, key, scopes }: Spot): boolean {
   return (
     /([=!<>~]=|[<^~]|(?<!=)>|\bcase|\bin|\bif)\s*["'[(]*$/.test(before) ||
     /^["']?\s*[=!<>]=|^["']\s*[:=]|^:(\s|$)/.test(after) ||
-    /\b[a-z]{2,},? [a-z]{2,}:? \(?["'`]?$|\b(e\.g\.?|ex|example|i\.e\.)[,:]? \\?["'`]?$/i.test(
+    /\b[a-z]{2,},? [a-z]{2,}:? \(?["'`]?$|\b(ex|example|i\.e\.)[,:]? \\?["'`]?$/i.test(
       lead.replace(/--?\w[\w-]*|\b(ENV|ARG|return|or)\b/g, '='),
     ) ||
     IN_PROSE.test(before) ||
+    /\b(e\.g\.|for example|such as)/i.test(before) ||
     names.slice(0, 2).some((name) => PROSE.test(name)) ||
     names.some((name) => NOT_APPLIED.test(name))
   );

@@ -71,25 +71,33 @@ function bracketsOf(line: string): { openers: string[]; parts: string[] } {
 /** The name in what opens a block or leads to a value: `x` in `x =`, `"x":`, `const x: string =`, `--x` or `variable "x"`. */
 export function nameIn(text: string): string {
   const header = /^\s*(?:(?:resource|data)\s+"([\w-]+)"|(?:variable|param|output)\s+"?([\w-]+))/.exec(text);
-  const plain = text.replace(/:\s*[\w.<>?]+\s*=|\s+(string|str|or)\b|<<-?\w+/g, ' ');
-  return header?.[1] ?? header?.[2] ?? plain.match(/[\w][\w./-]*/g)?.at(-1) ?? '';
+  const plain = text.replace(
+    /(?<!:):\s*[\w.<>?]+\s*=|\s+(string|str|or)\b|<<-?\w+|\b(\w+\.)?(String|Some|Ptr)\s*$/g,
+    ' ',
+  );
+  return header?.[1] ?? header?.[2] ?? plain.match(/\w(?:[\w./-]|::)*/g)?.at(-1) ?? '';
 }
 
-const NO_NAME = /^(default|default_?value|(parameter_?)?value|values|\d|(\w+\.)?(String|Some|Ptr)|)$/i;
+const NO_NAME = /^(default|default_?value|(parameter_?)?value|values|\d|)$/i;
 const NAMES_ENTRY = /^[\s-]*["']?(?:name|key|ParameterKey)["']?\s*[:=]\s*["']?([\w./[\]-]+)/i;
 
 /** A file with its comments blanked out. */
 export class Page {
-  readonly text: string;
+  private blanked?: string;
   private outline?: { lines: string[]; indents: number[]; parents: number[] };
 
   constructor(
     readonly source: SourceFile,
     /** It is a Helm template, or a reader has refused it, so its structure is not to be relied on. */
     readonly isRough: boolean,
-  ) {
-    const [, comments = /$^/g] = COMMENTS.find(([name]) => name.test(source.file)) ?? [];
-    this.text = source.text.replace(comments, (all, comment?: string) => comment?.replace(/./g, ' ') ?? all);
+  ) {}
+
+  get text(): string {
+    const [, comments = /$^/g] = COMMENTS.find(([name]) => name.test(this.source.file)) ?? [];
+    return (this.blanked ??= this.source.text.replace(
+      comments,
+      (all, comment?: string) => comment?.replace(/./g, ' ') ?? all,
+    ));
   }
 
   private get layout(): NonNullable<Page['outline']> {

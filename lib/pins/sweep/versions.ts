@@ -2,26 +2,39 @@
 import { fileType } from '../file-types';
 import type { PinKind } from '../result';
 import { sliceOf } from '../value';
-import { minorOf, PLATFORMS } from '../versions';
+import { isDistribution, minorOf, PLATFORMS } from '../versions';
 import { namesCluster, namesOtherSoftware, namesVersion, platformOf, STAGES, wordsOf } from '../vocabulary';
 import { standsAlone, wordsAround, type Shape, type Verdict } from './shape';
 import { nameIn, type Spot } from './spots';
 
-const NO_PLATFORM = 'nothing says on which platform this Kubernetes version runs';
+export const NO_PLATFORM = 'nothing says on which platform this Kubernetes version runs';
 
 function resourceOf(spot: Spot): { resource: string } {
   const words = [spot.key, nameIn(spot.scopes[0] ?? '')].map(wordsOf).join(' ');
   return { resource: /\b(node\w*|pools?|workers?|orchestrator)\b/.test(words) ? 'nodegroup/*' : 'cluster' };
 }
 
+/** A cluster that a CI job starts for itself. */
+function isForTests({ page, literal }: Spot): boolean {
+  return (
+    /^\.(github|gitlab-ci|circleci)|\/\.github\//.test(literal.at.file) &&
+    /action-k3s|setup-k3[sd]|k3d|k3s-action|actions-k3s/.test(page.text)
+  );
+}
+
 function build(kind: PinKind, pattern: RegExp): Shape {
-  const { name = '', format } = PLATFORMS[kind] ?? {};
+  const { name = '' } = PLATFORMS[kind] ?? {};
   return {
     pattern,
     kinds: [kind],
     judge(spot) {
-      if (namesOtherSoftware(spot.key) || /^\W*rancher\/k3s:$/.test(spot.before.replace(/.*\s/, ''))) return undefined;
-      if (standsAlone(spot) && format?.test(spot.literal.text)) return { kind };
+      if (
+        isForTests(spot) ||
+        namesOtherSoftware(spot.key) ||
+        /^\W*rancher\/k3s:$/.test(spot.before.replace(/.*\s/, ''))
+      )
+        return undefined;
+      if (standsAlone(spot) && !spot.literal.text.includes('%')) return { kind };
       // Google tags its own container images in this way.
       return kind === 'gke-version'
         ? undefined
@@ -51,18 +64,36 @@ function kindAround({ page, literal }: Spot): string {
 
 /** What says that a plain `version` is a cluster's, if anything does. */
 function ownerOf(spot: Spot): string | undefined {
-  const { lead, scopes } = spot;
+  const { lead, key } = spot;
+  const scopes = spot.scopes.filter((one) => nameIn(one) !== key);
   if (/eksctl (create|upgrade) |aws eks (create|update)-/.test(lead + (scopes[0] ?? ''))) return 'eksctl';
   const scope = scopes.find((one) => !WRAPPER.test(wordsOf(nameIn(one))));
   const manifest = scope === scopes[0] ? '' : kindAround(spot);
-  if (
-    /kind\W*\w*(Cluster|Config|ControlPlane|Node\w*|Machine(Pool|Deployment))\b|::(Cluster|Nodegroup)/.test(manifest)
-  ) {
-    if (MANAGED_KIND.test(manifest) || manifest.includes('cluster.x-k8s.io')) return manifest;
-  }
-  if (scope === undefined || scopes.some((one) => /^\s*(module|provider|terraform)\b(?!:)/.test(one) && one === scope))
-    return undefined;
-  return namesCluster(nameIn(scope)) && !namesOtherSoftware(nameIn(scope)) ? scope : undefined;
+  const kind = /(?:kind\W*|::)(\w+)\W*(?: |$)/.exec(manifest)?.[1] ?? '';
+  const isOfClusters =
+    /(Cluster|ClusterConfig|ControlPlane|Node\w*|Machine(Pool|Deployment)|EKS|GKE|AKS)(Claim)?$/.test(kind);
+  if (isOfClusters && (MANAGED_KIND.test(manifest) || manifest.includes('cluster.x-k8s.io') || platformOf(kind)))
+    return manifest;
+  if (scope === undefined || /^\s*(module|provider|terraform)\b(?!:)/.test(scope)) return undefined;
+  return namesCluster(nameIn(scope)) ? scope : undefined;
+}
+
+/** In a file about clusters, a plain `version` that is a recent minor is theirs unless something else claims it. */
+function mayBeOfCluster(spot: Spot): boolean {
+  const { literal, page, siblings } = spot;
+  const names = spot.scopes.map(nameIn).filter((name) => name !== spot.key && !WRAPPER.test(wordsOf(name)));
+  const isAtTop =
+    /cluster|eks|gke|aks/i.test(literal.at.file) &&
+    names.every((name) => STAGES.some((stage) => stage.test(wordsOf(name))));
+  const claimed =
+    /\b(module|provider|terraform|chart|helm|image|dependencies|addons?|plugins?|uses|with|engine|packages?|tools?)\b/;
+  return (
+    /^v?1\.[2-4]\d$/.test(literal.text) &&
+    !claimed.test(wordsAround(spot)) &&
+    !siblings.some((line) => /^\W*(chart|source|repo\w*|image)\b/.test(line)) &&
+    (isAtTop || names.some(namesCluster) || siblings.some((line) => /kubernetes|cluster/i.test(line))) &&
+    platformOf(literal.at.file, page.text) !== undefined
+  );
 }
 
 /** A file that fetches or runs these names a version for them. */
@@ -73,7 +104,8 @@ function judgeNumber(spot: Spot): Verdict {
   const { key, scopes, before, after, literal, page } = spot;
   const isValue = /([:=(,[|?]|:-|\bor|--[\w-]+|^\s*(ENV|ARG) \w+)\s*\\?["']?$/.test(before);
   const isListed = /^\W*,\W*v?1\.\d\d/.test(after) || /1\.\d\d[\d.]*\W*,\W*$/.test(before);
-  if (!isValue || isListed || !standsAlone(spot) || /^kubeVersion$|^kube-version$/.test(key)) return undefined;
+  if (!isValue || isListed || isForTests(spot) || !standsAlone(spot) || /^kubeVersion$|^kube-version$/.test(key))
+    return undefined;
 
   const words = wordsOf(key);
   const outer = scopes.map(nameIn).filter((name) => name !== key && name !== 'default');
@@ -83,6 +115,14 @@ function judgeNumber(spot: Spot): Verdict {
   const owner = isPlain && !page.isRough ? ownerOf(spot) : undefined;
   const isPlatform =
     /^(kubernetes|k8s|eks|gke|aks)$/.test(words) && !/dependenc|provider|chart|tool/.test(wordsAround(spot));
+  if (isPlain && !owner && !page.isRough) {
+    const kind = platformOf(literal.at.file, page.text);
+    if (!mayBeOfCluster(spot)) return undefined;
+    const isDescribed = spot.siblings.some((line) =>
+      /^\W*description\W.*(kubernetes|k8s|eks|gke|aks|cluster) version/i.test(line),
+    );
+    return kind && isDescribed ? { kind } : { doubt: "this may be a cluster's Kubernetes version" };
+  }
   if (!(namesVersion(name) || isPlatform || owner) || (!owner && namesOtherSoftware(outer[0] ?? ''))) return undefined;
   if (TOOLS.test(page.text) && !platformOf(name) && !/cluster/i.test(name) && !owner) return undefined;
 
@@ -91,12 +131,16 @@ function judgeNumber(spot: Spot): Verdict {
   const isUnclaimed = fileType(literal.at.file) === 'variables' && !page.isRough;
   if (!kind) return { doubt: isUnclaimed ? `no module among these files is shown to take ${key}` : NO_PLATFORM };
   // Cluster API and others write an EKS version with a patch, which EKS is never given.
-  const fits = PLATFORMS[kind]?.format.test(literal.text) === true || (kind === 'eks-version' && stated !== undefined);
+  const fits =
+    PLATFORMS[kind]?.format.test(literal.text) === true ||
+    (isDistribution(kind) && platformOf(name) === kind) ||
+    (kind === 'eks-version' && stated !== undefined);
+  if (fits && outer.includes('matrix')) return { doubt: 'this version may be only one that a CI job tests with' };
   return fits ? { kind } : { doubt: NO_PLATFORM };
 }
 
 const NUMBER: Shape = {
-  pattern: /(?<![\w.+@]|\w-)v?1\.[1-4]\d(\.\d+|\.(?=["']))?(?![\w+*-]|\.\w)/g,
+  pattern: /(?<![\w.+@]|\w-)v?1\.[1-4]\d(\.\d+|\.(?=["']))?(?![\w+~*-]|\.\w)/g,
   kinds: ['eks-version', 'gke-version', 'aks-version', 'k3s-version', 'rke2-version'],
   judge: judgeNumber,
   describe(spot, kind) {
@@ -145,8 +189,8 @@ const PARAMETER: Shape = {
 };
 
 export const VERSION_SHAPES: readonly Shape[] = [
-  build('k3s-version', /(?<![\w.])v?1\.\d\d\.\d+(-rc\d+)?([+-]|%2B)k3s\d+/g),
-  build('rke2-version', /(?<![\w.])v?1\.\d\d\.\d+(-rc\d+)?([+-]|%2B)rke2r\d+/g),
+  build('k3s-version', /(?<![\w.])v?1\.\d\d\.\d+(-rc\d+)?([+~-]|%2B)k3s\d+/g),
+  build('rke2-version', /(?<![\w.])v?1\.\d\d\.\d+(-rc\d+)?([+~-]|%2B)rke2r\d+/g),
   build('gke-version', /(?<![\w.])1\.\d\d\.\d+-gke\.\d+/g),
   CDK,
   PARAMETER,
