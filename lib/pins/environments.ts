@@ -1,11 +1,11 @@
 /** Which environment a cluster is in, and whose turn it is to take the next minor. */
-import { posix } from 'node:path';
 import { unique } from '../model/collections';
 import { minorsBetween } from '../model/versions';
 import { waveOf } from '../scan/waves/membership';
 import type { Facts } from './facts';
 import { fileType, isExample } from './file-types';
 import type { Site, Use } from './found';
+import { folderOf } from './nearness';
 import { isDistribution } from './versions';
 import { STAGES, wordsOf } from './vocabulary';
 
@@ -68,7 +68,7 @@ export function environmentOf(all: readonly [Use, ...Use[]], facts: Facts, asked
   const indexes = unique(uses.map((use) => waveIndexOf(use, facts)));
   const waves = indexes.map((index) => facts.config.waves?.[index ?? -1]);
   const [[stage], [wave]] = [stages, waves];
-  const place = fileType(file) === 'config' || isDistribution(kind) ? posix.dirname(file) : file;
+  const place = fileType(file) === 'config' || isDistribution(kind) ? folderOf(file) : file;
   // A wave without a match takes whatever the files do not place, so it is one environment only when it is asked for.
   const isWave = wave && (Object.keys(wave.match).length > 0 || wave.name === asked);
   const rank = stage?.rank ?? UNNAMED;

@@ -1,5 +1,4 @@
 /** What a file's name says about the pins that it may hold. */
-import { basename } from 'node:path';
 
 /** `other` is any configuration or code without a reader of its own, which only the sweep looks at. */
 export type FileType = 'config' | 'variables' | 'terragrunt' | 'manifest' | 'other';
@@ -21,7 +20,7 @@ const NO_CONFIGURATION = anyOf(
 );
 
 export function fileType(path: string): FileType | undefined {
-  const name = basename(path);
+  const name = path.slice(Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\')) + 1);
   if (/\.(tf|tofu)(\.json)?$/.test(name)) return name.startsWith('.') ? undefined : 'config';
   if (/\.tfvars(\.json)?$/.test(name)) return 'variables';
   if (name === 'terragrunt.hcl') return 'terragrunt';

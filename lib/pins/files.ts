@@ -3,63 +3,19 @@ import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import { remembered } from '../model/collections';
 import { messageOf, UserError } from '../model/errors';
-import { decodeText } from '../text/decode';
 import { fileType } from './file-types';
+import { isWithin } from './folders';
+import { committedAnyway, isIgnored, repositoryOf, rulesAbove, rulesIn, type Rules } from './ignored';
 import type { PinUnchecked } from './result';
 import { attempt, MAX_BYTES, sourceFileOf, UnreadableFile, type SourceFile } from './source';
 
 const SKIPPED = new Set(['.git', '.terraform', '.terragrunt-cache', '.terragrunt-stack', 'node_modules', 'cdk.out']);
-
-export function isWithin(folder: string, path: string): boolean {
-  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
-}
 
 function reasonOf(error: unknown): string {
   const { code } = error as NodeJS.ErrnoException;
   if (code === 'ENOENT') return 'it does not exist';
   if (code === 'ELOOP') return 'it is a loop of symbolic links';
   return code === 'EACCES' ? 'permission is denied' : (code ?? messageOf(error));
-}
-
-interface Rules {
-  readonly folder: string;
-  readonly patterns: Ignore;
-}
-
-function rulesIn(folder: string): Rules[] {
-  const file = join(folder, '.gitignore');
-  if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return [];
-  return [{ folder, patterns: ignore({ ignorecase: false }).add(decodeText(readFileSync(file))) }];
-}
-
-/** A folder, and each that lies above it. */
-export function upwards(folder: string): string[] {
-  return folder === dirname(folder) ? [folder] : [folder, ...upwards(dirname(folder))];
-}
-
-const repositoryOf = (start: string): string | undefined =>
-  upwards(start).find((folder) => existsSync(join(folder, '.git')));
-
-/** Those of the folders above, as far as the top of the repository. A folder that they ignore was asked for by name. */
-function rulesAbove(start: string): Rules[] {
-  const top = repositoryOf(start) ?? start;
-  const folders = upwards(start).filter((folder) => folder !== start && isWithin(top, folder));
-  return folders
-    .toReversed()
-    .flatMap(rulesIn)
-    .filter((rules) => !isIgnored([rules], start, true));
-}
-
-/** The innermost file that has an opinion decides. */
-function isIgnored(rules: readonly Rules[], path: string, isFolder: boolean): boolean {
-  for (const { folder, patterns } of rules.toReversed()) {
-    if (path === folder || !isWithin(folder, path)) continue;
-    const inner = path.slice(folder.length).split(sep).filter(Boolean).join('/') + (isFolder ? '/' : '');
-    if (!ignore.isPathValid(inner)) continue;
-    const { ignored, unignored } = patterns.test(inner);
-    if (ignored || unignored) return ignored;
-  }
-  return false;
 }
 
 /** The files of one run. Paths are absolute, with the links in their folders resolved. */
@@ -72,6 +28,7 @@ export class Files {
   readonly chartTemplates = new Set<string>();
   readonly cwd: string;
   private readonly targets = new Map<string, string>();
+  private readonly committed = new Map<string, ReadonlySet<string>>();
   private readonly tops = new Set<string>();
   private readonly excluded: Rules;
 
@@ -167,7 +124,7 @@ export class Files {
   /** The files in a folder that could hold a pin. No link to a folder is followed, so no loop can form. */
   list(start: string, within: readonly string[] | 'shallow'): string[] {
     const found: string[] = [];
-    const visit = (folder: string, outer: readonly Rules[], isTemplates = false): void => {
+    const visit = (folder: string, outer: readonly Rules[], isTemplates = false, inIgnored = false): void => {
       let entries: Dirent[], rules: Rules[];
       try {
         entries = readdirSync(folder, { withFileTypes: true });
@@ -182,16 +139,22 @@ export class Files {
         const isFolder = entry.isDirectory();
         const type = isFolder ? undefined : fileType(path);
         if (SKIPPED.has(entry.name) || (!isFolder && !entry.isSymbolicLink() && !type)) continue;
-        if (isIgnored(rules, path, isFolder) || isIgnored([this.excluded], path, isFolder)) continue;
+        const isNamed = inIgnored || isIgnored(rules, path, isFolder);
+        if ((isNamed && !this.isCommitted(start, path)) || isIgnored([this.excluded], path, isFolder)) continue;
         if (type) found.push(path);
         if (type && isTemplates) this.chartTemplates.add(path);
         if (within === 'shallow') continue;
-        if (isFolder) visit(path, rules, isTemplates || (isChart && entry.name === 'templates'));
+        if (isFolder) visit(path, rules, isTemplates || (isChart && entry.name === 'templates'), isNamed);
         else if (entry.isSymbolicLink()) this.noteLink(path, within);
       }
     };
     visit(start, rulesAbove(start));
     return found.sort();
+  }
+
+  private isCommitted(start: string, path: string): boolean {
+    const top = repositoryOf(start);
+    return top !== undefined && remembered(this.committed, top, () => committedAnyway(top)).has(path);
   }
 
   private noteLink(path: string, within: readonly string[]): void {

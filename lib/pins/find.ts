@@ -1,7 +1,8 @@
 import { dirname, relative, sep } from 'node:path';
 import { groupBy, unique, uniqueBy } from '../model/collections';
 import { fileType, isExample, isTerraform } from './file-types';
-import { isWithin, type Files } from './files';
+import type { Files } from './files';
+import { isWithin } from './folders';
 import { literalId, placeOf, type Found, type Use } from './found';
 import { readPins } from './readers';
 import { sweep } from './sweep';

@@ -28,7 +28,7 @@ export function runsNamed(name: string): Read<Pick<Nodegroup, 'amiType' | 'kuber
   const image = identifyImage(name.replace(/(?<=v\d{8}|v\d+\.\d+\.\d+(?=-))-?\*$/, ''));
   const line = image?.line ?? lineOfPattern(name);
   if (!line)
-    return failure('other', 'the name is not that of one of the releases of AWS, nor a pattern for all of them');
+    return failure('other', "the name is not one of AWS's, so only `patchwatch scan` can tell which image it finds");
   const { amiType, kubernetesVersion } = line;
   return ok({ amiType, kubernetesVersion, releaseVersion: image?.release.releaseVersion });
 }

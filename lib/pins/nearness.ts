@@ -1,5 +1,8 @@
 /** Where files say nothing of what belongs together, what lies closest does. */
 
+/** The folder of a file, as reports name both. */
+export const folderOf = (file: string): string => file.slice(0, Math.max(0, file.lastIndexOf('/'))) || '.';
+
 /** How many folders two files have in common. A file is closer to itself, and then to those beside it. */
 function closeness(a: string, b: string): number {
   const [left, right] = [a.split('/'), b.split('/')];

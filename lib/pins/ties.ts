@@ -1,11 +1,10 @@
 /** Finds the cluster of an image, a pool or an add-on that is declared apart from it. */
-import { posix } from 'node:path';
 import { groupBy, remembered, unique, uniqueBy } from '../model/collections';
 import { stagesOf } from './environments';
 import { fileType, isExample } from './file-types';
 import { literalId, placeOf, type Found, type Site, type Use } from './found';
 import { minorInImageName } from './image-names';
-import { nearest } from './nearness';
+import { folderOf, nearest } from './nearness';
 import { minorOf } from './versions';
 
 interface Candidates {
@@ -17,7 +16,7 @@ interface Candidates {
 /** A root module stands for all its var files. */
 function homeOf({ route, literal }: Use): string {
   return route && fileType(literal.at.file) !== 'manifest'
-    ? posix.join(route.paths.at(-1) ?? '', '*')
+    ? `${route.paths.at(-1) ?? '.'}/*`.replace(/^\.\//, '')
     : literal.at.file;
 }
 
@@ -50,7 +49,7 @@ function candidatesOf(
   );
   return {
     clusters,
-    isSure: named.length > 0 || clusters.every((cluster) => posix.dirname(homeOf(cluster)) === posix.dirname(file)),
+    isSure: named.length > 0 || clusters.every((cluster) => folderOf(homeOf(cluster)) === folderOf(file)),
   };
 }
 

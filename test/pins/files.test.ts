@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { folderWith } from '../cli/run';
@@ -76,6 +77,18 @@ test('.gitignore, --exclude, .terraform and Helm templates are respected', async
     [],
   ]);
   expect(filesOf(await find(files, { paths: ['infra/old'] }))).toEqual(['infra/old/a.tf']);
+});
+
+test('a file that was committed is read, whatever .gitignore says', async () => {
+  const cwd = folderWith({
+    '.gitignore': '*.tf\nold/',
+    'a.tf': GOOD,
+    'b/b.tf': GOOD,
+    'old/c.yaml': eksctl('"1.35"'),
+    'old/d.yaml': eksctl('"1.35"'),
+  });
+  for (const args of ['init -q', 'add -f a.tf old/c.yaml']) execFileSync('git', args.split(' '), { cwd });
+  expect(filesOf(await find(cwd))).toEqual(['a.tf', 'old/c.yaml']);
 });
 
 test('loops of links are survived, and a broken or outward link is unchecked', async () => {

@@ -44,6 +44,7 @@ test.each([
   ['a.yaml', 'release: 1.34.8-20260610', 'eks-ami-release 1.34.8-20260610'],
   ['a.yaml', 'amiRelease: 1.61.0-8ef015e0', 'eks-ami-release 1.61.0-8ef015e0'],
   ['a.yaml', 'amiFamily: AL2023\namiVersion: v20260610', 'eks-ami-release al2023@v20260610'],
+  ['a.yaml', 'amiSelectorName: "EKS-1-29-hardened*"', 'ami-name EKS-1-29-hardened*'],
   ['a.yaml', 'karpenter:\n  ami: ami-0c099795affa953de', 'ami-id ami-0c099795affa953de'],
   ['a.yaml', 'ssm: /aws/service/bottlerocket/aws-k8s-1.29/x86_64/latest/image_id', 'eks-version 1.29'],
   [
@@ -71,7 +72,8 @@ test.each([
   ['a.yaml', 'apiVersion: controlplane.cluster.x-k8s.io/v1beta1\nkind: KubeadmControlPlane\nspec:\n  version: v1.29.1'],
   ['a.yaml', 'on: [eks, gke]\ncluster_version: "1.29"'],
   ['a.yaml', 'image: example.com/eks/coredns:v1.11.1-eksbuild.4'],
-  ['a.yaml', 'amiName: hardened-eks-1.29-*'],
+  ['a.yaml', 'amiName: hardened-eks-1.29-${DATE}'],
+  ['a.yaml', 'eks_ami_release_date: "20260610"'],
   ['a.yaml', 'node_ami_version: v20260610'],
   ['get.sh', 'wget https://example.com/download/v1.29.4%2Bk3s1/k3s'],
   ['main.tf', 'variable "eks_version" { default = "1.29" }'],

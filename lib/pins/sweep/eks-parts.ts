@@ -6,7 +6,7 @@ import { IMAGE_NAME, runsNamed } from '../image-names';
 import { aliasAmiType } from '../readers/manifests/karpenter';
 import { minorOf } from '../versions';
 import { platformOf, wordsOf } from '../vocabulary';
-import { standsAlone, wordsAround, type Shape } from './shape';
+import { standsAlone, wordsAround, type Shape, type Verdict } from './shape';
 import type { Spot } from './spots';
 
 const nearby = ({ key, siblings, scopes }: Spot): string[] => [key, ...siblings, ...scopes];
@@ -67,7 +67,11 @@ function familyOf({ page }: Spot): string | undefined {
   return other ? undefined : family;
 }
 
-const OWN_IMAGE = "this image is for one Kubernetes version, and its name is not one of AWS's";
+/** Such a name ties its nodes to one Kubernetes version, unless it is the name under which an image is to be built. */
+function judgeOwnImage({ key, after, page }: Spot): Verdict {
+  if (/^ami (name|description|prefix)$/.test(wordsOf(key)) && /amazon-ebs/.test(page.text)) return undefined;
+  return /^[${]/.test(after) ? { doubt: "this image's name is put together from parts" } : { kind: 'ami-name' };
+}
 
 const IMAGES: readonly Shape[] = [
   {
@@ -98,16 +102,16 @@ const IMAGES: readonly Shape[] = [
   },
   {
     // The release alone, which a chart or a template puts after `al2023@`.
-    pattern: /(?<![\w.@-])v20\d{6}(?![\w.-])/g,
+    pattern: /(?<![\w.@-])v?20[1-3]\d[01]\d[0-3]\d(?![\w.-])/g,
     kinds: ['eks-ami-release'],
     judge(spot) {
       if (!standsAlone(spot) || !isOfImage(spot)) return undefined;
-      return familyOf(spot)
+      return familyOf(spot) && spot.literal.text.startsWith('v')
         ? { kind: 'eks-ami-release' }
         : { doubt: 'nothing says of which operating system this AMI release is' };
     },
     describe(spot) {
-      const prefix = `${familyOf(spot) ?? 'al2023'}@`;
+      const prefix = `${familyOf(spot) ?? 'al2023'}@${spot.literal.text.startsWith('v') ? '' : 'v'}`;
       const literal = { ...spot.literal, text: prefix + spot.literal.text, skip: prefix.length };
       return { alias: true, amiType: aliasAmiType(prefix), literal };
     },
@@ -115,13 +119,14 @@ const IMAGES: readonly Shape[] = [
   {
     pattern: new RegExp(String.raw`${IMAGE_NAME.source}[\w.*-]*`, 'g'),
     kinds: ['ami-name'],
-    judge: ({ literal }) => (runsNamed(literal.text).ok ? { kind: 'ami-name' } : { doubt: OWN_IMAGE }),
+    judge: (spot) => (runsNamed(spot.literal.text).ok ? { kind: 'ami-name' } : judgeOwnImage(spot)),
   },
   {
     pattern:
-      /(?<=["' ])(?!amazon-eks-|Windows_Server-)[\w/*-]{0,60}(eks|EKS)[\w/-]{0,20}?[_-]v?1\.[1-4]\d(?!\d)[\w./*-]*/g,
-    kinds: [],
-    judge: (spot) => (isOfImage(spot) && !spot.literal.text.includes('amazon-eks-') ? { doubt: OWN_IMAGE } : undefined),
+      /(?<![\w./*-])(?![\w./*-]{0,150}(amazon-eks-|bottlerocket.aws-k8s-|EKS_Optimized-|optimized-ami))(?=[\w./*-]{0,80}(eks|EKS|k8s))[\w./*-]{0,80}?(?<![\d.])1[._-][1-4]\d(?!\d)[\w./*-]*/g,
+    kinds: ['ami-name'],
+    judge: (spot) =>
+      isOfImage(spot) && !/eksbuild|^\/|^[\d.]+$/.test(spot.literal.text) ? judgeOwnImage(spot) : undefined,
   },
   {
     pattern: /\bami-[0-9a-f]{17}\b|\bami-[0-9a-f]{8}\b/g,

@@ -18,7 +18,7 @@ import { NO_PLATFORM, VERSION_SHAPES } from './versions';
 
 const SHAPES = [...PART_SHAPES, ...VERSION_SHAPES];
 /** A file without one of these has none of the shapes, and most have none. */
-const HINT = /1[._]\d|eksbuild|ami-|al2|v20\d{6}|bottlerocket@/;
+const HINT = /1[._-]\d|eksbuild|ami-|al2|20\d{6}|bottlerocket@/;
 const TABLE = /(^|[{,])[ \t]{0,80}["']?1\.\d\d["']?[ \t]*[:=]/m;
 
 /** The Kubernetes version under which a table keeps a literal. */

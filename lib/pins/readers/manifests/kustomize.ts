@@ -1,7 +1,8 @@
 /** Manifests as Kustomize and Flux build them, with each overlay's patches and variables. */
 import { basename, dirname, resolve } from 'node:path';
 import { remembered, unique } from '../../../model/collections';
-import { isWithin, upwards, type Files } from '../../files';
+import type { Files } from '../../files';
+import { isWithin, upwards } from '../../folders';
 import { attempt, type SourceFile } from '../../source';
 import { asText, field, itemsOf, NULL, textOf, type Value } from '../../value';
 import { readDocuments } from '../yaml';

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, relative, resolve } from 'node:path';
-import { upwards } from '../../files';
+import { upwards } from '../../folders';
 import type { Place } from '../../result';
 import { UnreadableFile } from '../../source';
 import {

@@ -1,6 +1,6 @@
 import { basename, dirname } from 'node:path';
 import { groupBy, unique } from '../../../model/collections';
-import { upwards } from '../../files';
+import { upwards } from '../../folders';
 import type { Module } from './modules';
 import type { Body, Expr } from './syntax';
 import type { World } from './worlds';

@@ -1,7 +1,7 @@
 /** What became of each variable's default, which decides whether it is a pin and whether it may be edited. */
 import { readdirSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { isWithin } from '../../files';
+import { isWithin } from '../../folders';
 import { literalId } from '../../found';
 import { ENCRYPTED } from '../../source';
 import type { Text, Value } from '../../value';
