@@ -152,6 +152,11 @@ test('a file too large for the sweep is skipped, unless it is named', async () =
   expect((await find(files, { paths: ['data.json'] })).unchecked).toEqual([like(/larger than 2 MiB/)]);
 });
 
+test('a file of more than 1,000 versions is refused from there on', async () => {
+  const found = await find({ 'a.yaml': '- eks_version: "1.35"\n'.repeat(1500) });
+  expect([found.pins.length, found.unchecked]).toEqual([1000, [like(/^a.yaml:1001 .*--exclude/)]]);
+});
+
 describe('a comment', () => {
   test.each([
     ['a.yaml', 'v: "1.34" # patchwatch: eks-version'],

@@ -5,7 +5,7 @@ import { AMI_TYPES } from '../../scan/ami/types';
 import { IMAGE_NAME, runsNamed } from '../image-names';
 import { aliasAmiType } from '../readers/manifests/karpenter';
 import { minorOf } from '../versions';
-import { platformOf, wordsOf } from '../vocabulary';
+import { wordsOf } from '../vocabulary';
 import { standsAlone, wordsAround, type Shape, type Verdict } from './shape';
 import type { Spot } from './spots';
 
@@ -49,7 +49,7 @@ function amiTypeOf(spot: Spot): string | undefined {
     .find((word) => AMI_TYPES.includes(word));
   if (stated) return stated;
   if (!/-20\d{6}$/.test(text)) return aliasAmiType('bottlerocket');
-  const named = new Set(spot.page.text.toLowerCase().match(/al2023|al2(?=_)/g));
+  const named = new Set(spot.page.matches(/al2023|al2(?=_)/gi).map((name) => name.toLowerCase()));
   const [family] =
     minorsBetween(AL2.lastMinor ?? '', minorOf(text) ?? '') > 0 ? ['al2023'] : named.size === 1 ? named : [];
   return family && aliasAmiType(family);
@@ -63,13 +63,13 @@ const part = (shape: Shape, resource: string): Shape => ({
 });
 
 function familyOf({ page }: Spot): string | undefined {
-  const [family, other] = new Set(page.text.toLowerCase().match(/\bal2(023)?(?![a-z\d])/g));
+  const [family, other] = new Set(page.matches(/\bal2(023)?(?![a-z\d])/gi).map((name) => name.toLowerCase()));
   return other ? undefined : family;
 }
 
 /** Such a name ties its nodes to one Kubernetes version, unless it is the name under which an image is to be built. */
 function judgeOwnImage({ key, after, page }: Spot): Verdict {
-  if (/^ami (name|description|prefix)$/.test(wordsOf(key)) && /amazon-ebs/.test(page.text)) return undefined;
+  if (/^ami (name|description|prefix)$/.test(wordsOf(key)) && page.matches(/amazon-ebs/g).length > 0) return undefined;
   return /^[${]/.test(after) ? { doubt: "this image's name is put together from parts" } : { kind: 'ami-name' };
 }
 
@@ -135,8 +135,7 @@ const IMAGES: readonly Shape[] = [
       const words = wordsAround(spot);
       if (/\b(bastion|jump\w*|vpn|nat|runner)\b/.test(words) || /^ami-(0?12345|(.)\2{6})/.test(spot.literal.text))
         return undefined;
-      const isOfNodes =
-        /\b(nodes?|workers?)\b/.test(words) && platformOf(spot.literal.at.file, spot.page.text) === 'eks-version';
+      const isOfNodes = /\b(nodes?|workers?)\b/.test(words) && spot.page.platform === 'eks-version';
       return isOfNodes || /\b(eks|karpenter|ami selector|node ?groups?)\b/.test(words) ? { kind: 'ami-id' } : undefined;
     },
   },

@@ -1,6 +1,7 @@
 /** Accounts for each literal that is shaped like a pin, and that no reader has explained. */
 import { dirname } from 'node:path';
 import { groupBy, unique } from '../../model/collections';
+import { plural } from '../../text/prose';
 import { fileType, isQuotation } from '../file-types';
 import type { Files } from '../files';
 import { placeOf, type Found } from '../found';
@@ -19,6 +20,7 @@ import { NO_PLATFORM, VERSION_SHAPES } from './versions';
 const SHAPES = [...PART_SHAPES, ...VERSION_SHAPES];
 /** A file without one of these has none of the shapes, and most have none. */
 const HINT = /1[._-]\d|eksbuild|ami-|al2|20\d{6}|bottlerocket@/;
+const MAX_PER_FILE = 1000;
 const TABLE = /(^|[{,])[ \t]{0,80}["']?1\.\d\d["']?[ \t]*[:=]/m;
 
 /** The Kubernetes version under which a table keeps a literal. */
@@ -74,6 +76,12 @@ class Sweep {
   /** Without `isSwept`, only its comments count. */
   file(source: SourceFile, isSwept: boolean, isRough: boolean): void {
     const markers = markersOf(source);
+    const recorded = (): number => this.found.uses.length + this.found.gaps.length + this.homeless.length;
+    const limit = recorded() + MAX_PER_FILE - markers.length;
+    const refuse = (line: number): void => {
+      const reason = `the file holds more than ${plural(MAX_PER_FILE, 'version')} and comments: if it is data, pass it to --exclude`;
+      this.files.unchecked.push({ file: source.file, line, reason });
+    };
     const marked = new Map(markers.flatMap(({ at, says }): [number, Sighting[]][] => (says ? [[at.line, []]] : [])));
     const page = new Page(source, isRough);
     if (isSwept) this.setters.scan(page);
@@ -82,6 +90,10 @@ class Sweep {
     for (const shape of shapes) {
       for (const { 0: text, index } of source.text.matchAll(shape.pattern)) {
         const at = source.placeAt(index);
+        if (recorded() >= limit) {
+          refuse(at.line);
+          return;
+        }
         const overlaps = ({ start, text: whole, skip = 0 }: Text): boolean =>
           start === undefined || (index < start + whole.length - skip && start < index + text.length);
         const read = this.read.get(placeOf(at))?.find(overlaps);
@@ -94,7 +106,8 @@ class Sweep {
         else if (isOpen) this.account({ shape, spot });
       }
     }
-    for (const marker of markers) {
+    if (markers.length > MAX_PER_FILE) refuse(1);
+    for (const marker of markers.slice(0, MAX_PER_FILE)) {
       const pinned = obey(this.found, marker, marked.get(marker.at.line) ?? []);
       if (pinned) this.setters.judge(pinned.spot, pinned.shape, { doubt: '' });
     }

@@ -1,6 +1,9 @@
 /** Where a literal stands in a file of any format, as far as its line and the indentation above it can tell. */
+import { remembered, unique } from '../../model/collections';
+import type { PinKind } from '../result';
 import type { SourceFile } from '../source';
 import type { Text } from '../value';
+import { platformOf } from '../vocabulary';
 
 /** Minified files have lines of any length. */
 const REACH = 300;
@@ -83,6 +86,8 @@ const NAMES_ENTRY = /^[\s-]*["']?(?:name|key|ParameterKey)["']?\s*[:=]\s*["']?([
 
 /** A file with its comments blanked out. */
 export class Page {
+  private readonly matched = new Map<string, readonly string[]>();
+  private named?: readonly [PinKind | undefined];
   private blanked?: string;
   private outline?: { lines: string[]; indents: number[]; parents: number[] };
 
@@ -98,6 +103,16 @@ export class Page {
       comments,
       (all, comment?: string) => comment?.replace(/./g, ' ') ?? all,
     ));
+  }
+
+  /** The different texts that a global pattern matches anywhere in it. */
+  matches(pattern: RegExp): readonly string[] {
+    return remembered(this.matched, pattern.source, () => unique(this.text.match(pattern) ?? []));
+  }
+
+  /** The one platform that its path names, or else its text. */
+  get platform(): PinKind | undefined {
+    return (this.named ??= [platformOf(this.source.file, this.text)])[0];
   }
 
   private get layout(): NonNullable<Page['outline']> {

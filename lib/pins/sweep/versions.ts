@@ -3,7 +3,15 @@ import { fileType } from '../file-types';
 import type { PinKind } from '../result';
 import { sliceOf } from '../value';
 import { isDistribution, minorOf, PLATFORMS } from '../versions';
-import { namesCluster, namesOtherSoftware, namesVersion, platformOf, STAGES, wordsOf } from '../vocabulary';
+import {
+  namesCluster,
+  namesOtherSoftware,
+  namesVersion,
+  platformOf,
+  platformsIn,
+  STAGES,
+  wordsOf,
+} from '../vocabulary';
 import { standsAlone, wordsAround, type Shape, type Verdict } from './shape';
 import { nameIn, type Spot } from './spots';
 
@@ -18,7 +26,7 @@ function resourceOf(spot: Spot): { resource: string } {
 function isForTests({ page, literal }: Spot): boolean {
   return (
     /^\.(github|gitlab-ci|circleci)|\/\.github\//.test(literal.at.file) &&
-    /action-k3s|setup-k3[sd]|k3d|k3s-action|actions-k3s/.test(page.text)
+    page.matches(/action-k3s|setup-k3[sd]|k3d|k3s-action|actions-k3s/g).length > 0
   );
 }
 
@@ -92,13 +100,13 @@ function mayBeOfCluster(spot: Spot): boolean {
     !claimed.test(wordsAround(spot)) &&
     !siblings.some((line) => /^\W*(chart|source|repo\w*|image)\b/.test(line)) &&
     (isAtTop || names.some(namesCluster) || siblings.some((line) => /kubernetes|cluster/i.test(line))) &&
-    platformOf(literal.at.file, page.text) !== undefined
+    page.platform !== undefined
   );
 }
 
 /** A file that fetches or runs these names a version for them. */
 const TOOLS =
-  /dl\.k8s\.io|kubernetes-release|amazon-eks[./]\S*(kubectl|bin)|setup-kubectl|kindest\/|kind-action|setup-kind|kind create|minikube|k3d|envtest|kubeconform|kubeval|pluto/;
+  /dl\.k8s\.io|kubernetes-release|amazon-eks[./]\S*(kubectl|bin)|setup-kubectl|kindest\/|kind-action|setup-kind|kind create|minikube|k3d|envtest|kubeconform|kubeval|pluto/g;
 
 function judgeNumber(spot: Spot): Verdict {
   const { key, scopes, before, after, literal, page } = spot;
@@ -116,7 +124,7 @@ function judgeNumber(spot: Spot): Verdict {
   const isPlatform =
     /^(kubernetes|k8s|eks|gke|aks)$/.test(words) && !/dependenc|provider|chart|tool/.test(wordsAround(spot));
   if (isPlain && !owner && !page.isRough) {
-    const kind = platformOf(literal.at.file, page.text);
+    const kind = page.platform;
     if (!mayBeOfCluster(spot)) return undefined;
     const isDescribed = spot.siblings.some((line) =>
       /^\W*description\W.*(kubernetes|k8s|eks|gke|aks|cluster) version/i.test(line),
@@ -124,10 +132,10 @@ function judgeNumber(spot: Spot): Verdict {
     return kind && isDescribed ? { kind } : { doubt: "this may be a cluster's Kubernetes version" };
   }
   if (!(namesVersion(name) || isPlatform || owner) || (!owner && namesOtherSoftware(outer[0] ?? ''))) return undefined;
-  if (TOOLS.test(page.text) && !platformOf(name) && !/cluster/i.test(name) && !owner) return undefined;
+  if (page.matches(TOOLS).length > 0 && !platformOf(name) && !/cluster/i.test(name) && !owner) return undefined;
 
   const stated = platformOf(name, owner ?? '', ...scopes);
-  const kind = stated ?? platformOf(kindAround(spot), literal.at.file, page.text);
+  const kind = stated ?? (platformsIn(kindAround(spot)).length > 0 ? platformOf(kindAround(spot)) : page.platform);
   const isUnclaimed = fileType(literal.at.file) === 'variables' && !page.isRough;
   if (!kind) return { doubt: isUnclaimed ? `no module among these files is shown to take ${key}` : NO_PLATFORM };
   // Cluster API and others write an EKS version with a patch, which EKS is never given.
@@ -161,7 +169,7 @@ const CDK: Shape = {
     const rest = before.replace(/[\w.]*KubernetesVersion.*/, '');
     if (/([=!]=|\bcase|\bis)\s*$/.test(rest) || /^\W{0,3}(\.\w+)?\s*([=!]=|[\]:])/.test(after)) return undefined;
     // Three or more in one file are a table of what the code supports.
-    const isTable = new Set(page.text.match(/KubernetesVersion[._]V1_\d\d/g)).size > 2;
+    const isTable = page.matches(/KubernetesVersion[._]V1_\d\d/g).length > 2;
     return isTable && !/(version\w*["']?\s*[:=(]|\?\?|\|\|)\s*$/i.test(rest) ? undefined : { kind: 'eks-version' };
   },
   describe: ({ literal }) => ({
