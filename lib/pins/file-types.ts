@@ -33,7 +33,8 @@ export const isTerraform = (path: string): boolean =>
 
 const NOT_DEPLOYED = anyOf(
   /(^|\/)(docs?|documentation|website|vendor|\.?venv|site-packages|testdata|__\w+__)\//,
-  /\.(test|spec|d)\.\w+$|_(test|spec)\.\w+$|\.bats$|schema\.json$|(^|\/)test_[^/]*\.py$|\.tftest\.\w+$|(^|\/)(tests?|spec|e2e)\/.*\.([cm]?[jt]s|py|rb|go|java|cs)$/,
+  /(^|\/)src\/test\/|(^|\/)tests?\/(resources|fixtures|data|snapshots)\//,
+  /\.(test|spec|d|example|sample)\.\w+$|_(test|spec)\.\w+$|\.bats$|schema\.json$|(^|\/)test_[^/]*\.py$|\.tftest\.\w+$|(^|\/)(tests?|spec|e2e)\/.*\.([cm]?[jt]s|py|rb|go|java|cs)$/,
 );
 
 /** Documentation, tests and others' code. They quote versions and deploy none, so the sweep leaves them out. */

@@ -3,6 +3,7 @@ import type { Nodegroup, Release } from '../model/fleet';
 import { failure, ok, type Read } from '../model/read';
 import { BOTTLEROCKET } from '../scan/ami/families';
 import { AMI_TYPES, identifyImage, lineOf, type AmiLine } from '../scan/ami/types';
+import type { Text, Value } from './value';
 
 /** The start of such a name, as far as its Kubernetes version. */
 export const IMAGE_NAME =
@@ -11,6 +12,15 @@ export const IMAGE_NAME =
 export function minorInImageName(name: string): string | undefined {
   const match = IMAGE_NAME.exec(name);
   return match?.index === 0 ? match[1] : undefined;
+}
+
+/** Whether a name is AWS's, and a pin. A pattern that is put together from the cluster's version follows that version. */
+export function isPinnedName(name: Value | undefined): name is Text {
+  return (
+    name?.type === 'text' &&
+    minorInImageName(name.text) !== undefined &&
+    (name.start !== undefined || /v\d/.test(name.text))
+  );
 }
 
 /** The first line of which a pattern matches every image. One that holds part of a release matches only some. */

@@ -44,7 +44,8 @@ export function namesVersion(key: string): boolean {
 /** Whether a key or a call stands for a cluster or its nodes, so that a plain `version` inside it is theirs. */
 export function namesCluster(key: string): boolean {
   const words = wordsOf(key);
-  return CLUSTER_NAME.test(words) && !OTHER.test(words);
+  // Code may import its library under any name.
+  return CLUSTER_NAME.test(words) && !OTHER.test(words.replace(/\b(eks|gke|aks) provider\b/, ''));
 }
 
 export const namesOtherSoftware = (key: string): boolean => OTHER.test(wordsOf(key));

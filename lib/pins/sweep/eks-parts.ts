@@ -67,10 +67,12 @@ function familyOf({ page }: Spot): string | undefined {
   return other ? undefined : family;
 }
 
+const IN_PARTS = "this image's name is put together from parts";
+
 /** Such a name ties its nodes to one Kubernetes version, unless it is the name under which an image is to be built. */
 function judgeOwnImage({ key, after, page }: Spot): Verdict {
   if (/^ami (name|description|prefix)$/.test(wordsOf(key)) && page.matches(/amazon-ebs/g).length > 0) return undefined;
-  return /^[${]/.test(after) ? { doubt: "this image's name is put together from parts" } : { kind: 'ami-name' };
+  return /^[${]/.test(after) ? { doubt: IN_PARTS } : { kind: 'ami-name' };
 }
 
 const IMAGES: readonly Shape[] = [
@@ -129,6 +131,12 @@ const IMAGES: readonly Shape[] = [
       isOfImage(spot) && !/eksbuild|^\/|^[\d.]+$/.test(spot.literal.text) ? judgeOwnImage(spot) : undefined,
   },
   {
+    // The date at the end of a name whose Kubernetes version is filled in.
+    pattern: /(?<=-)v?20[1-3]\d[01]\d[0-3]\d(?![\w.-])/g,
+    kinds: [],
+    judge: ({ before }) => (/eks[^"' ]*\$?\{.*\}[\w./-]*$/.test(before) ? { doubt: IN_PARTS } : undefined),
+  },
+  {
     pattern: /\bami-[0-9a-f]{17}\b|\bami-[0-9a-f]{8}\b/g,
     kinds: ['ami-id'],
     judge(spot) {
@@ -136,7 +144,12 @@ const IMAGES: readonly Shape[] = [
       if (/\b(bastion|jump\w*|vpn|nat|runner)\b/.test(words) || /^ami-(0?12345|(.)\2{6})/.test(spot.literal.text))
         return undefined;
       const isOfNodes = /\b(nodes?|workers?)\b/.test(words) && spot.page.platform === 'eks-version';
-      return isOfNodes || /\b(eks|karpenter|ami selector|node ?groups?)\b/.test(words) ? { kind: 'ami-id' } : undefined;
+      if (isOfNodes || /\b(eks|karpenter|ami selector|node ?groups?)\b/.test(words)) return { kind: 'ami-id' };
+      const mayBe =
+        spot.page.platform === 'eks-version' &&
+        spot.scopes.length === 0 &&
+        /^(ami|ami id|image id)$/.test(wordsOf(spot.key));
+      return mayBe ? { doubt: "this may be the image of a cluster's nodes" } : undefined;
     },
   },
 ];

@@ -74,7 +74,8 @@ class Sweep {
   }
 
   /** Without `isSwept`, only its comments count. */
-  file(source: SourceFile, isSwept: boolean, isRough: boolean): void {
+  file(page: Page, isSwept: boolean): void {
+    const { source } = page;
     const markers = markersOf(source);
     const recorded = (): number => this.found.uses.length + this.found.gaps.length + this.homeless.length;
     const limit = recorded() + MAX_PER_FILE - markers.length;
@@ -83,7 +84,6 @@ class Sweep {
       this.files.unchecked.push({ file: source.file, line, reason });
     };
     const marked = new Map(markers.flatMap(({ at, says }): [number, Sighting[]][] => (says ? [[at.line, []]] : [])));
-    const page = new Page(source, isRough);
     if (isSwept) this.setters.scan(page);
     const shapes = (isSwept || marked.size > 0) && HINT.test(source.text) ? SHAPES : [];
     const hasTable = shapes.length > 0 && TABLE.test(source.text);
@@ -120,7 +120,7 @@ class Sweep {
 function placeByUsers(found: Found, homeless: readonly Sighting[], sources: Iterable<SourceFile>): void {
   const users = new Map(homeless.map(({ spot }) => [spot.key, new Set<string>()]));
   for (const { file, text } of users.size > 0 ? sources : []) {
-    const named = [...users].filter(([key]) => key.length > 'version'.length && text.includes(key));
+    const named = [...users].filter(([key]) => key.length > 'version'.length && text.includes(key.replace(/.*:/, '')));
     for (const name of named.length > 0 ? platformsIn(`${file} ${text}`) : [])
       for (const [, names] of named) names.add(name);
   }
@@ -139,7 +139,8 @@ export function sweep(files: Files, paths: readonly string[], named: readonly st
   const listed = new Map(paths.map((path) => [files.targetOf(path), path]));
   const isSwept = (file: string, path: string): boolean => !isQuotation(file) || named.includes(path);
   // What a reader was sent to may lie outside the paths, and its comments count all the same.
-  for (const source of [...files.sources.values()]) if (!listed.has(source.file)) run.file(source, false, false);
+  for (const source of [...files.sources.values()])
+    if (!listed.has(source.file)) run.file(new Page(source, false, false), false);
 
   const swept: string[] = [];
   for (const [file, path] of listed) {
@@ -150,7 +151,7 @@ export function sweep(files: Files, paths: readonly string[], named: readonly st
       const list = named.includes(path) ? files.unchecked : found.dismissed;
       if (fileType(path) === 'other') list.push({ file, reason: source.message });
     } else if (!source.text.includes('\0')) {
-      run.file(source, isSwept(file, path), refused.has(file) || files.chartTemplates.has(path));
+      run.file(new Page(source, refused.has(file), files.chartTemplates.has(path)), isSwept(file, path));
       swept.push(path);
     }
   }

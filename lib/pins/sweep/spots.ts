@@ -22,14 +22,9 @@ const COMMENTS: readonly (readonly [name: RegExp, RegExp])[] = [
       String.raw`\bdescription\s*=\s*<<-?(?<end>\w+)${upTo(String.raw`^\s*\k<end>\b`)}`,
     ),
   ],
-  [
-    /^/,
-    commentsOr(
-      String.raw`<!--${upTo('-->')}`,
-      String.raw`\{\{-? ?/\*${upTo(String.raw`\*/`)}`,
-      String.raw`(?<!\$)\{#${upTo(String.raw`#\}`)}`,
-    ),
-  ],
+  [/\.(j2|jinja2?)$/, commentsOr(String.raw`(?<![$\{])\{#${upTo(String.raw`#\}`)}`)],
+  [/\.xml$/, commentsOr(`<!--${upTo('-->')}`)],
+  [/^/, commentsOr(String.raw`\{\{-? ?/\*${upTo(String.raw`\*/`)}`)],
 ];
 
 export interface Spot {
@@ -78,7 +73,7 @@ export function nameIn(text: string): string {
     /(?<!:):\s*[\w.<>?]+\s*=|\s+(string|str|or)\b|<<-?\w+|\b(\w+\.)?(String|Some|Ptr)\s*$/g,
     ' ',
   );
-  return header?.[1] ?? header?.[2] ?? plain.match(/\w(?:[\w./-]|::)*/g)?.at(-1) ?? '';
+  return header?.[1] ?? header?.[2] ?? plain.match(/\w(?:[\w./-]|::|:(?=[a-z]))*/g)?.at(-1) ?? '';
 }
 
 const NO_NAME = /^(default|default_?value|(parameter_?)?value|values|\d|)$/i;
@@ -93,8 +88,9 @@ export class Page {
 
   constructor(
     readonly source: SourceFile,
-    /** It is a Helm template, or a reader has refused it, so its structure is not to be relied on. */
+    /** A reader has refused it, so its structure is not to be relied on. */
     readonly isRough: boolean,
+    readonly isChartTemplate: boolean,
   ) {}
 
   get text(): string {

@@ -22,11 +22,14 @@ function resourceOf(spot: Spot): { resource: string } {
   return { resource: /\b(node\w*|pools?|workers?|orchestrator)\b/.test(words) ? 'nodegroup/*' : 'cluster' };
 }
 
+const CI_FILE = /(^|\/)\.(github|gitlab-ci|circleci)/;
+const DEPLOYS =
+  /eksctl|(create|update)-(cluster|nodegroup)|(aks|clusters) (create|upgrade)|terraform|tofu|terragrunt|cdk deploy|pulumi|cloudformation|ansible/g;
+
 /** A cluster that a CI job starts for itself. */
 function isForTests({ page, literal }: Spot): boolean {
   return (
-    /^\.(github|gitlab-ci|circleci)|\/\.github\//.test(literal.at.file) &&
-    page.matches(/action-k3s|setup-k3[sd]|k3d|k3s-action|actions-k3s/g).length > 0
+    CI_FILE.test(literal.at.file) && page.matches(/action-k3s|setup-k3[sd]|k3d|k3s-action|actions-k3s/g).length > 0
   );
 }
 
@@ -80,8 +83,10 @@ function ownerOf(spot: Spot): string | undefined {
   const kind = /(?:kind\W*|::)(\w+)\W*(?: |$)/.exec(manifest)?.[1] ?? '';
   const isOfClusters =
     /(Cluster|ClusterConfig|ControlPlane|Node\w*|Machine(Pool|Deployment)|EKS|GKE|AKS)(Claim)?$/.test(kind);
-  if (isOfClusters && (MANAGED_KIND.test(manifest) || manifest.includes('cluster.x-k8s.io') || platformOf(kind)))
-    return manifest;
+  // A chart cannot install an eksctl file, which is no Kubernetes resource.
+  if (spot.page.isChartTemplate && manifest.includes('eksctl.io')) return undefined;
+  const isKubernetes = manifest.includes('cluster.x-k8s.io') || /K8s|Kube|^(X|Composite)Cluster/.test(kind);
+  if (isOfClusters && (MANAGED_KIND.test(manifest) || isKubernetes || platformOf(kind))) return manifest;
   if (scope === undefined || /^\s*(module|provider|terraform)\b(?!:)/.test(scope)) return undefined;
   return namesCluster(nameIn(scope)) ? scope : undefined;
 }
@@ -123,7 +128,7 @@ function judgeNumber(spot: Spot): Verdict {
   const owner = isPlain && !page.isRough ? ownerOf(spot) : undefined;
   const isPlatform =
     /^(kubernetes|k8s|eks|gke|aks)$/.test(words) && !/dependenc|provider|chart|tool/.test(wordsAround(spot));
-  if (isPlain && !owner && !page.isRough) {
+  if (isPlain && !owner && !page.isRough && !page.isChartTemplate) {
     const kind = page.platform;
     if (!mayBeOfCluster(spot)) return undefined;
     const isDescribed = spot.siblings.some((line) =>
@@ -143,7 +148,8 @@ function judgeNumber(spot: Spot): Verdict {
     PLATFORMS[kind]?.format.test(literal.text) === true ||
     (isDistribution(kind) && platformOf(name) === kind) ||
     (kind === 'eks-version' && stated !== undefined);
-  if (fits && outer.includes('matrix')) return { doubt: 'this version may be only one that a CI job tests with' };
+  if (fits && CI_FILE.test(literal.at.file) && (outer.includes('matrix') || page.matches(DEPLOYS).length === 0))
+    return { doubt: 'this CI job may only test or look things up with this version' };
   return fits ? { kind } : { doubt: NO_PLATFORM };
 }
 

@@ -61,6 +61,15 @@ test('an image that is looked up by name moves to the name of the new release', 
   expect((await pins({ 'main.tf': text('v20260610') }, { write: true })).read('main.tf')).toBe(text('v20260714'));
 });
 
+test("a pattern of names that takes the cluster's version is no pin", async () => {
+  const term = 'name: amazon-eks-node-al2023-x86_64-standard-${aws_eks_cluster.this.version}-*';
+  const found = await find(
+    { 'main.tf': `${cluster('"1.34"')}resource "kubectl_manifest" "a" {\n yaml_body = <<E\n${nodeClass(term)}E\n}` },
+    { minor: true },
+  );
+  expect([found.values, found.unchecked, found.bumps]).toEqual([['1.34'], [], ['1.34 > 1.35']]);
+});
+
 test("a Cloud Posse node group goes with its cluster's module", async () => {
   const found = await find({
     'main.tf': `module "k" {\n source = "cloudposse/eks-cluster/aws"\n kubernetes_version = "1.35"\n}

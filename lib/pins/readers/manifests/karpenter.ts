@@ -1,5 +1,5 @@
 import type { Found, Site } from '../../found';
-import { minorInImageName } from '../../image-names';
+import { isPinnedName } from '../../image-names';
 import { field, itemsOf, NULL, textOf, type Value } from '../../value';
 
 /** An alias covers every architecture, and a release has the same name on each, so x86 stands for all. */
@@ -22,8 +22,7 @@ export function findInNodeClass(found: Found, nodeClass: Value, base: Site): voi
       found.pin('eks-ami-release', alias, site, { alias: true, amiType: aliasAmiType(family) });
     }
     found.pin('ami-id', field(term, 'id'), site);
-    // Any other name is that of an image of the user's own, whose newest build Karpenter takes.
     const name = field(term, 'name');
-    if (minorInImageName(textOf(name) ?? '')) found.pin('ami-name', name, site);
+    if (isPinnedName(name)) found.pin('ami-name', name, site);
   }
 }

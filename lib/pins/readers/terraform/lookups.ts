@@ -1,5 +1,5 @@
 /** The data sources through which a version or an image is looked up. */
-import { minorInImageName } from '../../image-names';
+import { isPinnedName } from '../../image-names';
 import {
   derived,
   field,
@@ -28,9 +28,7 @@ export function lookedUp(type: string, args: Dictionary, open: Unknown): Value {
   if (type === 'aws_ami') {
     const filter = itemsOf(field(args, 'filter')).find((one) => textOf(field(one, 'name')) === 'name');
     const [name] = filter ? itemsOf(field(filter, 'values')) : [];
-    // A pattern that is put together from the cluster's version follows that version.
-    if (name?.type === 'text' && minorInImageName(name.text) && (name.start !== undefined || /v\d/.test(name.text)))
-      return name;
+    if (isPinnedName(name)) return name;
   }
   return type === 'aws_eks_addon_version' || textOf(field(args, 'most_recent')) === 'true' ? floating : open;
 }
