@@ -33,6 +33,7 @@ const BUCKETS = Array.from(
   { length: 20 },
   (_, i) => `resource "aws_s3_bucket" "b${i}" {\n  bucket = "b-\${var.cluster_version}"\n}\n`,
 ).join('');
+const CODE = 'call({ name: "a", ratio: 1.25 });\nother(1, 2);\n'.repeat(10);
 
 /** Each shape adds files by fives or ones, and says how many pins it added. */
 const SHAPES: Record<string, (i: number) => [Record<string, string>, number]> = {
@@ -45,6 +46,10 @@ const SHAPES: Record<string, (i: number) => [Record<string, string>, number]> = 
       [`stacks/${i}/app.yaml`]: 'apiVersion: apps/v1\nkind: Deployment\n',
     },
     3,
+  ],
+  'files that only the sweep reads': (i) => [
+    { [`apps/${i}/stack.ts`]: `${CODE}const eksVersion = '1.33';\n`, [`apps/${i}/app.py`]: CODE },
+    1,
   ],
   'one stack, many tfvars': (i) => [
     { 'main.tf': root('c', './module'), [`env/${i}.tfvars`]: 'cluster_version = "1.33"\n' },

@@ -34,7 +34,7 @@ export const isTerraform = (path: string): boolean =>
 const NOT_DEPLOYED = anyOf(
   /(^|\/)(docs?|documentation|website|vendor|\.?venv|site-packages|testdata|__\w+__)\//,
   /(^|\/)src\/test\/|(^|\/)tests?\/(resources|fixtures|data|snapshots)\//,
-  /\.(test|spec|d|example|sample)\.\w+$|_(test|spec)\.\w+$|\.bats$|schema\.json$|(^|\/)test_[^/]*\.py$|\.tftest\.\w+$|(^|\/)(tests?|spec|e2e)\/.*\.([cm]?[jt]s|py|rb|go|java|cs)$/,
+  /\.(test|spec|d|example|sample)\.\w+$|_(test|spec)\.\w+$|\.bats$|schema\.json$|(^|\/)test_[^/]*\.py$|\.tftest\.\w+$|(^|\/)(tests?|spec|e2e)\/.*\.([cm]?[jt]s|py|rb|go|java|cs|k|rs|kt)$|(^|\/)tests\//,
 );
 
 /** Documentation, tests and others' code. They quote versions and deploy none, so the sweep leaves them out. */

@@ -25,7 +25,7 @@ const SUBJECT =
 const PART = '( (nodes?|workers?|agents?|servers?|engine|release|minor|major))*';
 const QUALIFIER = String.raw`( (default|number|override|prefix|blue|green|control plane|nodes?|node ?pool|\d+|${STAGES.map(({ source }) => source).join('|')}))*`;
 const VERSION_NAME = new RegExp(
-  `(^| )${SUBJECT}${PART} ?(version|ver)${QUALIFIER}$|(^| )(k3s|rke2) (channel|release|release series)$|^version (kubernetes|k8s|eks)$`,
+  `(^| |^initial)${SUBJECT}${PART} ?(version|ver)${QUALIFIER}$|(^| )(k3s|rke2) (channel|release|release series)$|^version (kubernetes|k8s|eks)$`,
 );
 const CLUSTER_NAME = new RegExp(
   `(^| )${SUBJECT}( (config|configs|configuration|settings|props|args|options|spec|defaults?))?s?$`,

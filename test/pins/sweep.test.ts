@@ -25,6 +25,7 @@ test.each([
   ['index.ts', 'const eksVersion: string = "1.29";', 'eks-version 1.29'],
   ['index.ts', 'new CfnCluster(this, "EKS", {\n  name: "a",\n  version: "1.29",\n});', 'eks-version 1.29'],
   ['main.py', 'eks_provider.Cluster("a",\n    version="1.29")', 'eks-version 1.29'],
+  ['gke.yaml', 'cluster:\n  initialclusterversion: 1.29', 'gke-version 1.29'],
   ['Pulumi.dev.yaml', 'config:\n  eks:version: "1.29"', 'eks-version 1.29'],
   ['a.mustache', '{{#on}}\neks:\n  version: "1.29"', 'eks-version 1.29'],
   [
@@ -88,6 +89,7 @@ test.each([
   ['a.yaml', 'apiVersion: example.com/v1\nkind: CompositeK8sCluster\nspec:\n  version: "1.29"'],
   ['a.pkr.hcl', 'name = "amazon-eks-node-${var.v}-v20260610"'],
   ['eks.env', 'AMI_ID=ami-0c099795affa953de'],
+  ['a.yaml', 'version:\n  description: Kubernetes version\n  default: "1.29"'],
   ['get.sh', 'wget https://example.com/download/v1.29.4%2Bk3s1/k3s'],
   ['main.tf', 'variable "eks_version" { default = "1.29" }'],
 ])('in %s, %j is unchecked at its line', async (name, text) => {
@@ -104,6 +106,7 @@ test.each([
   ['prod.tfvars.example', 'eks_version = "1.29"'],
   ['.terraform.lock.hcl', 'provider "a/kubernetes" {\n  version = "1.13.4"\n}'],
   ['src/test/resources/a.yaml', 'eks_version: "1.29"'],
+  ['eks.tf', 'output "k8s_version" {\n  value = "1.29"\n}'],
   ['package.json', '{ "dependencies": { "kubernetes": "1.29.0" } }'],
   ['test/stack.test.ts', 'version: KubernetesVersion.V1_29'],
   [

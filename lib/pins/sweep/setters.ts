@@ -46,7 +46,8 @@ export class Setters {
     const words = names.find((name) => this.defaults.get(name)?.some(({ kind }) => shape.kinds.includes(kind)));
     const [first, ...others] = this.defaults.get(words ?? '') ?? [];
     const isPassed = /(TF_VAR_|-var\W+)[\w-]+\W+$|--parameter-overrides|ParameterKey/.test(before + siblings.join());
-    const isDeclared = scopes.some((scope) => /^\s*(variable\b|Parameters:)/.test(scope)) && !isPassed;
+    const isArgument = scopes.length === 1 && /^\s*(module|resource|data)\s+"/.test(scopes[0] ?? '');
+    const isDeclared = isArgument || (scopes.some((scope) => /^\s*(variable\b|Parameters:)/.test(scope)) && !isPassed);
     if (
       !first ||
       words === undefined ||

@@ -38,6 +38,7 @@ export function isMention({ before, after, lead, key, scopes }: Spot): boolean {
       lead.replace(/--?\w[\w-]*|\b(ENV|ARG|return|or)\b/g, '='),
     ) ||
     IN_PROSE.test(before) ||
+    /^\s*output\s+"|^Outputs:/.test(scopes.at(-1) ?? '') ||
     /\b(e\.g\.|for example|such as)/i.test(before) ||
     names.slice(0, 2).some((name) => PROSE.test(name)) ||
     names.some((name) => NOT_APPLIED.test(name))

@@ -130,10 +130,10 @@ function judgeNumber(spot: Spot): Verdict {
     /^(kubernetes|k8s|eks|gke|aks)$/.test(words) && !/dependenc|provider|chart|tool/.test(wordsAround(spot));
   if (isPlain && !owner && !page.isRough && !page.isChartTemplate) {
     const kind = page.platform;
-    if (!mayBeOfCluster(spot)) return undefined;
     const isDescribed = spot.siblings.some((line) =>
       /^\W*description\W.*(kubernetes|k8s|eks|gke|aks|cluster) version/i.test(line),
     );
+    if (!isDescribed && !mayBeOfCluster(spot)) return undefined;
     return kind && isDescribed ? { kind } : { doubt: "this may be a cluster's Kubernetes version" };
   }
   if (!(namesVersion(name) || isPlatform || owner) || (!owner && namesOtherSoftware(outer[0] ?? ''))) return undefined;

@@ -60,6 +60,8 @@ test.each(['table', 'json', 'markdown', 'github'])('a run that finds no pin says
 test.each([
   ['nowhere', 'Cannot read "nowhere": it does not exist'],
   ['notes.txt', 'is not a Terraform, tfvars or YAML file'],
+  ['--wave dev', 'Add --minor'],
+  ['--minor --wave dev', 'The settings have no wave "dev". Set rollout.waves'],
   ['--region eu-wset-1', 'Did you mean eu-west-1'],
 ])('%s exits 2 with its cause', async (flags, words) => {
   expect(await pins({ 'notes.txt': '' }, flags)).toMatchObject({

@@ -83,6 +83,7 @@ test.each([
   ['example.com/platform/gke', 'kubernetes_version', '', ['gke-version']],
   ['example.com/platform/aks', 'kubernetes_cluster_version', 'provider "azurerm" {}', ['aks-version']],
   ['example.com/platform/aks', 'kubernetes_cluster_version', '', []],
+  ['example.com/v3//kubernetes_cluster', 'kubernetes_version', 'provider "azurerm" {}', ['aks-version']],
   ['example.com/platform/eks-addons', 'cluster_version', '', []],
 ])('the remote module %s with %s and %j has the pins %j, or is unchecked', async (source, input, more, kinds) => {
   const { report } = await find({ 'main.tf': `module "k" {\n source = "${source}"\n ${input} = "1.35"\n}\n${more}` });

@@ -1,5 +1,6 @@
 /** Modules whose code is elsewhere, and of which only the names of the inputs can be read. */
 import type { Found } from '../../found';
+import type { PinKind } from '../../result';
 import { asText, field, itemsOf, type Value } from '../../value';
 import { PLATFORMS } from '../../versions';
 import { namesVersion, platformOf, wordsOf } from '../../vocabulary';
@@ -11,7 +12,7 @@ import { moduleSourceOf } from './modules';
 const MAKES_NO_CLUSTER =
   /add-?ons?|autoscaler|karpenter|irsa|\biam\b|\bauth\b|helm|controller|\bcsi\b|monitoring|observability|argo|flux/i;
 const USUAL_NAME = /^(cluster|kubernetes|k8s) version$/;
-const PROVIDERS = new Map([
+const PROVIDERS = new Map<PinKind, string>([
   ['eks-version', 'aws'],
   ['gke-version', 'google'],
   ['aks-version', 'azurerm'],
@@ -26,9 +27,11 @@ export function findInRemoteModule(found: Found, copy: Copy, known: readonly str
     .replace(/\/\/[^/]*@/, '//')
     .replace(/\?.*/, '');
   const isUser = MAKES_NO_CLUSTER.test(source.split('/').slice(-2).join('/'));
+  const [cloud, other] = [...PROVIDERS].filter(([, provider]) => copy.instance.module.clouds.has(provider));
+  const implied = !other && /(kubernetes|k8s)[_-]cluster/.test(source) ? cloud?.[0] : undefined;
   for (const name of [...copy.args.entries.keys()].filter((key) => namesVersion(key) && !known.includes(key))) {
     const value = single(field(copy.args, name));
-    const [literal, kind] = [asText(value), platformOf(name, source)];
+    const [literal, kind] = [asText(value), platformOf(name, source) ?? implied];
     const reason = `${name} goes to the module ${source}, which is not understood`;
     const site = { ...clusterSite(copy), tags: undefined };
     if (value.type === 'unknown' && !value.floats && !isUser && (kind ?? /kubernetes/.test(source + name)))
