@@ -1,8 +1,9 @@
-import { copyFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { build, type BuildOptions } from 'esbuild';
 import { ROOT, SHARED } from './bundling';
 import { noticesFor } from './notices';
+import { runbookPage } from './runbook-page';
 
 /** The HCL parser loads these from beside the CLI's chunks. */
 const PARSER_WASM = [
@@ -65,6 +66,7 @@ async function main(): Promise<void> {
   const bundled = await Promise.all([lambdas(), cli(), construct()].map(bundle));
   const wasm = PARSER_WASM.map((file) => `node_modules/${file}`);
   for (const file of wasm) copyFileSync(join(ROOT, file), join(ROOT, 'dist/cli', basename(file)));
+  writeFileSync(join(ROOT, 'dist/runbook.html'), runbookPage(readFileSync(join(ROOT, 'docs/runbook.md'), 'utf8')));
   writeFileSync(join(ROOT, 'dist/NOTICES.md'), noticesFor([...bundled.flat(), ...wasm]));
 }
 

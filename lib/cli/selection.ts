@@ -41,15 +41,31 @@ function accountsFor({ account }: SelectionFlags, { accounts, excludeAccounts }:
   return { accounts: account };
 }
 
-export async function selectFleet(flags: SelectionFlags): Promise<Selection> {
-  const { cluster } = flags;
+export function refuseBadClusters(cluster: readonly string[] | undefined): void {
   refuseBad(
     '--cluster',
     cluster,
     (glob) => clusterPatternFix(glob) && 'Use one cluster name, with * and ? as wildcards.',
   );
+}
+
+export async function selectFleet(flags: SelectionFlags): Promise<Selection> {
+  const { cluster } = flags;
+  refuseBadClusters(cluster);
   const config = configOf(flags);
   const watched = accountsFor(flags, config);
   await useProfile(flags.profile);
   return { config, watched, regions: await regionsFor(flags, config), cluster };
+}
+
+/** The same choice, as the words of another command. */
+export function flagsOf({ config, profile, account, region, cluster }: SelectionFlags): string[] {
+  const given = Object.entries({
+    config,
+    profile,
+    account: account?.join(),
+    region: region?.join(),
+    cluster: cluster?.join(),
+  });
+  return given.flatMap(([name, value]) => (value === undefined ? [] : [`--${name}`, value]));
 }

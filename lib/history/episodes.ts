@@ -113,6 +113,11 @@ export class EpisodeLog {
     this.read = new Set([...(unread.has(EVERY) ? this.read : []), ...read]);
   }
 
+  /** What was open after the last scan. */
+  get open(): readonly OpenFinding[] {
+    return this.tracked.open;
+  }
+
   /** Oldest first, the open ones included. */
   episodes(): Episode[] {
     const open = [...this.running.values()].map((running) =>

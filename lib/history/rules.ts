@@ -2,7 +2,8 @@ import type { Snooze } from '../config/config';
 import { matches } from '../config/match';
 import type { Match, PolicySettings } from '../config/settings';
 import { unique } from '../model/collections';
-import { EVERY } from '../model/finding';
+import { EVERY, locationId, type Location } from '../model/finding';
+import { isOverridden } from '../scan/exceptions';
 import type { SavedScan } from '../watch/store/record-format';
 import { unreadBy } from './accounts';
 
@@ -20,12 +21,16 @@ type Rule =
   | (PolicySettings & { readonly kind: 'override'; readonly match: Match; readonly reason?: string })
   | (Snooze & { readonly kind: 'snooze' });
 
+type Covered = Location & { readonly daysBehind?: number };
+
 /** A rule over an unbroken run of scans. */
 export type RuleInForce = Rule & {
   readonly firstSeenAt: string;
   readonly lastSeenAt: string;
   /** How many findings an exception matched in that time. */
   readonly findings?: number;
+  /** The resources to which an exception applied, the furthest behind first. `daysBehind` is the most that each reached. */
+  readonly covers?: readonly Covered[];
 };
 
 interface Run {
@@ -33,6 +38,7 @@ interface Run {
   readonly firstSeenAt: string;
   lastSeenAt: string;
   readonly matched: Set<string>;
+  readonly covers: Map<string, Covered>;
 }
 
 /** An account that could not be read or listed is still under the policy, and so are the regions that only it has. */
@@ -66,31 +72,56 @@ export class RuleLog {
   private current = new Map<string, Run>();
   private policy?: PolicyRule;
 
+  /** `isNarrowed`: an exception that covers nothing then belongs to another part of the fleet. */
+  constructor(
+    private readonly since = '',
+    private readonly isNarrowed = false,
+  ) {}
+
   /** Takes the scans oldest first. */
   add(saved: SavedScan): void {
-    const { generatedAt, findings } = saved.report;
+    const { generatedAt, findings, inventory } = saved.report;
     const before = this.current;
     this.current = new Map();
     this.policy = policyOf(saved, this.policy);
     for (const rule of [this.policy, ...exceptionsOf(saved)]) {
       const key = JSON.stringify(rule);
       let run = before.get(key) ?? this.current.get(key);
-      if (!run) this.runs.push((run = { rule, firstSeenAt: generatedAt, lastSeenAt: generatedAt, matched: new Set() }));
+      if (!run)
+        this.runs.push(
+          (run = { rule, firstSeenAt: generatedAt, lastSeenAt: generatedAt, matched: new Set(), covers: new Map() }),
+        );
       run.lastSeenAt = generatedAt;
       this.current.set(key, run);
       if (rule.kind === 'policy') continue;
-      for (const finding of findings) if (matches(rule.match, finding)) run.matched.add(finding.id);
+      const matched = findings.filter((finding) => matches(rule.match, finding));
+      for (const { id } of matched) run.matched.add(id);
+      if (generatedAt < this.since) continue;
+      const covered = rule.kind === 'snooze' ? matched : inventory.filter((item) => isOverridden(item, rule));
+      for (const { account, region, cluster, resource, daysBehind } of covered) {
+        const place = { account, region, cluster, resource };
+        const known = run.covers.get(locationId(place));
+        if (!known || (daysBehind ?? -1) > (known.daysBehind ?? -1))
+          run.covers.set(locationId(place), { ...place, daysBehind });
+      }
     }
   }
 
-  /** Those that were in force at or after a time. */
-  rules(since = ''): { policies: RuleInForce[]; exceptions: RuleInForce[] } {
+  /** Those that were in force at or after `since`. */
+  rules(): { policies: RuleInForce[]; exceptions: RuleInForce[] } {
     const rules = this.runs
-      .filter(({ lastSeenAt }) => lastSeenAt >= since)
-      .map(({ rule, matched, ...times }) => ({
+      .filter(
+        ({ lastSeenAt, rule, covers }) =>
+          lastSeenAt >= this.since && (!this.isNarrowed || rule.kind === 'policy' || covers.size > 0),
+      )
+      .map(({ rule, matched, covers, ...times }) => ({
         ...rule,
         ...times,
         findings: rule.kind === 'policy' ? undefined : matched.size,
+        covers:
+          rule.kind === 'policy'
+            ? undefined
+            : [...covers.values()].sort((a, b) => (b.daysBehind ?? -1) - (a.daysBehind ?? -1)),
       }));
     return {
       policies: rules.filter(({ kind }) => kind === 'policy'),

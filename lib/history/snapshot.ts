@@ -5,9 +5,10 @@ import type { InventoryItem, ScanReport } from '../model/scan';
 import { isoDay } from '../model/time';
 import { AccountLog } from './accounts';
 import { dayAfter, DayLog } from './gaps';
-import { headOf, type RecordReport } from './history';
+import { headOf, requireMatch, type RecordReport } from './history';
 import type { DatedKey, RecordReader } from './record/reader';
 import { RuleLog } from './rules';
+import { ScopeFilter, type Scope } from './scope';
 
 /** A resource on one version. One that was updated during the day appears once for each. */
 export interface SeenResource extends InventoryItem {
@@ -55,7 +56,7 @@ function inventoryOf(seen: Map<string, SeenResource>): SeenResource[] {
 }
 
 /** What ran on a day, from all of its scans, or else from those of the nearest earlier day. */
-export async function readSnapshot(reader: RecordReader, now: Date, at: string): Promise<Snapshot> {
+export async function readSnapshot(reader: RecordReader, now: Date, at: string, scope?: Scope): Promise<Snapshot> {
   const earlier = reader.dated.filter((scan) => isoDay(scan.at) <= at);
   if (earlier.length === 0) {
     const first = isoDay(reader.dated[0]?.at ?? now);
@@ -63,22 +64,25 @@ export async function readSnapshot(reader: RecordReader, now: Date, at: string):
       `The record begins on ${first}, so it cannot say what ran on ${at}. Give that day or a later one.`,
     );
   }
-  const [seen, ruleLog, dayLog] = [new Map<string, SeenResource>(), new RuleLog(), new DayLog()];
-  const accountLog = new AccountLog();
+  const [seen, ruleLog, dayLog] = [new Map<string, SeenResource>(), new RuleLog('', scope !== undefined), new DayLog()];
+  const [accountLog, filter] = [new AccountLog(), new ScopeFilter(scope)];
   const times: string[] = [];
   const days: DatedKey[][] = [...groupBy(earlier, (scan) => isoDay(scan.at)).values()];
   while (times.length === 0 && days.length > 0) {
     for await (const saved of reader.scans(days.pop() ?? [])) {
-      addResources(seen, saved.report);
-      ruleLog.add(saved);
-      dayLog.add(saved.report);
-      accountLog.add(saved.report);
-      times.push(saved.report.generatedAt);
+      const report = filter.narrow(saved.report);
+      addResources(seen, report);
+      ruleLog.add({ ...saved, report });
+      dayLog.add(report);
+      accountLog.add(report);
+      times.push(report.generatedAt);
     }
   }
+  requireMatch(filter, scope, times.length);
   const scannedOn = times[0] && isoDay(times[0]);
   return {
     ...headOf(reader, accountLog, times, now),
+    scope,
     at,
     scannedOn,
     inventory: inventoryOf(seen),

@@ -1,5 +1,6 @@
 import { isAmiFinding } from '../scan/checks';
 import type { Episode } from './episodes';
+import type { Patch } from './patches';
 
 export interface Spread {
   readonly median: number;
@@ -7,8 +8,19 @@ export interface Spread {
   readonly longest: number;
 }
 
-/** Over AMI findings. A figure is absent when there is nothing to take it from. */
+/** Over every patch, counted as Slack counts it. */
+export interface SinceRelease {
+  readonly method: string;
+  readonly patches: number;
+  readonly onTime: number;
+  /** Of the patches: those that replaced a pool by another. */
+  readonly replaced: number;
+  readonly days?: Spread;
+}
+
+/** But for `sinceRelease`, over AMI findings. A figure is absent when there is nothing to take it from. */
 export interface TimeToPatch {
+  readonly sinceRelease: SinceRelease;
   readonly method: string;
   /** In place, or by replacing the pool. */
   readonly patched: number;
@@ -30,7 +42,13 @@ const METHOD =
   'Days run from the first scan that saw an AMI finding at warning or worse to the first that saw it below warning ' +
   'on another release, or saw its pool gone if a new one replaced it, snoozed time included. The 90th percentile is the nearest rank.';
 
-function spreadOf(values: readonly number[]): Spread | undefined {
+const SINCE_RELEASE =
+  'Days run from the day on which AWS built the first release that a pool missed to the last scan before the pool ran ' +
+  'a newer image, or was replaced by a pool that did. A patch is on time if it came before the warning threshold of its pool.';
+
+export const isOpenLag = (episode: Episode): boolean => isAmiFinding(episode) && episode.endedAt === undefined;
+
+export function spreadOf(values: readonly number[]): Spread | undefined {
   if (values.length === 0) return undefined;
   const sorted = values.toSorted((a, b) => a - b);
   const ranked = (rank: number): number => sorted[Math.ceil(rank) - 1] ?? NaN;
@@ -42,12 +60,19 @@ function spreadOf(values: readonly number[]): Spread | undefined {
   };
 }
 
-export function timeToPatch(episodes: readonly Episode[]): TimeToPatch {
+export function timeToPatch(episodes: readonly Episode[], patches: readonly Patch[]): TimeToPatch {
   const having = (...statuses: Episode['status'][]): Episode[] =>
     episodes.filter((episode) => isAmiFinding(episode) && statuses.includes(episode.status));
   const [patched, open] = [having('patched', 'replaced'), having('open', 'snoozed')];
   const days = spreadOf(patched.map((episode) => episode.days));
   return {
+    sinceRelease: {
+      method: SINCE_RELEASE,
+      patches: patches.length,
+      onTime: patches.filter(({ onTime }) => onTime).length,
+      replaced: patches.filter(({ replacedBy }) => replacedBy).length,
+      days: spreadOf(patches.flatMap((patch) => patch.days ?? [])),
+    },
     method: METHOD,
     patched: patched.length,
     replaced: having('replaced').length,

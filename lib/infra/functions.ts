@@ -5,6 +5,7 @@ import { RemovalPolicy, Stage, Validations, type CfnResource } from 'aws-cdk-lib
 import { Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import * as lambda from 'aws-cdk-lib/aws-lambda';
 import { LogGroup, RetentionDays } from 'aws-cdk-lib/aws-logs';
+import { Asset } from 'aws-cdk-lib/aws-s3-assets';
 import { Construct } from 'constructs';
 import type { Config } from '../config/config';
 import { CONFIG_FILE } from '../model/deployment';
@@ -26,6 +27,12 @@ function stageBundle(scope: Construct, bundle: string, config?: Config): string 
   cpSync(built, staged, { recursive: true });
   writeFileSync(join(staged, CONFIG_FILE), JSON.stringify(config));
   return staged;
+}
+
+/** The project has no address of its own to link to, so its runbook goes where the CDK puts the functions' code. */
+export function publishRunbook(scope: Construct): string {
+  const { s3BucketName, s3ObjectKey } = new Asset(scope, 'Runbook', { path: join(BUNDLES, '../runbook.html') });
+  return `${s3BucketName}/${s3ObjectKey}`;
 }
 
 interface BundledFunctionProps extends lambda.FunctionOptions {

@@ -8,7 +8,7 @@ import type { Config } from '../config/config';
 import { ENV, NOTIFIER_TIMEOUT_SECONDS } from '../model/deployment';
 import { addAccountScan, type AccountScan } from './accounts';
 import { addDestinations, type EmailTopics } from './destinations';
-import { bundledFunction } from './functions';
+import { bundledFunction, publishRunbook } from './functions';
 import {
   grantDeadLetter,
   grantFeedCache,
@@ -126,6 +126,7 @@ export function addPipeline(scope: Construct, { config, storage, deployment, set
       [ENV.table]: table.tableName,
       [ENV.queueUrl]: deliveries.queueUrl,
       [ENV.deadLetterUrl]: deadLetters.queueUrl,
+      [ENV.runbook]: publishRunbook(scope),
     },
     events: [new SqsEventSource(deliveries, { batchSize: 5, maxConcurrency: 2, reportBatchItemFailures: true })],
   });

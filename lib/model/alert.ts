@@ -152,6 +152,22 @@ export interface LeftOut {
   readonly count: number;
 }
 
+/** How many of a route's node pools are within their patch policy. */
+export interface RouteShare {
+  /** Rounded down. */
+  readonly percent: number;
+  readonly within: number;
+  readonly total: number;
+  /** As the route's last digest gave it. */
+  readonly before?: { readonly percent: number; readonly at: string };
+}
+
+/** How many of a route's node pools have an open finding, whether or not the alert is about them. */
+export interface PoolTotals {
+  readonly overdue: number;
+  readonly exposed: number;
+}
+
 export interface ScanAlert extends AlertBase {
   readonly source: 'comparator';
   /** A digest lists everything open, as well as what changed. */
@@ -160,6 +176,10 @@ export interface ScanAlert extends AlertBase {
   /** Worst first. */
   readonly items: readonly AlertItem[];
   readonly totals: readonly Total[];
+  /** Absent from the alerts of earlier versions. */
+  readonly pools?: PoolTotals;
+  /** In a digest, if any of the route's pools could be judged. */
+  readonly share?: RouteShare;
   /** The open findings about flaws once more, by flaw. News comes first, then the most urgent. */
   readonly exposures?: readonly Exposure[];
   /** How many flaws those are about, listed or not. */

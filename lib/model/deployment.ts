@@ -10,6 +10,8 @@ export const ENV = {
   alertsTopic: 'PATCHWATCH_ALERTS_TOPIC',
   queueUrl: 'PATCHWATCH_QUEUE_URL',
   deadLetterUrl: 'PATCHWATCH_DEAD_LETTER_URL',
+  /** The bucket and key of the runbook's page, with a slash between them. */
+  runbook: 'PATCHWATCH_RUNBOOK',
   recordBucket: 'PATCHWATCH_RECORD_BUCKET',
   /** The stack's account, which must own that bucket. */
   account: 'PATCHWATCH_ACCOUNT',

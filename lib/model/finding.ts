@@ -129,12 +129,27 @@ export function findingId(location: Location, check: string): string {
   return `${locationId(location)}/${check}`;
 }
 
-/** Sorts the most severe first, then urgent flaws, then the longest overdue, then by id. */
-export function worstFirst(a: Finding, b: Finding): number {
+type Harm = Pick<Finding, 'check' | 'severity' | 'cves' | 'daysBehind' | 'deadline'>;
+
+/** Worst first: an urgent flaw, an image that gets no more patches, an upgrade that is about to be forced, and the rest. */
+export function kindOfHarm({ check, severity, cves }: Harm): number {
+  if (cves !== undefined) return 0;
+  if (check === 'ami-end-of-life') return 1;
+  return check === 'version-support' && severity === 'critical' ? 2 : 3;
+}
+
+/** Sorts by severity, then by the kind of harm, then the longest overdue, then the nearest deadline. */
+export function byHarm(a: Harm, b: Harm): number {
+  // Support that is critical and has no date ended too long ago for the calendar to list it.
+  const due = (one: Harm): string => one.deadline ?? (kindOfHarm(one) === 2 ? '' : 'never');
   return (
     compareSeverity(b.severity, a.severity) ||
-    Number(b.cves !== undefined) - Number(a.cves !== undefined) ||
+    kindOfHarm(a) - kindOfHarm(b) ||
     (b.daysBehind ?? 0) - (a.daysBehind ?? 0) ||
-    Number(a.id > b.id) - Number(a.id < b.id)
+    Number(due(a) > due(b)) - Number(due(a) < due(b))
   );
+}
+
+export function worstFirst(a: Finding, b: Finding): number {
+  return byHarm(a, b) || Number(a.id > b.id) - Number(a.id < b.id);
 }

@@ -17,3 +17,8 @@ export function partitionOf(region: string): Partition {
   }
   return { name: 'aws', domain, homeRegion: 'us-east-1', consoleHost: `${region}.console.aws.amazon.com` };
 }
+
+/** An object's page in the console, from which whoever may read it can open it. */
+export function objectUrl(region: string, bucket: string, key: string): string {
+  return `https://${partitionOf(region).consoleHost}/s3/object/${bucket}?region=${region}&prefix=${key}`;
+}

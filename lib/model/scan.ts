@@ -1,4 +1,13 @@
-import { EVERY, type Finding, type Location, type Note, type ResourceKind, type Tags, type Unchecked } from './finding';
+import {
+  EVERY,
+  type Finding,
+  type Location,
+  type Note,
+  type ResourceKind,
+  type Snoozed,
+  type Tags,
+  type Unchecked,
+} from './finding';
 import type { Fix } from './fix';
 import type { FeedStatus, Flaw } from './flaw';
 import type { VersionUpdate } from './fleet';
@@ -30,11 +39,25 @@ export interface InventoryItem extends Location {
   /** On a cluster, when the calendar was read, as YYYY-MM-DD. */
   readonly endOfStandardSupport?: string;
   readonly endOfExtendedSupport?: string;
+  /** On a cluster. Under `STANDARD`, EKS upgrades it by force at the end of standard support. */
+  readonly upgradePolicy?: string;
   /** On nodes: who installs their patches. */
   readonly patchedBy?: 'you' | 'aws';
   /** The thresholds that apply to it, overrides included. */
   readonly policy: Policy;
+  /** The positions, in the report's `overrides`, of those that set its thresholds. Absent when none does. */
+  readonly overrides?: readonly number[];
   readonly tags: Tags;
+}
+
+/** An override of the settings. `match` is in words, such as `cluster=dev-*`. */
+export interface ReportedOverride extends Partial<Policy> {
+  readonly match: string;
+  readonly reason?: string;
+}
+
+export interface ReportedSnooze extends Snoozed {
+  readonly match: string;
 }
 
 /** An account that a scan set out to read. */
@@ -67,6 +90,9 @@ export interface ScanReport {
   /** Absent from the scans that the first release saved. */
   readonly notes?: readonly Note[];
   readonly inventory: readonly InventoryItem[];
+  /** The exceptions in force. Each is absent when there are none, and from the scans that earlier versions saved. */
+  readonly overrides?: readonly ReportedOverride[];
+  readonly snoozes?: readonly ReportedSnooze[];
   /** The flaws that findings name, most urgent first. Absent when there are none. */
   readonly flaws?: readonly Flaw[];
   /** The feeds of flaws that the scan needed. Absent when it needed none. */

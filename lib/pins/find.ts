@@ -79,6 +79,14 @@ export async function findPins(files: Files, typed: readonly string[], whole = f
   found.gaps = found.gaps.filter(({ literal }) => !literal || !pinned.has(literalId(literal)));
   found.uses = distinct(found.uses);
   tieToClusters(found);
+  // So that no finding offers `--write` for what it would not edit.
+  found.doubt(
+    new Map(
+      found.blockers
+        .toReversed()
+        .flatMap(({ literal, reason, patches }) => (patches ? [[literalId(literal), reason]] : [])),
+    ),
+  );
 
   // A broken neighbour matters only if it could have fed the files that were asked for.
   const hasTerraform = listed.some(isTerraform);

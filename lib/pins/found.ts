@@ -122,7 +122,7 @@ export class Found {
   doubt(reasons: ReadonlyMap<string, string>): void {
     this.uses = this.uses.map((use) => {
       const unproved = reasons.get(literalId(use.literal));
-      return unproved === undefined ? use : { ...use, literal: { ...use.literal, unproved } };
+      return unproved === undefined || use.literal.unproved ? use : { ...use, literal: { ...use.literal, unproved } };
     });
   }
 

@@ -2,9 +2,8 @@ import type { Config } from '../config/config';
 import { snoozeFor } from '../config/match';
 import type { FeedReader } from '../feeds/feed';
 import { groupBy, unique, uniqueBy } from '../model/collections';
-import type { Snoozed } from '../model/finding';
+import { byHarm, type Snoozed } from '../model/finding';
 import { valueOf } from '../model/read';
-import { compareSeverity } from '../model/severity';
 import { hold, type BumpDecision, type Uses } from './bump';
 import { BUMPED_CHECK_IDS } from './check-ids';
 import { aliasMinorOf, matchable, regionOf, runsOf, withoutGuess, type AwsQuestion, type Facts } from './facts';
@@ -74,12 +73,7 @@ const awakeFirst = (a: { snoozed?: Snoozed }, b: { snoozed?: Snoozed }): number 
   Number(!!a.snoozed) - Number(!!b.snoozed);
 
 function worstFirst(a: PinFinding, b: PinFinding): number {
-  return (
-    awakeFirst(a, b) ||
-    compareSeverity(b.severity, a.severity) ||
-    (b.daysBehind ?? 0) - (a.daysBehind ?? 0) ||
-    byPlace(a, b)
-  );
+  return awakeFirst(a, b) || byHarm(a, b) || byPlace(a, b);
 }
 
 function onePer<T>(items: readonly T[], keyOf: (item: T) => readonly unknown[]): T[] {

@@ -12,6 +12,7 @@ import type { CheckContext } from './checks/check';
 import { triageHistory } from './checks/nodegroup-update-failed';
 import { dueGroupsOf } from './checks/update-blocked';
 import { listedOf, unreadOf, watchedImagesOf } from './coverage';
+import { exceptionsOf, withOverrides } from './exceptions';
 import { findingOf } from './findings';
 import { readFleet, type FleetOptions, type Wanted } from './fleet';
 import { readFleetFlaws } from './fleet/flaws';
@@ -111,7 +112,8 @@ export function planScan(options: ScanOptions): ScanPlan {
           .sort(worstFirst),
         unchecked: mergeChecks(unchecked.map((gap) => marked(gap, gapSnooze(config, gap, context.checks, now)))),
         notes: notesOf(fleet, context, unchecked),
-        inventory: inventoryOf(fleet, context),
+        inventory: withOverrides(inventoryOf(fleet, context), config),
+        ...exceptionsOf(config, now),
         flaws: named.length > 0 ? named : undefined,
         feeds: data?.feeds.length ? data.feeds : undefined,
       },

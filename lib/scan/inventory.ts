@@ -6,6 +6,7 @@ import { defaultVersion } from './checks/addon-behind';
 import { amiAge } from './checks/ami-age';
 import { amiBehind } from './checks/ami-behind';
 import type { CheckContext } from './checks/check';
+import { versionSupport } from './checks/version-support';
 import { autoPoolsOf } from './clusters';
 import { eachCluster } from './coverage';
 import { compareWithRecommended, daysByAge, endOfLifeOf, recommendedFor } from './image-status';
@@ -50,17 +51,27 @@ function poolFacts(parts: readonly [Pool, ...Pool[]], { now, policyFor }: CheckC
 export function inventoryOf(fleet: Fleet, context: CheckContext): InventoryItem[] {
   const pools = partsByPool(poolsOf(fleet));
   return eachCluster(fleet, (cluster, place, region) => {
-    const { status, createdAt, kubernetesVersion, tags: clusterTags = {} } = valueOf(cluster.details) ?? {};
+    const {
+      status,
+      createdAt,
+      kubernetesVersion,
+      upgradePolicy,
+      tags: clusterTags = {},
+    } = valueOf(cluster.details) ?? {};
     const item = (kind: ResourceKind, name: string | undefined, facts: Facts, own?: Tags): InventoryItem => {
       const location = { ...place, resource: name === undefined ? kind : `${kind}/${name}` };
       const tags = { ...clusterTags, ...own };
       const parts = pools.get(locationId(location));
-      const policy = context.policyFor({ ...location, tags });
+      const policy = context.policyFor({
+        ...location,
+        tags,
+        check: kind === 'cluster' ? versionSupport.id : undefined,
+      });
       return { ...location, kind, ...facts, policy, tags, ...(parts && poolFacts(parts, context)) };
     };
     const { endOfStandardSupport, endOfExtendedSupport } =
       valueOf(region.calendar)?.find(({ version }) => version === kubernetesVersion) ?? {};
-    const dates = { endOfStandardSupport, endOfExtendedSupport };
+    const dates = { endOfStandardSupport, endOfExtendedSupport, upgradePolicy };
     const addons = (cluster.addons?.items ?? []).map(({ name, details }) => {
       const addon = valueOf(details);
       const recommended = defaultVersion(valueOf(region.addonVersions?.get(name)) ?? [], kubernetesVersion ?? '');

@@ -1,7 +1,7 @@
 /** How the reports of several commands name a place, an account, a fix and a count of findings. */
 import { groupBy } from '../model/collections';
 import { EVERY, type Finding, type Location, type Snoozed, type Unchecked } from '../model/finding';
-import type { ScanReport } from '../model/scan';
+import type { Policy, ScanReport } from '../model/scan';
 import { SEVERITIES, type Severity } from '../model/severity';
 import { accountLabel, type Naming } from './accounts';
 import { plural } from './prose';
@@ -55,6 +55,16 @@ export function snoozeOf(snoozed: Snoozed): string {
   return `Snoozed until ${snoozed.until}${snoozeOrigin(snoozed)}: ${snoozed.reason}`;
 }
 
+/** `warning from 90 days, critical from 180 days`, of those thresholds that are set. */
+export function thresholdsOf({ warnAfterDays, criticalAfterDays, supportWarnDays }: Partial<Policy>): string {
+  const terms = [
+    ['warning from', warnAfterDays, 'days'],
+    ['critical from', criticalAfterDays, 'days'],
+    ['support warning', supportWarnDays, 'days ahead'],
+  ];
+  return terms.flatMap((words) => (words[1] === undefined ? [] : words.join(' '))).join(', ');
+}
+
 type Counted = Pick<Finding, 'severity' | 'snoozed'>;
 
 /** How many findings there are of each severity, worst first, and then how many are snoozed. */
@@ -67,6 +77,6 @@ export function tallyOf(findings: readonly Counted[]): { state: Severity | 'snoo
 }
 
 export function tallyLine(findings: readonly Counted[]): string {
-  const counts = tallyOf(findings).map(({ state, count }) => `${count} ${state}`);
+  const counts = tallyOf(findings).map(({ state, count }) => plural(count, state, state));
   return `${plural(findings.length, 'finding')}: ${counts.join(', ')}.`;
 }

@@ -1,6 +1,6 @@
 /** `1 day`, `3,000 days`. */
 export function plural(count: number, one: string, many = `${one}s`): string {
-  return `${String(count).replace(/\B(?=(\d{3})+$)/g, ',')} ${count === 1 ? one : many}`;
+  return `${String(count).replace(/(?<!\.\d*)\B(?=(\d{3})+(\.|$))/g, ',')} ${count === 1 ? one : many}`;
 }
 
 /** Cuts text to at most `length` UTF-16 units, never through a character. */

@@ -56,7 +56,7 @@ export async function recorder(initial: Settings = {}, id?: string) {
       objects.set(key, encodeScan(savedScanOf(result, config, now, state.open)));
       return key;
     },
-    history: (since?: string) => readHistory(reader(), self.now, since),
+    history: (since?: string, more = {}) => readHistory(reader(), self.now, { since, ...more }),
     at: (day: string) => readSnapshot(reader(), self.now, day),
   };
   return self;

@@ -77,3 +77,19 @@ test("eksctl's short add-on version stays as short", async () => {
   const found = await pins({ 'a.yaml': eksctl('"1.35"', 'addons:\n  - { name: coredns, version: 1.12.4 }') });
   expect(found.bumps).toEqual(['1.12.4 > 1.13.2']);
 });
+
+test('a finding does not offer --write for a pin that is held', async () => {
+  const { report } = await bump({ 'main.tf': cluster('"1.29"', 'lifecycle { ignore_changes = all }') });
+  expect(report.findings[0].fix).toBe('Move to 1.30, one minor at a time.');
+});
+
+test.each([
+  ['eks-addon kube-proxy', /^v1\.35\./],
+  ['eks-addon because it is ours', /^v1\.13\./],
+])('the comment "%s" decides which add-on it is, if it names one', async (comment, value) => {
+  const files = {
+    'a.yaml': eksctl('"1.35"'),
+    'b.yaml': `coredns:\n  version: v1.11.4-eksbuild.2 # patchwatch: ${comment}`,
+  };
+  expect((await pins(files, { write: true })).values[1]).toMatch(value);
+});

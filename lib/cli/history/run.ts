@@ -4,6 +4,7 @@ import { readHistory, type RecordReport } from '../../history/history';
 import { RecordReader } from '../../history/record/reader';
 import { bucketStore, folderStore, listScans, type RecordStore } from '../../history/record/stores';
 import { historyCsv, snapshotCsv } from '../../history/report/csv';
+import { historyHtml } from '../../history/report/html';
 import { historyTable, snapshotTable, staleness } from '../../history/report/table';
 import { readSnapshot } from '../../history/snapshot';
 import { UserError } from '../../model/errors';
@@ -15,12 +16,14 @@ import { exitCodeFor, type FailOn } from '../exit';
 import type { StackFlags } from '../stack-options';
 import { withSession } from '../stack-session';
 import { print, printNotice, screenOf, showProgress } from '../terminal';
+import { scopeOf, type ScopeFlags } from './scope';
 
-export interface HistoryFlags extends StackFlags {
+export interface HistoryFlags extends StackFlags, ScopeFlags {
   readonly since?: string;
+  readonly until?: string;
   readonly at?: string;
   readonly bucket?: string;
-  readonly format: 'table' | 'json' | 'csv';
+  readonly format: 'table' | 'json' | 'csv' | 'html';
   readonly header: boolean;
   readonly failOn: FailOn;
 }
@@ -68,15 +71,17 @@ function show<T extends RecordReport>(
 }
 
 async function answerFrom(store: RecordStore, options: HistoryFlags): Promise<number> {
-  const { since, at, format, failOn } = options;
+  const { since, until, at, format, failOn } = options;
+  const scope = scopeOf(options);
   const reader = new RecordReader(store, showProgress);
   if (at === undefined) {
-    const history = await readHistory(reader, new Date(), since);
-    show(history, options, historyTable, historyCsv);
+    const history = await readHistory(reader, new Date(), { since, until, scope });
+    if (format === 'html') print(historyHtml(history));
+    else show(history, options, historyTable, historyCsv);
     const findings = history.episodes.filter(({ status }) => status === 'open').map(({ severity }) => ({ severity }));
     return exitCodeFor({ findings, unchecked: history.unchecked }, failOn);
   }
-  const snapshot = await readSnapshot(reader, new Date(), at);
+  const snapshot = await readSnapshot(reader, new Date(), at, scope);
   show(snapshot, options, snapshotTable, snapshotCsv);
   const stale = staleness(snapshot);
   if (stale && format !== 'table') printNotice(stale);
@@ -88,7 +93,15 @@ async function answerFrom(store: RecordStore, options: HistoryFlags): Promise<nu
 
 export async function runHistory(folder: string | undefined, options: HistoryFlags): Promise<number> {
   checkDay('--since', options.since);
+  checkDay('--until', options.until);
   checkDay('--at', options.at);
+  const { since, until, at, format } = options;
+  if (since !== undefined && until !== undefined && until < since)
+    throw new UserError(`--until is ${until}, which is before --since, ${since}. Swap them.`);
+  if (at !== undefined && format === 'html')
+    throw new UserError(`--format html is about a period. Give --since ${at} --until ${at} in place of --at.`);
+  // Before the record is listed, which can take a while.
+  scopeOf(options);
   if (!options.header && options.format !== 'csv') throw new UserError('--no-header is for CSV. Add --format csv.');
   if (folder === undefined) {
     return withSession(options, async (session, region) => {

@@ -9,6 +9,7 @@ export function addScanCommand(program: Command): void {
     .description('check every EKS cluster now, with nothing deployed')
     .addOption(listOption('--checks <ids>', 'only these checks, such as ami-behind,ami-age'))
     .addOption(formatOption(Object.keys(SCAN_FORMATS)))
+    .option('--all', 'fold nothing in the table: list info findings, and every command and place')
     .addOption(failOnOption())
     .action(async (options: ScanFlags) => {
       const { runScan } = await import('./run');

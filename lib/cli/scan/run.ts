@@ -8,12 +8,13 @@ import { nothingSeen } from '../../scan/report/summary';
 import { exitCodeFor, type FailOn } from '../exit';
 import { openCliFeeds } from '../feeds';
 import { refuseBad } from '../refuse';
-import { selectFleet, type SelectionFlags } from '../selection';
+import { flagsOf, selectFleet, type SelectionFlags } from '../selection';
 import { withStoredSnoozes, type StoredSnoozeFlags } from '../snooze/scan';
 import { interruptible, print, printNotice, screenOf, showProgress } from '../terminal';
 
 export interface ScanFlags extends SelectionFlags, StoredSnoozeFlags {
   readonly checks?: readonly string[];
+  readonly all?: boolean;
   readonly format: ScanFormat;
   readonly failOn: FailOn;
 }
@@ -31,7 +32,9 @@ export async function runScan(options: ScanFlags): Promise<number> {
     return selection.watched ? scanAccounts({ ...asked, ...selection.watched }) : scan(asked);
   });
 
-  print(SCAN_FORMATS[format](report, screenOf()));
+  // What decides the exit code is never folded away.
+  const all = options.all ?? options.failOn === 'info';
+  print(SCAN_FORMATS[format](report, screenOf(), { all, selection: flagsOf(options) }));
   const nothing = nothingSeen(report);
   if (nothing && format !== 'table') printNotice(nothing);
   const doubts = doubtsOnFlaws(report);

@@ -55,6 +55,7 @@ const SHAPE = z.object({
         current: maybeText,
         daysBehind: days,
         createdAt: z.optional(moment),
+        policy: z.object({ warnAfterDays: z.number() }),
       }),
     ),
   }),

@@ -1,33 +1,49 @@
 import { describeMatch } from '../../config/match';
-import type { Naming } from '../../text/accounts';
-import { snoozeOrigin } from '../../text/findings';
-import { someOf } from '../../text/prose';
+import { byHarm } from '../../model/finding';
+import { isoDay } from '../../model/time';
+import { accountLabel, type Naming } from '../../text/accounts';
+import { accountOf, snoozeOrigin, thresholdsOf } from '../../text/findings';
+import { plural, someOf } from '../../text/prose';
+import type { Episode } from '../episodes';
+import type { RecordReport } from '../history';
 import type { RuleInForce } from '../rules';
 
-function matchText(naming: Naming, rule: RuleInForce): string {
+export function matchText(naming: Naming, rule: RuleInForce): string {
   if (rule.kind !== 'policy') return describeMatch(rule.match);
   const accounts = (rule.accounts ?? []).map((id) => naming(id) ?? id);
   const scope = [rule.regions.join(', '), someOf(accounts, 3)].filter(Boolean).join(' in ');
   return `${scope || 'no account'} (${rule.checks.join(', ')})`;
 }
 
+export function termsOf(rule: RuleInForce): string {
+  return rule.kind === 'snooze' ? `until ${rule.until}${originOf(rule)}` : thresholdsOf(rule);
+}
+
 function originOf(rule: RuleInForce): string {
   return rule.kind === 'snooze' ? snoozeOrigin({ by: rule.by, addedOn: rule.addedAt?.slice(0, 10) }) : '';
 }
 
-function termsOf(rule: RuleInForce): string {
-  if (rule.kind === 'snooze') return `until ${rule.until}`;
-  const terms = [
-    ['warning from', rule.warnAfterDays, 'days'],
-    ['critical from', rule.criticalAfterDays, 'days'],
-    ['support warning', rule.supportWarnDays, 'days ahead'],
-  ];
-  return terms.flatMap((words) => (words[1] === undefined ? [] : words.join(' '))).join(', ');
-}
-
 /** What a rule says, and of what. */
 export function ruleText(naming: Naming, rule: RuleInForce): string {
-  return `${termsOf(rule)}, for ${matchText(naming, rule)}${originOf(rule)}`;
+  const terms = rule.kind === 'snooze' ? `until ${rule.until}` : thresholdsOf(rule);
+  return `${terms}, for ${matchText(naming, rule)}${originOf(rule)}`;
+}
+
+export function periodOf(from: string, to: string): string {
+  return isoDay(from) === isoDay(to) ? isoDay(from) : `${isoDay(from)} to ${isoDay(to)}`;
+}
+
+export function whoseRecord({ account, accountName, accounts }: RecordReport): string | undefined {
+  if (account === undefined) return undefined;
+  return accounts
+    ? `${plural(accounts.length, 'account')}, watched from ${accountLabel(account, accountName)}`
+    : accountOf({ account, accountName });
+}
+
+/** What is open comes first, the worst leading, then the snoozed. What has ended keeps its order. */
+export function openFirst(a: Episode, b: Episode): number {
+  const turn = ({ status }: Episode): number => (status === 'open' ? 0 : status === 'snoozed' ? 1 : 2);
+  return turn(a) - turn(b) || (turn(a) < 2 ? byHarm(a, b) : 0);
 }
 
 export function reasonOf(rule: RuleInForce): string | undefined {

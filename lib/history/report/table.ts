@@ -1,35 +1,35 @@
-import { FLAW_CHECK, isFlawFinding } from '../../model/alert';
+import { URGENCY_WORDS } from '../../cve/words';
 import { groupBy, unique } from '../../model/collections';
 import { EVERY, locationId } from '../../model/finding';
 import { isoDay, wholeDays } from '../../model/time';
-import { accountLabel, namingOf, type Naming } from '../../text/accounts';
-import { accountOf, placeOf } from '../../text/findings';
+import { namingOf, type Naming } from '../../text/accounts';
+import { placeOf } from '../../text/findings';
 import { grid, type Row } from '../../text/grid';
 import { plural, someOf } from '../../text/prose';
 import { page, paragraph, type Screen, type Tone } from '../../text/terminal';
 import type { Episode } from '../episodes';
 import type { RecordReport, History } from '../history';
+import { describeScope } from '../scope';
+import { meanShare } from '../shares';
 import type { SeenResource, Snapshot } from '../snapshot';
-import type { Spread, TimeToPatch } from '../time-to-patch';
-import { reasonOf, ruleText } from './phrases';
+import type { Spread } from '../time-to-patch';
+import { openFirst, periodOf, reasonOf, ruleText, whoseRecord } from './phrases';
 
 /** Wide enough for the longest label, UNCHECKED. */
 const indent = 10;
 const MOST_KEYS = 10;
+const MOST_FLAWS = 3;
+/** Of the episodes that have ended, the latest so many are listed. */
+const MOST_ENDED = 50;
 
 const dayOf = (moment: string | undefined): string => (moment === undefined ? '-' : isoDay(moment));
-const period = (from: string, to: string): string =>
-  isoDay(from) === isoDay(to) ? isoDay(from) : `${isoDay(from)} to ${isoDay(to)}`;
 
-function heading(screen: Screen, { account, accountName, accounts, scans, source }: RecordReport): string[] {
-  const who =
-    account &&
-    (accounts
-      ? `${plural(accounts.length, 'account')}, watched from ${accountLabel(account, accountName)}`
-      : accountOf({ account, accountName }));
-  const when = scans.first && scans.last && period(scans.first, scans.last);
+function heading(screen: Screen, report: RecordReport): string[] {
+  const { scans, source, scope } = report;
+  const when = scans.first && scans.last && periodOf(scans.first, scans.last);
+  const parts = [whoseRecord(report), scope && `only ${describeScope(scope) ?? ''}`, plural(scans.count, 'scan'), when];
   return [
-    ...paragraph(screen, [who, plural(scans.count, 'scan'), when].filter(Boolean).join(' · '), { tone: 'strong' }),
+    ...paragraph(screen, parts.filter(Boolean).join(' · '), { tone: 'strong' }),
     ...paragraph(screen, `From ${source}`, { tone: 'faint' }),
   ];
 }
@@ -41,7 +41,7 @@ function ruleLines(screen: Screen, report: RecordReport): string[] {
     const reason = reasonOf(rule);
     const label = { text: rule.kind.toUpperCase(), tone: 'strong' } as const;
     return [
-      ...paragraph(screen, `${period(rule.firstSeenAt, rule.lastSeenAt)} · ${ruleText(naming, rule)}${matched}`, {
+      ...paragraph(screen, `${periodOf(rule.firstSeenAt, rule.lastSeenAt)} · ${ruleText(naming, rule)}${matched}`, {
         indent,
         label,
       }),
@@ -68,7 +68,7 @@ function gapLines(screen: Screen, report: RecordReport): string[] {
       const [gap] = same;
       const accounts = same.flatMap(({ account = EVERY }) => naming(account) ?? []);
       const unread = accounts.length > 0 ? `no scan could read ${someOf(accounts, MOST_KEYS)}: ` : '';
-      return say(`${period(gap.from, gap.to)} (${plural(gap.days, 'day')}): ${unread}${gap.reason}`);
+      return say(`${periodOf(gap.from, gap.to)} (${plural(gap.days, 'day')}): ${unread}${gap.reason}`);
     }),
     ...[...objects].flatMap(([reason, same]) => {
       const rest = same.length > MOST_KEYS ? [`and ${same.length - MOST_KEYS} more: --format json names them all`] : [];
@@ -98,19 +98,22 @@ function episodeRow(naming: Naming, episode: Episode): Row {
 const spreadText = ({ median, p90, longest }: Spread): string =>
   `median ${median}, 90th percentile ${p90}, longest ${longest}`;
 
-function figureLines(screen: Screen, figures: TimeToPatch): string[] {
-  const { patched, replaced, days, daysBehind, predateRecord, open, openDays, openPastMedian, endedUnpatched } =
-    figures;
+function figureLines(screen: Screen, { timeToPatch: figures, shares }: History): string[] {
+  const { sinceRelease, patched, days, predateRecord, open, openDays, openPastMedian, endedUnpatched } = figures;
+  const { patches, onTime, replaced } = sinceRelease;
   const others = Object.entries(endedUnpatched).flatMap(([how, count]) => (count > 0 ? `${count} ${how}` : []));
-  const pastMedian = openPastMedian ? `, ${openPastMedian} for longer than the median` : '';
+  const pastMedian = openPastMedian ? `, ${openPastMedian} for longer than that median` : '';
+  const [mean, last] = [meanShare(shares), shares.findLast(({ percent }) => percent !== undefined)];
+  const counts = `${plural(patches, 'patch', 'patches')}, ${plural(onTime, 'on time', 'on time')}${replaced > 0 ? `, ${replaced} by replacing the pool` : ''}`;
   const lines: [string | false | undefined, Tone?][] = [
     [
-      days
-        ? `Days to patch: ${spreadText(days)} (${plural(patched, 'patch', 'patches')}${replaced > 0 ? `, ${replaced} by replacing the pool` : ''}).`
-        : 'Days to patch: no overdue pool was patched.',
+      sinceRelease.days
+        ? `Days to patch, since the first missed release: ${spreadText(sinceRelease.days)} (${counts}).`
+        : `Days to patch: ${patches > 0 ? `not known (${counts})` : 'no pool was patched'}.`,
       'strong',
     ],
-    [daysBehind && `Days behind when patched: ${spreadText(daysBehind)}.`],
+    [last && `Within policy: ${mean ?? 0}% of pools on average, and ${last.percent ?? 0}% on ${last.day}.`, 'strong'],
+    [days && `Days from the warning to the patch: ${spreadText(days)} (${plural(patched, 'overdue pool')}).`],
     [predateRecord > 0 && `Overdue before the record began, so longer than counted: ${predateRecord} of those.`],
     openDays
       ? [
@@ -119,19 +122,20 @@ function figureLines(screen: Screen, figures: TimeToPatch): string[] {
         ]
       : ['No AMI finding was open at the last scan.'],
     [others.length > 0 && `Ended without a patch: ${others.join(', ')}.`],
-    [figures.method, 'faint'],
+    [sinceRelease.method, 'faint'],
   ];
   return lines.flatMap(([text, tone]) => (text ? paragraph(screen, text, { tone }) : []));
 }
 
-/** Days to patch are about lag alone, or a pool that is both overdue and exposed would count twice. */
-function flawLines(screen: Screen, { episodes }: History): string[] {
-  const all = episodes.filter(isFlawFinding);
-  if (all.length === 0) return [];
-  const open = all.filter(({ endedAt }) => endedAt === undefined).length;
-  const ids = someOf(unique(all.flatMap(({ cves = [] }) => cves)), 3);
-  const text = `Not in those figures: ${plural(all.length, 'episode')} of ${FLAW_CHECK}, ${open} still open (${ids}).`;
-  return paragraph(screen, text, { tone: open > 0 ? 'critical' : undefined });
+function flawLines(screen: Screen, { flaws }: History): string[] {
+  const lines = flaws.slice(0, MOST_FLAWS).flatMap(({ id, reasons, pools, longestDays, open }) => {
+    const why = reasons.map((reason) => URGENCY_WORDS[reason]).join(', ') || 'urgent';
+    const text = `${id} (${why}): ${plural(unique(pools.map(locationId)).length, 'pool')} exposed for up to ${plural(longestDays, 'day')}${open > 0 ? `, ${open} still exposed` : ''}.`;
+    return paragraph(screen, text, { tone: open > 0 ? 'critical' : undefined });
+  });
+  const rest =
+    flaws.length > MOST_FLAWS && `And ${plural(flaws.length - MOST_FLAWS, 'more flaw')}: --format html lists them all.`;
+  return [...lines, ...(rest ? paragraph(screen, rest) : [])];
 }
 
 function closing(screen: Screen, { unchecked }: RecordReport): string[] {
@@ -152,23 +156,28 @@ export function historyTable(history: History, screen: Screen): string {
     '  DAYS',
   ];
   const naming = namingOf(history);
+  const earlier = new Set(history.episodes.filter(({ endedAt }) => endedAt !== undefined).slice(0, -MOST_ENDED));
+  const listed = history.episodes.filter((episode) => !earlier.has(episode)).sort(openFirst);
   const isBlank = history.account === undefined;
   return page([
     heading(screen, history),
     grid(
       screen,
       columns,
-      history.episodes.map((episode) => episodeRow(naming, episode)),
+      listed.map((episode) => episodeRow(naming, episode)),
       4,
     ),
+    earlier.size > 0
+      ? paragraph(
+          screen,
+          `${plural(earlier.size, 'earlier episode has', 'earlier episodes have')} ended too: --format csv lists them all.`,
+          { tone: 'faint' },
+        )
+      : [],
     history.episodes.length === 0 && history.scans.count > 0 ? paragraph(screen, 'No finding reached warning.') : [],
     ruleLines(screen, history),
     gapLines(screen, history),
-    [
-      ...(isBlank ? [] : figureLines(screen, history.timeToPatch)),
-      ...flawLines(screen, history),
-      ...closing(screen, history),
-    ],
+    [...(isBlank ? [] : figureLines(screen, history)), ...flawLines(screen, history), ...closing(screen, history)],
   ]);
 }
 

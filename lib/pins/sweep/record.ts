@@ -20,7 +20,7 @@ export function recordPin(found: Found, { shape, spot }: Sighting, kind: PinKind
   const { resource, literal = spot.literal, ...details } = shape.describe?.(spot, kind) ?? {};
   const unread = `no reader shows it to be in force: if it is, add the comment "patchwatch: ${kind}"`;
   const unproved = literal.unproved ?? (comment ? undefined : unread);
-  const addon = kind === 'eks-addon' ? (details.addon ?? comment?.name) : undefined;
+  const addon = kind === 'eks-addon' ? (comment?.name ?? details.addon) : undefined;
   const site = siteOf(spot, isDistribution(kind) ? 'cluster' : resource);
   found.pin(kind, { ...literal, unproved }, site, { ...details, addon, anySpelling: isDistribution(kind) });
 }

@@ -8,6 +8,7 @@ import { ACCOUNTS_LISTING, type Scan } from '../../model/scan';
 import { chooseChecks } from '../checks';
 import { mergeFlaws } from '../flaws/urgent';
 import { gapSnooze } from '../gap-snooze';
+import { exceptionsOf } from '../exceptions';
 import { adviseByWave } from '../waves/advice';
 import { scopeOf, type Asked } from '../waves/membership';
 import type { AccountList, NamedAccount } from './choose';
@@ -95,6 +96,7 @@ export function mergeScans(list: AccountList, given: readonly Scan[], occasion: 
       unchecked: [blank.report, ...reports].flatMap(({ unchecked }) => unchecked),
       notes: mergeNotes([...list.notes, ...reports.flatMap(({ notes = [] }) => notes)], feeds),
       inventory: reports.flatMap(({ inventory }) => inventory),
+      ...exceptionsOf(occasion.config, occasion.now),
       flaws: flaws.length > 0 ? flaws : undefined,
       feeds: feeds.length > 0 ? feeds : undefined,
     },

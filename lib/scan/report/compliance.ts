@@ -49,6 +49,10 @@ function stateOf(item: InventoryItem, findings: readonly Finding[], judged: bool
 export function complianceOf(report: ScanReport): PoolCompliance[] {
   const findingsAt = groupBy(report.findings.filter(wantsImage), locationId);
   const blind = coveredBy(report.unchecked.filter(aboutImages));
+  // The last release of a version that is out of support is no days behind, and only the calendar shows that it has ended.
+  const dated = new Set(report.inventory.filter((item) => item.endOfExtendedSupport).map(clusterId));
+  const isAlive = (item: InventoryItem): boolean =>
+    item.recommended === undefined || report.checks.includes(amiEndOfLife.id) || dated.has(clusterId(item));
   return report.inventory
     .filter(({ patchedBy }) => patchedBy)
     .map((item) => {
@@ -58,7 +62,7 @@ export function complianceOf(report: ScanReport): PoolCompliance[] {
       const ran = judges.some(({ id }) => report.checks.includes(id));
       return {
         item,
-        state: stateOf(item, findings, ran && !blind(item)),
+        state: stateOf(item, findings, ran && isAlive(item) && !blind(item)),
         finding: findings.find(aboutImages),
         vulnerable: findings.some((finding) => isFlawFinding(finding) && !finding.snoozed),
       };
@@ -70,6 +74,7 @@ export interface Share {
   readonly percent?: number;
   /** The pools that it is a share of. */
   readonly total: number;
+  readonly within: number;
   readonly sentence: string;
 }
 
@@ -80,12 +85,13 @@ export function shareOf(pools: readonly PoolCompliance[]): Share {
   const total = pools.length - count('aws');
   if (total === 0) {
     const sentence = pools.length > 0 ? 'AWS patches every node pool that was seen.' : 'No node pool was seen.';
-    return { total, sentence };
+    return { total, within, sentence };
   }
   const all = plural(total, 'node pool');
-  if (count('unchecked') === total) return { total, sentence: `${all} could not be judged against policy.` };
+  if (count('unchecked') === total) return { total, within, sentence: `${all} could not be judged against policy.` };
   return {
     total,
+    within,
     percent: Math.floor((100 * within) / total),
     sentence: `${within.toLocaleString('en-US')} of ${all} ${within === 1 || total === 1 ? 'is' : 'are'} within patch policy.`,
   };

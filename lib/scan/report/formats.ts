@@ -5,6 +5,7 @@ import { renderCsv } from './csv';
 import { renderHtml } from './html';
 import { renderMarkdown } from './markdown';
 import { renderTable } from './table';
+import type { TableOptions } from './table-summary';
 
 /** The values of `scan --format`. The first is the default. */
 export const SCAN_FORMATS = {
@@ -13,6 +14,6 @@ export const SCAN_FORMATS = {
   html: renderHtml,
   csv: renderCsv,
   markdown: renderMarkdown,
-} satisfies Record<string, (report: ScanReport, screen: Screen) => string>;
+} satisfies Record<string, (report: ScanReport, screen: Screen, options: TableOptions) => string>;
 
 export type ScanFormat = keyof typeof SCAN_FORMATS;

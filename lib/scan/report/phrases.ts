@@ -1,12 +1,12 @@
 /** How a finding is named and ordered, in any format. */
 import { isFlawFinding } from '../../model/alert';
-import { groupBy } from '../../model/collections';
+import { groupBy, unique } from '../../model/collections';
 import { EVERY, worstFirst, type Finding, type Note } from '../../model/finding';
 import { FLAW_NOTE } from '../../model/flaw';
 import { clusterId } from '../../model/scan';
 import { siteOf, type Naming } from '../../text/accounts';
 import { placeOf } from '../../text/findings';
-import { plural } from '../../text/prose';
+import { plural, someOf } from '../../text/prose';
 import { blockersAmong } from '../blocked';
 import { checkOf } from '../checks';
 import { withAllIds } from './flaws';
@@ -64,13 +64,38 @@ export function upgradePlans(findings: readonly Finding[]): [Finding, ...Finding
     .filter((steps) => steps.length > 1);
 }
 
+const TASKS: Partial<Record<string, string>> = {
+  'version-support': 'upgrade the control plane',
+  insight: 'clear the upgrade insights',
+};
+const VERBS: Partial<Record<string, string>> = {
+  'ami-end-of-life': 'move off the old image of',
+  'version-skew': 'upgrade',
+  'update-blocked': 'unblock',
+  'nodegroup-update-failed': 'repair',
+  'nodegroup-health': 'repair',
+  'addon-health': 'repair',
+};
+
+/** One step of an upgrade in a few words, for a reader who is not shown its findings. */
+function taskOf(step: readonly Finding[]): string {
+  const tasks = [...groupBy(step, ({ check }) => TASKS[check] ?? VERBS[check] ?? 'update')].map(([words, same]) =>
+    TASKS[same[0].check] ? words : `${words} ${someOf(unique(same.map(({ resource }) => resource)), 2)}`,
+  );
+  return tasks.join(', and ');
+}
+
 /** Worst first is not the order in which an upgrade works, so each fix that is part of one says its turn. By id. */
 export function turnsOf(findings: readonly Finding[]): Map<string, string> {
   return new Map(
     upgradePlans(findings).flatMap((steps) =>
-      steps.flatMap((step, i) =>
-        step.map(({ id, cluster }) => [id, `Step ${i + 1} of ${steps.length} in the upgrade of ${cluster}.`] as const),
-      ),
+      steps.flatMap((step, i) => {
+        const earlier = steps.slice(0, i).map((one, n) => `${n + 1}. ${taskOf(one)}`);
+        const before = i > 0 ? ` Before it: ${earlier.join('; ')}.` : '';
+        return step.map(
+          ({ id, cluster }) => [id, `Step ${i + 1} of ${steps.length} in the upgrade of ${cluster}.${before}`] as const,
+        );
+      }),
     ),
   );
 }

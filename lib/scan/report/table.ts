@@ -1,148 +1,68 @@
-import { isFlawFinding } from '../../model/alert';
 import { groupBy, unique } from '../../model/collections';
-import { locationId, type Finding, type Note, type Snoozed, type Unchecked } from '../../model/finding';
+import { locationId, type Finding, type Note, type Unchecked } from '../../model/finding';
 import { listingId, type ScanReport } from '../../model/scan';
 import { namingOf, siteOf, type Naming } from '../../text/accounts';
 import { feedAges } from '../../text/feeds';
-import { fixIn, placeOf, snoozeOf } from '../../text/findings';
+import { placeOf } from '../../text/findings';
 import { grid } from '../../text/grid';
 import { plural, someOf } from '../../text/prose';
-import { alignColumns, commandLine, page, paragraph, type Screen, type Tone } from '../../text/terminal';
+import { alignColumns, page, paragraph, type Screen, type Tone } from '../../text/terminal';
+import { STEP } from '../fixes/steps';
 import { ACCOUNT_HEADINGS, cellsOf, folded, standingsOf, type AccountState } from './accounts';
-import { complianceOf, shareOf } from './compliance';
-import { wantsImage, withAllIds, withOneFix } from './flaws';
-import { changeOf, datingOf, notesByText, openFirst, upgradePlans, whereOfNote, withBlockers } from './phrases';
-import { conclusionOf, coverageLine, headingOf, nothingSeen } from './summary';
+import { complianceOf } from './compliance';
+import { withAllIds, withOneFix } from './flaws';
+import { datingOf, notesByText, openFirst, upgradePlans, whereOfNote, withBlockers } from './phrases';
+import { headingOf } from './summary';
+import { findingBlocks, indent, snoozeNote } from './table-findings';
+import { summaryBlock, type TableOptions } from './table-summary';
 
-/** Wide enough for the longest label, UNCHECKED. */
-const indent = 10;
 const MOST_NAMED = 4;
-
-type Group = readonly [Finding, ...Finding[]];
-
-function flagOf({ estimated }: Finding): string {
-  return estimated ? 'estimated' : '';
-}
-
-function snoozeNote(snoozed: Snoozed | undefined): string[] {
-  return snoozed ? [snoozeOf(snoozed)] : [];
-}
-
-interface Detail {
-  readonly kind: 'prose' | 'command' | 'aside';
-  readonly text: string;
-  /** Above a command. The same command in two accounts is two things to do. */
-  readonly runIn?: string;
-}
-
-function isAmong(details: readonly Detail[], { text, runIn }: Detail): boolean {
-  return details.some((other) => other.text === text && other.runIn === runIn);
-}
-
-/** Advice may end in a command, which must not be wrapped either. */
-function fixOf(naming: Naming, finding: Finding): Detail[] {
-  const { advice, command, runIn } = fixIn(naming, finding);
-  return [
-    ...(advice === undefined ? [] : [{ kind: 'prose', text: `Fix: ${advice}` } as const]),
-    ...(command === undefined ? [] : [{ kind: 'command', text: command, runIn } as const]),
-  ];
-}
-
-function detailsOf(naming: Naming, finding: Finding): Detail[] {
-  const { summary, notes = [], snoozed } = finding;
-  const versions = changeOf(finding) ?? [];
-  return [
-    ...[summary, versions, notes].flat().map((text): Detail => ({ kind: 'prose', text })),
-    ...snoozeNote(snoozed).map((text): Detail => ({ kind: 'aside', text })),
-    ...fixOf(naming, finding),
-  ];
-}
-
-function detailLines(screen: Screen, details: readonly Detail[], indent: number): string[] {
-  return details.flatMap(({ kind, text, runIn }) =>
-    kind === 'command'
-      ? [...(runIn ? paragraph(screen, runIn, { indent, tone: 'faint' }) : []), commandLine(screen, text, indent)]
-      : paragraph(screen, text, { indent, tone: kind === 'aside' ? 'faint' : undefined }),
-  );
-}
-
-/** What all the findings say is said once, and each then gets a row with what is its own. */
-function findingBlock(screen: Screen, naming: Naming, findings: Group, leads: boolean): string[] {
-  const [first] = findings;
-  const own = first.snoozed
-    ? ({ text: 'SNOOZED', tone: 'faint' } as const)
-    : { text: first.severity.toUpperCase(), tone: first.severity };
-  const label = leads ? own : ({ text: '  also', tone: first.severity } as const);
-  const title = (...parts: string[]): string[] =>
-    paragraph(screen, [...parts, first.snoozed ? first.severity : ''].filter(Boolean).join(' · '), {
-      indent,
-      label,
-      tone: 'strong',
-    });
-  if (findings.length === 1) {
-    return [
-      ...title(placeOf(first), siteOf(naming, first), first.check, flagOf(first)),
-      ...detailLines(screen, detailsOf(naming, first), indent),
-    ];
-  }
-  const details = findings.map((finding) => detailsOf(naming, finding));
-  const shared = detailsOf(naming, first).filter((detail) => details.every((own) => isAmong(own, detail)));
-  const rows = alignColumns(findings.map((finding) => [placeOf(finding), siteOf(naming, finding), flagOf(finding)]));
-  return [
-    ...title(plural(findings.length, 'resource'), first.check),
-    ...detailLines(screen, shared, indent),
-    ...rows.flatMap((row, i) => {
-      const own = (details[i] ?? []).filter((detail) => !isAmong(shared, detail));
-      return [...paragraph(screen, row, { indent, tone: 'strong' }), ...detailLines(screen, own, indent + 2)];
-    }),
-  ];
-}
-
-/** One cause is one item, whichever checks found it, and so is a pool with a flaw that is also behind. */
-function itemsOf(findings: readonly Finding[]): Group[] {
-  const keyOf = ({ id, cause, snoozed }: Finding): string => (cause === undefined ? id : [cause, !snoozed].join());
-  const flaws = groupBy(
-    findings.filter((finding) => isFlawFinding(finding) && !finding.snoozed),
-    locationId,
-  );
-  const items = groupBy(findings, (finding) => {
-    const follows = wantsImage(finding) && !finding.snoozed && finding.cause === undefined;
-    return keyOf((follows ? flaws.get(locationId(finding))?.[0] : undefined) ?? finding);
-  });
-  return [...items.values()];
-}
-
-/** The check that names the deadline leads. */
-function itemBlock(screen: Screen, naming: Naming, findings: Group): string[] {
-  const led = findings.toSorted((a, b) => Number(a.deadline === undefined) - Number(b.deadline === undefined));
-  const parts = groupBy(led, ({ check, severity }) => `${check} ${severity}`);
-  return [...parts.values()].flatMap((part, i) => findingBlock(screen, naming, part, i === 0));
-}
+const MOST_PLACES = 10;
 
 /** The list above is worst first, which is not the order in which an upgrade works. */
-function orderBlocks(screen: Screen, naming: Naming, findings: readonly Finding[]): string[][] {
-  return upgradePlans(findings).map((steps) => {
+function orderBlocks(screen: Screen, naming: Naming, findings: readonly Finding[], all: boolean): string[][] {
+  const plans = upgradePlans(findings).map((steps) => {
     const { account = '', cluster = '', region = '' } = steps[0]?.[0] ?? {};
-    const lines = steps.flatMap((step, i) => {
-      const fixes = [...groupBy(step, ({ check }) => check)].map(
-        ([check, same]) =>
-          `${check} (${someOf(
-            same.map(({ resource }) => resource),
-            MOST_NAMED,
-          )})`,
-      );
-      return paragraph(screen, `${i + 1}. ${fixes.join(', ')}`, { indent });
+    const lines = steps.map((step, i) => {
+      const fixes = [...groupBy(step, ({ check }) => check)].map(([check, same]) => {
+        const resources = same.map(({ resource }) => resource);
+        return `${check} (${someOf(resources, MOST_NAMED)})`;
+      });
+      return `${i + 1}. ${fixes.join(', ')}`;
     });
-    const label = { text: 'ORDER', tone: 'strong' } as const;
+    const checks = steps.map((step) => unique(step.map(({ check }) => check)).join(', '));
+    return { place: `${cluster} · ${siteOf(naming, { account, region })}`, lines, checks };
+  });
+  const label = { text: 'ORDER', tone: 'strong' } as const;
+  return [...groupBy(plans, (plan) => (all ? plan : plan.checks.join('/'))).values()].map((same) => {
+    const [{ place, lines, checks }] = same;
+    const title =
+      same.length > 1
+        ? `${plural(same.length, 'cluster')} · apply the fixes of each in this order`
+        : `${place} · apply its fixes in this order`;
     return [
-      ...paragraph(screen, `${cluster} · ${siteOf(naming, { account, region })} · apply its fixes in this order`, {
-        indent,
-        label,
-        tone: 'strong',
-      }),
-      ...lines,
+      ...paragraph(screen, title, { indent, label, tone: 'strong' }),
+      ...(same.length > 1 ? checks.map((step, i) => `${i + 1}. ${step}`) : lines).flatMap((line) =>
+        paragraph(screen, line, { indent }),
+      ),
+      ...(same.length > 1
+        ? placeLines(
+            screen,
+            same.map((plan) => plan.place),
+            MOST_PLACES,
+          )
+        : []),
     ];
   });
+}
+
+function placeLines(screen: Screen, places: readonly string[], most: number): string[] {
+  const shown = places.length > most + 1 ? places.slice(0, most) : places;
+  const rest = `and ${plural(places.length - shown.length, 'more', 'more')}: --all lists them`;
+  return [
+    ...shown.flatMap((place) => paragraph(screen, place, { indent, tone: 'strong' })),
+    ...(shown.length < places.length ? paragraph(screen, rest, { indent, tone: 'faint' }) : []),
+  ];
 }
 
 function patchedByAws(screen: Screen, naming: Naming, { inventory, findings }: ScanReport): string[] {
@@ -154,18 +74,28 @@ function patchedByAws(screen: Screen, naming: Naming, { inventory, findings }: S
   return places.length > 0 ? paragraph(screen, text, { tone: 'faint' }) : [];
 }
 
-export function noteBlock(screen: Screen, naming: Naming, notes: readonly [Note, ...Note[]]): string[] {
+export function noteBlock(
+  screen: Screen,
+  naming: Naming,
+  notes: readonly [Note, ...Note[]],
+  most = Infinity,
+): string[] {
   const wheres = notes.map((note) => whereOfNote(naming, note));
   const places = [...groupBy(wheres, ({ site }) => site)].map(([site, some]) =>
     [some.map(({ place }) => place).join(', '), site].filter(Boolean).join(' · '),
   );
   return [
     ...paragraph(screen, notes[0].text, { indent, label: { text: 'NOTE', tone: 'faint' } }),
-    ...places.flatMap((place) => paragraph(screen, place, { indent, tone: 'strong' })),
+    ...placeLines(screen, places, most),
   ];
 }
 
-function uncheckedBlock(screen: Screen, naming: Naming, items: readonly [Unchecked, ...Unchecked[]]): string[] {
+function uncheckedBlock(
+  screen: Screen,
+  naming: Naming,
+  items: readonly [Unchecked, ...Unchecked[]],
+  most = Infinity,
+): string[] {
   const [{ reason, fix, snoozed }] = items;
   const places = [...groupBy(items, (item) => `${listingId(item)} ${placeOf(item)}`).values()];
   const rows = places.map((same) => [
@@ -176,7 +106,7 @@ function uncheckedBlock(screen: Screen, naming: Naming, items: readonly [Uncheck
   return [
     ...paragraph(screen, reason, { indent, label: { text: 'UNCHECKED', tone: snoozed ? 'faint' : 'warning' } }),
     ...snoozeNote(snoozed).flatMap((note) => paragraph(screen, note, { indent, tone: 'faint' })),
-    ...alignColumns(rows).flatMap((row) => paragraph(screen, row, { indent, tone: 'strong' })),
+    ...placeLines(screen, alignColumns(rows), most),
     ...(fix === undefined ? [] : paragraph(screen, `Fix: ${fix}`, { indent })),
   ];
 }
@@ -199,34 +129,43 @@ const ACCOUNT_TONES: Partial<Record<AccountState, Tone>> = {
 
 function accountBlock(screen: Screen, report: ScanReport): string[] {
   if (!report.accounts?.length) return [];
-  const pools = complianceOf(report);
-  const { shown, rest } = folded(standingsOf(report, pools));
+  const { shown, rest } = folded(standingsOf(report, complianceOf(report)));
   const headings = ACCOUNT_HEADINGS.map((heading) => heading.toUpperCase());
   const rows = shown.map((standing) => ({ cells: cellsOf(standing), tone: ACCOUNT_TONES[standing.state] }));
-  const { percent, sentence } = shareOf(pools);
-  const scope = report.unchecked.length > 0 ? 'In all that could be read' : 'In all';
-  const overall = percent === undefined ? !nothingSeen(report) && sentence : `${scope}, ${percent}%: ${sentence}`;
-  return [
-    ...grid(screen, headings, rows, 3),
-    ...[rest, overall].flatMap((text) => (text ? paragraph(screen, text) : [])),
-  ];
+  return [...grid(screen, headings, rows, 3), ...(rest ? paragraph(screen, rest) : [])];
 }
 
-export function renderTable(report: ScanReport, screen: Screen): string {
+/** What is only `info` takes one paragraph, with a count for each check. */
+function infoBlock(screen: Screen, findings: readonly Finding[]): string[] {
+  const counts = [...groupBy(findings, ({ check, snoozed }) => (snoozed ? 'snoozed' : check))].map(
+    ([check, { length }]) => plural(length, check, check),
+  );
+  const text = `${plural(findings.length, 'finding needs', 'findings need')} no action yet: ${counts.join(', ')}. --all lists ${findings.length > 1 ? 'them' : 'it'}.`;
+  return findings.length > 0 ? paragraph(screen, text, { indent, label: { text: 'INFO', tone: 'info' } }) : [];
+}
+
+export function renderTable(report: ScanReport, screen: Screen, options: TableOptions = {}): string {
+  const { all = false } = options;
   const findings = withOneFix(withBlockers(report.findings).sort(openFirst).map(withAllIds));
+  // What must be done before an upgrade is not minor, whatever its severity.
+  const steps = new Set(upgradePlans(findings).flat(2));
+  const isMinor = (finding: Finding): boolean =>
+    !all && finding.severity === 'info' && !(steps.has(finding) && finding.step === STEP.prepare);
+  const listed = findings.filter((finding) => !isMinor(finding));
   const gaps = groupBy(report.unchecked, ({ reason, fix, snoozed }) => [reason, fix, ...snoozeNote(snoozed)].join());
   const naming = namingOf(report);
-  const conclusion = conclusionOf(report);
-  const asides = [datingOf(findings), feedAges(report.feeds, report.generatedAt)];
+  const most = all ? Infinity : MOST_PLACES;
+  const asides = [datingOf(listed), feedAges(report.feeds, report.generatedAt)];
   return page([
     paragraph(screen, headingOf(report), { tone: 'strong' }),
-    ...itemsOf(findings).map((group) => itemBlock(screen, naming, group)),
-    ...orderBlocks(screen, naming, findings),
-    ...[...gaps.values()].map((group) => uncheckedBlock(screen, naming, group)),
-    ...notesByText(report.notes).map((notes) => noteBlock(screen, naming, notes)),
+    ...findingBlocks(screen, naming, listed, all),
+    infoBlock(screen, findings.filter(isMinor)),
+    ...orderBlocks(screen, naming, findings, all),
+    ...[...gaps.values()].map((group) => uncheckedBlock(screen, naming, group, most)),
+    ...notesByText(report.notes).map((notes) => noteBlock(screen, naming, notes, most)),
     patchedByAws(screen, naming, report),
     asides.flatMap((aside) => (aside ? paragraph(screen, aside, { tone: 'faint' }) : [])),
     accountBlock(screen, report),
-    [...paragraph(screen, conclusion.text, { tone: conclusion.tone }), ...paragraph(screen, coverageLine(report))],
+    summaryBlock(screen, report, options),
   ]);
 }

@@ -1,5 +1,11 @@
 /** One route's share of a scan, as an alert. */
-import { isOutstanding, type AlertFinding, type HealthNotice, type ScanAlert } from '../../model/alert';
+import {
+  isOutstanding,
+  type AlertFinding,
+  type HealthNotice,
+  type RouteShare,
+  type ScanAlert,
+} from '../../model/alert';
 import { groupBy } from '../../model/collections';
 import type { AmiTopicStatus } from '../../model/deployment';
 import type { Finding } from '../../model/finding';
@@ -20,7 +26,9 @@ import { byUrgency, coverageItems, findingItems, noticeItems, totalsOf, type Nam
 import { pairUp } from './overlap';
 import { reachOf } from './reach';
 import { stuckNote, type KnownResources } from './resources';
+import type { Routing } from './routes';
 import type { Sight } from './sight';
+import { totalsOn } from './standing';
 import { scanTitle } from './title';
 
 export interface ScanAlertContext extends AlertContext {
@@ -47,6 +55,8 @@ export interface Setting extends ScanAlertContext {
   readonly flaws: Flaws;
   readonly staleFeeds: StaleFeeds;
   readonly names: Names;
+  readonly shares: ReadonlyMap<string, RouteShare>;
+  readonly routing: Routing;
 }
 
 function severityOf({ findings, gaps }: Contents): Severity {
@@ -118,7 +128,8 @@ export function compose(contents: Contents, setting: Setting): ScanAlert {
   ];
   const exposures = exposuresOf(findings.toSorted(byUrgency), setting.flaws, digest !== undefined);
   const advisories = digest && advisoriesOf(route, report, setting.staleFeeds, config);
-  const background = { ...coverage, judged: sight.judged.size, notices, reach, exposures, advisories };
+  const pools = totalsOn(route, setting.open, setting.routing);
+  const background = { ...coverage, pools, judged: sight.judged.size, notices, reach, exposures, advisories };
   return {
     ...envelope(setting, route, ['scan', setting.sequence, report.generatedAt]),
     accountNames: report.accounts && namesOf([setting, ...mentioned], names),
@@ -129,6 +140,8 @@ export function compose(contents: Contents, setting: Setting): ScanAlert {
     regions: report.regions,
     items,
     totals: totalsOf(findings),
+    pools,
+    share: digest && setting.shares.get(route),
     ...(exposures.length > 0 && {
       exposures: listExposures(exposures, listed),
       flawCount: exposures.reduce((sum, { flaws }) => sum + flaws.length, 0),

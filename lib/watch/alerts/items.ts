@@ -9,7 +9,7 @@ import {
   type Total,
 } from '../../model/alert';
 import { groupBy } from '../../model/collections';
-import { EVERY, locationId, worstFirst, type Unchecked } from '../../model/finding';
+import { EVERY, kindOfHarm, locationId, worstFirst, type Unchecked } from '../../model/finding';
 import { compareSeverity } from '../../model/severity';
 import type { RoutedGap } from './gaps';
 import { isWholeAccount } from './sight';
@@ -79,10 +79,8 @@ export function byUrgency(a: AlertFinding, b: AlertFinding): number {
   return (
     Number(a.change === 'snoozed') - Number(b.change === 'snoozed') ||
     compareSeverity(b.severity, a.severity) ||
-    Number(isFlawFinding(b)) - Number(isFlawFinding(a)) ||
+    kindOfHarm(a) - kindOfHarm(b) ||
     Number(a.change === 'open') - Number(b.change === 'open') ||
-    // Of the findings about one deadline, the one that names it leads.
-    Number(a.deadline === undefined) - Number(b.deadline === undefined) ||
     worstFirst(a, b)
   );
 }

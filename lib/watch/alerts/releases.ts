@@ -61,7 +61,7 @@ function announce(
     source: 'ami-release',
     kind: 'release',
     severity: 'info',
-    title: `New EKS node image: ${family} ${release}`,
+    title: `New EKS node image: ${family} v${release}`,
     family,
     release,
     notesUrl,

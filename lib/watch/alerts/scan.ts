@@ -1,4 +1,4 @@
-import { isFlawFinding } from '../../model/alert';
+import { isFlawFinding, type RouteShare } from '../../model/alert';
 import { unique } from '../../model/collections';
 import type { Gauges } from '../../model/deployment';
 import { EVERY, locationId, type Unchecked } from '../../model/finding';
@@ -29,6 +29,7 @@ import {
 import { withholdLag } from './overlap';
 import { byPlace, type KnownResource, type KnownResources } from './resources';
 import { lastDigests, rememberChannels, type Channels, type Routing } from './routes';
+import { sharesOf, type LastShares } from './standing';
 import { isWatched, placeKey, sightOf } from './sight';
 
 /** A little under a week, so that a schedule's jitter does not push each digest to the following scan. */
@@ -61,6 +62,7 @@ export interface ScanState extends TrackedGaps {
   readonly services?: Services;
   /** When each route last had a digest. */
   readonly digests: Readonly<Record<string, string>>;
+  readonly shares?: LastShares;
   /** For the other functions, which do not read EKS. */
   readonly images: readonly KnownImage[];
   readonly clusterTags: ClusterTags;
@@ -161,7 +163,9 @@ export function decideScan(before: ScanState | undefined, scan: Scan, context: S
   const accounts = [...nameAccounts(before?.accounts ?? [], sight).values()];
   const names = new Map(accounts.flatMap(({ id, name }) => (name ? [[id, truncate(name, LONGEST_ACCOUNT_NAME)]] : [])));
 
-  const setting = { ...context, sight, resources, sequence, open, flaws, staleFeeds, names };
+  const lastShares = before?.shares ?? {};
+  const shares = digested.length > 0 ? sharesOf(report, lastShares, tracking) : new Map<string, RouteShare>();
+  const setting = { ...context, sight, resources, sequence, open, flaws, staleFeeds, names, shares, routing: tracking };
   const composed = messages
     .filter((message) => message.digest ?? message.findings.length + message.gaps.length > 0)
     .map((message) => compose(message, setting));
@@ -187,6 +191,12 @@ export function decideScan(before: ScanState | undefined, scan: Scan, context: S
       digests: Object.fromEntries(
         messages.map(({ route, digest }) => [route, (digest ? undefined : digests.get(route)) ?? now.toISOString()]),
       ),
+      shares: Object.fromEntries([
+        ...Object.entries(lastShares).filter(([route]) => digests.has(route) && !digested.includes(route)),
+        ...[...shares].flatMap(([route, { percent }]) =>
+          digested.includes(route) ? [[route, { percent, at: now.toISOString() }] as const] : [],
+        ),
+      ]),
       images: rememberImages(before?.images ?? [], scan.images, sight),
       clusterTags,
       gauges: gaugesOf(open, gaps, scan),

@@ -13,7 +13,7 @@ import type { KnownResources } from './resources';
 import { placeKey, type Sight } from './sight';
 
 /** How long before a pool goes, and how long after, the pool that replaces it may have come. */
-const HANDOVER = { before: 14 * DAY, after: 2 * DAY };
+export const HANDOVER = { before: 14 * DAY, after: 2 * DAY };
 
 /** Which of these two judges a pool depends on whether the base of its image is known. */
 function lagChecks({ report }: Sight): string[] {

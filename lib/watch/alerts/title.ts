@@ -5,11 +5,12 @@ import {
   type Advisories,
   type AlertFinding,
   type HealthNotice,
+  type PoolTotals,
   type Resolution,
   type RouteReach,
 } from '../../model/alert';
-import { unique } from '../../model/collections';
-import { EVERY, locationId } from '../../model/finding';
+import { groupBy, unique, uniqueBy } from '../../model/collections';
+import { EVERY, locationId, worstFirst } from '../../model/finding';
 import { atLeast } from '../../model/severity';
 import { isBlocker } from '../../scan/blocked';
 import { isAmiFinding } from '../../scan/checks';
@@ -32,6 +33,7 @@ const RESOLVED: Record<Resolution | 'replaced', string> = {
 interface Background {
   readonly clusters: number;
   readonly judged: number;
+  readonly pools: PoolTotals;
   readonly notices: readonly HealthNotice[];
   readonly reach?: RouteReach;
   readonly exposures: readonly WholeExposure[];
@@ -39,28 +41,66 @@ interface Background {
 }
 
 /** Names the most urgent flaw, and counts for it only the pools that have it. */
-function emergency([first, ...others]: readonly WholeExposure[]): string[] {
+function emergency({ exposures: [first, ...others], pools: totals }: Background): string[] {
   if (!first) return [];
   const [flaw, ...alike] = first.flaws;
   const pools = plural(first.findings.length, poolNoun(first.findings));
   const further = alike.length > 0 ? ` and ${plural(alike.length, 'more flaw')}` : '';
   const rest = unique([first, ...others].flatMap(({ findings }) => findings)).length - first.findings.length;
+  const isPart = totals.exposed > first.findings.length + rest;
   return [
     `${pools} exposed to ${flaw.id} (${urgencyOf(flaw)})${further}`,
     ...(rest > 0 ? [`${rest} more exposed to other flaws`] : []),
+    ...(isPart ? [`${totals.exposed} exposed in all`] : []),
   ];
 }
 
-function problems(findings: readonly AlertFinding[]): string[] {
-  const serious = findings.filter(({ change, severity }) => isOutstanding(change) && atLeast(severity, 'warning'));
-  const pools = serious.filter(isAmiFinding);
+/** What each check's findings are called, where they are neither a lag nor a flaw. */
+const PROBLEMS: Partial<Record<string, readonly [one: string, many?: string]>> = {
+  'version-support': ['cluster due for an upgrade', 'clusters due for an upgrade'],
+  'version-skew': ['version skew'],
+  insight: ['cluster with failing upgrade insights', 'clusters with failing upgrade insights'],
+  'addon-behind': ['add-on behind', 'add-ons behind'],
+  'addon-health': ['unhealthy add-on'],
+  'nodegroup-health': ['unhealthy node group'],
+  'nodegroup-update-failed': ['failed update'],
+  'ssh-access': ['node group open to SSH', 'node groups open to SSH'],
+};
+const MOST_PROBLEMS_NAMED = 3;
+
+/** A count of what is new must not pass for the count of all. */
+function overdue(pools: readonly AlertFinding[], { digest }: Contents, total: number): string[] {
+  const count = unique(pools.map(locationId)).length;
+  if (count === 0) return [];
+  const noun = poolNoun(pools);
+  if (count >= total) return [`${plural(count, noun)} overdue`];
+  const all = plural(total, 'in all', 'in all');
+  // A digest tells of the others with their flaws.
+  if (digest) return [`${plural(total, noun)} overdue`];
+  if (pools.every(({ change }) => change === 'opened')) return [`${plural(count, `more ${noun}`)} overdue (${all})`];
+  const how = pools.every(({ change }) => change === 'escalated') ? 'now critical' : 'newly overdue or critical';
+  return [`${plural(count, noun)} ${how} (${plural(total, 'overdue', 'overdue')} in all)`];
+}
+
+function problems(contents: Contents, totals: PoolTotals): string[] {
+  const serious = contents.findings.filter(
+    ({ change, severity, covered }) => !covered && isOutstanding(change) && atLeast(severity, 'warning'),
+  );
   const blocked = serious.filter(isBlocker).length;
   const rest = serious.filter((finding) => !isAmiFinding(finding) && !isFlawFinding(finding) && !isBlocker(finding));
-  const others = unique(rest.map(({ cause, id }) => cause ?? id)).length;
+  // What shares a cause with a worse finding of its resource is a part of that one.
+  const apart = uniqueBy(
+    rest.toSorted(worstFirst),
+    (finding) => `${locationId(finding)} ${finding.cause ?? finding.id}`,
+  );
+  const kinds = [...groupBy(apart, ({ check }) => check)];
+  const named = kinds.slice(0, kinds.length > MOST_PROBLEMS_NAMED ? MOST_PROBLEMS_NAMED - 1 : undefined);
+  const others = kinds.slice(named.length).flatMap(([, same]) => same).length;
   return [
-    ...(pools.length > 0 ? [`${plural(unique(pools.map(locationId)).length, poolNoun(pools))} overdue`] : []),
+    ...overdue(serious.filter(isAmiFinding), contents, totals.overdue),
     ...(blocked > 0 ? [`${plural(blocked, 'update')} blocked`] : []),
-    ...(others > 0 ? [plural(others, serious.length > rest.length ? 'other problem' : 'problem')] : []),
+    ...named.map(([check, { length }]) => plural(length, ...(PROBLEMS[check] ?? [`${check} finding`]))),
+    ...(others > 0 ? [plural(others, 'other problem')] : []),
   ];
 }
 
@@ -135,10 +175,16 @@ function calm({ findings, gaps }: Contents, { clusters, judged, notices, reach, 
 export function scanTitle(contents: Contents, background: Background): string {
   const { digest, gaps } = contents;
   const findings = contents.findings.filter(({ covered }) => !covered);
-  const open = [...emergency(background.exposures), ...problems(findings)];
+  const open = [...emergency(background), ...problems(contents, background.pools)];
+  const stillOverdue =
+    !digest &&
+    background.pools.overdue > 0 &&
+    findings.some(isAmiFinding) &&
+    findings.every((one) => !isAmiFinding(one) || !isOutstanding(one.change));
   const parts = [
     ...(digest && open.length === 0 ? [calm(contents, background)] : [...open, ...unreadAccounts(gaps)]),
     ...resolutions(findings),
+    ...(stillOverdue ? [`${background.pools.overdue} still overdue`] : []),
     ...coverageNews(gaps),
   ].join(', ');
   if (digest) return `${digest === 'first' ? 'First scan' : 'Weekly digest'}: ${parts}`;

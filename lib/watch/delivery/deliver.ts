@@ -32,6 +32,7 @@ export interface Courier {
   readonly config: Config;
   readonly table: Table;
   readonly readStored: ReadStored;
+  readonly runbookUrl?: string;
 }
 
 /** The message was not tried. */
@@ -103,7 +104,7 @@ async function valuesOf(read: ReadStored, route: Route, { stored, signing }: Des
 
 /** Posts a message unless its id has been posted, however many copies and notifiers there are. */
 export async function deliver(
-  { config, table, readStored }: Courier,
+  { config, table, readStored, runbookUrl }: Courier,
   message: QueuedMessage,
   route: Route,
   context: Pick<Context, 'getRemainingTimeInMillis'>,
@@ -114,7 +115,11 @@ export async function deliver(
   const destination = destinationOf(route.type);
   let send: Send;
   try {
-    send = destination.prepare(message, route, config);
+    send = destination.prepare(
+      message.alarm ? { ...message, alarm: { ...message.alarm, runbookUrl } } : message,
+      route,
+      config,
+    );
   } catch (error) {
     return { outcome: 'refused', cause: `The message cannot be drawn for ${destination.label}: ${messageOf(error)}` };
   }

@@ -3,6 +3,7 @@ import type { Context, SQSBatchResponse, SQSRecord } from 'aws-lambda';
 import { openClient } from '../../aws/client';
 import { matchesEverything, type Route } from '../../config/routes';
 import { messageOf } from '../../model/errors';
+import { objectUrl } from '../../model/partition';
 import { SECOND } from '../../model/time';
 import { fingerprint } from '../alerts/decision';
 import { deployedConfig, environment, log } from '../environment';
@@ -33,7 +34,9 @@ type Outcome = Delivery & { readonly route?: string };
 type DeliverInOrder = (copy: Copy) => Promise<Outcome>;
 
 export function deployedNotifier(): Notifier {
+  const [bucket = '', key = ''] = environment('runbook').split(/\/(.*)/);
   return {
+    runbookUrl: objectUrl(process.env.AWS_REGION ?? '', bucket, key),
     config: deployedConfig(),
     table: openTable(environment('table')),
     sqs: openClient(SQSClient, { useQueueUrlAsEndpoint: false }),

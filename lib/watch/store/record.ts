@@ -3,7 +3,7 @@ import { PutObjectCommand } from '@aws-sdk/client-s3';
 import type { Context } from 'aws-lambda';
 import { METRIC_NAMESPACE, UNSAVED_METRIC } from '../../model/deployment';
 import { messageOf } from '../../model/errors';
-import { partitionOf } from '../../model/partition';
+import { objectUrl } from '../../model/partition';
 import type { ScanReport } from '../../model/scan';
 import { SECOND } from '../../model/time';
 import { renderHtml } from '../../scan/report/html';
@@ -43,7 +43,7 @@ export async function startRecording(report: ScanReport, context: Context): Prom
   }
 
   const pageSaved = await save(keys.page, 'text/html; charset=utf-8', () => renderHtml(report));
-  const url = `https://${partitionOf(region).consoleHost}/s3/object/${Bucket}?region=${region}&prefix=${keys.page}`;
+  const url = objectUrl(region, Bucket, keys.page);
   return {
     reportUrl: pageSaved ? url : undefined,
     async finish(saved): Promise<void> {

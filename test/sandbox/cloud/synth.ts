@@ -28,7 +28,7 @@ function build(settings: Settings, env: { account: string; region: string }): As
     const app = new App({ outdir, context, stackTraces: false, treeMetadata: false });
     const { main, forwarders } = addStacks(app, settings, env);
     const assembly = app.synth();
-    const assets = readdirSync(outdir).filter((name) => name.startsWith('asset.'));
+    const assets = readdirSync(outdir).filter((name) => /^asset\.\w+$/.test(name));
     return {
       stacks: [main, ...forwarders].map(({ stackName, region, artifactId }) => ({
         name: stackName,

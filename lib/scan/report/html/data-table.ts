@@ -21,6 +21,8 @@ export interface DataTable<T> {
   readonly columns: readonly Column<T>[];
   /** Menus, by the name of what they choose. */
   readonly filters: Readonly<Record<string, (row: T) => string>>;
+  /** Words that the search finds, besides those in the row. */
+  readonly words?: (row: T) => string;
   /** Where a report has accounts, this gives the table its copy of the page's account menu. */
   readonly accountOf?: (row: T) => string;
 }
@@ -40,7 +42,7 @@ function accountMenu({ accounts = [] }: OfAccounts, naming: Naming): Content {
 
 export function dataTable<T>(table: DataTable<T>, rows: readonly T[], report: OfAccounts): Content {
   if (rows.length === 0) return undefined;
-  const { noun, columns, filters } = table;
+  const { noun, columns, filters, words } = table;
   const naming = namingOf(report);
   const accountOf = report.accounts && table.accountOf;
   const menus = Object.entries(filters)
@@ -56,7 +58,7 @@ export function dataTable<T>(table: DataTable<T>, rows: readonly T[], report: Of
     markup`<td class="${style}"${rank && markup` data-rank="${rank(row)}"`}>${cell(row, naming)}</td>`;
   const line = (row: T, index: number): Markup => {
     const values = menus.map(({ name, valueOf }) => markup` data-${name}="${valueOf(row)}"`);
-    return markup`<tr${accountOf && markup` data-account="${accountOf(row)}"`}${values}${index >= PAGE_ROWS && markup` class="later"`}>${columns.map((column) => cell(row, column))}</tr>`;
+    return markup`<tr${accountOf && markup` data-account="${accountOf(row)}"`}${values}${words && markup` data-words="${words(row)}"`}${index >= PAGE_ROWS && markup` class="later"`}>${columns.map((column) => cell(row, column))}</tr>`;
   };
   return markup`<div class="data" data-page="${PAGE_ROWS}">
     <div class="controls"${rows.length === 1 && !accountOf && markup` hidden`}>
@@ -70,6 +72,7 @@ export function dataTable<T>(table: DataTable<T>, rows: readonly T[], report: Of
       )}
       <output></output>
     </div>
+    <p class="filter" hidden></p>
     <table aria-label="${noun}">
       <thead><tr>${columns.map(({ title, style }) => markup`<th scope="col" class="${style}">${title}</th>`)}</tr></thead>
       <tbody>${rows.map(line)}</tbody>

@@ -15,7 +15,8 @@ const MONTH = { month: 'short', year: 'numeric', timeZone: 'UTC' } as const;
 
 interface Mark {
   readonly day: string;
-  readonly phase: 'standard' | 'extended' | 'other';
+  /** `forced` is the end of standard support, under a policy that allows no extended support. */
+  readonly phase: 'standard' | 'forced' | 'extended' | 'other';
 }
 
 interface Lane {
@@ -26,14 +27,21 @@ interface Lane {
   readonly findings: readonly Finding[];
 }
 
-function marksOf({ endOfStandardSupport, endOfExtendedSupport }: InventoryItem): Mark[] {
+function marksOf({ endOfStandardSupport, endOfExtendedSupport, upgradePolicy }: InventoryItem): Mark[] {
+  if (upgradePolicy === 'STANDARD') return endOfStandardSupport ? [{ day: endOfStandardSupport, phase: 'forced' }] : [];
   return [
     ...(endOfStandardSupport ? [{ day: endOfStandardSupport, phase: 'standard' } as const] : []),
     ...(endOfExtendedSupport ? [{ day: endOfExtendedSupport, phase: 'extended' } as const] : []),
   ];
 }
 
-function lanesOf({ inventory, findings }: ScanReport): Lane[] {
+/** The next of a lane's days, or its last if all have passed. */
+function dueOf({ marks }: Lane, now: string): string {
+  return (marks.find(({ day }) => day >= isoDay(now)) ?? marks.at(-1))?.day ?? '';
+}
+
+/** The most overdue first, and then the soonest. */
+function lanesOf({ inventory, findings, generatedAt }: ScanReport): Lane[] {
   const clusters = inventory.filter((item) => item.kind === 'cluster' && marksOf(item).length > 0);
   const dated = new Set(clusters.map(locationId));
   const onLane = (finding: Finding): boolean => finding.check === versionSupport.id && dated.has(locationId(finding));
@@ -45,7 +53,7 @@ function lanesOf({ inventory, findings }: ScanReport): Lane[] {
   );
   return [
     ...[...versions.values()].map((where) => ({
-      title: `Kubernetes ${where[0].kubernetesVersion ?? ''}`,
+      title: `Kubernetes ${where[0].kubernetesVersion ?? ''}${where[0].upgradePolicy === 'STANDARD' ? ', STANDARD policy' : ''}`,
       where,
       marks: marksOf(where[0]),
       findings: where.flatMap((item) => support.get(locationId(item)) ?? []),
@@ -55,7 +63,7 @@ function lanesOf({ inventory, findings }: ScanReport): Lane[] {
       const title = `${check === versionSupport.id ? 'Kubernetes' : check} ${current}`;
       return { title, where, marks: [{ day: deadline, phase: 'other' }], findings: where };
     }),
-  ].sort((a, b) => (a.marks[0]?.day ?? '').localeCompare(b.marks[0]?.day ?? ''));
+  ].sort((a, b) => dueOf(a, generatedAt).localeCompare(dueOf(b, generatedAt)));
 }
 
 export function whenOf(days: number): string {
@@ -64,10 +72,8 @@ export function whenOf(days: number): string {
 }
 
 export function nextDeadline(report: ScanReport): { title: string; day: string } | undefined {
-  return lanesOf(report)
-    .flatMap(({ title, marks }) => marks.map(({ day }) => ({ title, day })))
-    .filter(({ day }) => day >= isoDay(report.generatedAt))
-    .sort((a, b) => a.day.localeCompare(b.day))[0];
+  const [lane] = lanesOf(report);
+  return lane && { title: lane.title, day: dueOf(lane, report.generatedAt) };
 }
 
 function namesOf(naming: Naming, where: readonly Location[]): string {
@@ -91,8 +97,8 @@ function caption({ day, phase }: Mark, now: string): Markup {
   const what =
     phase === 'other'
       ? 'Deadline'
-      : `${phase === 'standard' ? 'Standard' : 'Extended'} support ${hasEnded(day, now) ? 'ended' : 'ends'}`;
-  return markup`<span>${what} <b>${day}</b>, ${whenOf(daysLeft(day, now))}</span> `;
+      : `${phase === 'extended' ? 'Extended' : 'Standard'} support ${hasEnded(day, now) ? 'ended' : 'ends'}`;
+  return markup`<span>${what} <b>${day}</b>, ${whenOf(daysLeft(day, now))}${phase === 'forced' && (hasEnded(day, now) ? ': EKS may force an upgrade at any time' : ': then EKS forces an upgrade')}</span> `;
 }
 
 /** The first days of at most four months, evenly spaced and clear of the label for the day of the scan. */

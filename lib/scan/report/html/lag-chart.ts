@@ -54,7 +54,7 @@ function row(pool: PoolCompliance, span: number, naming: Naming): Markup {
   const { item, state, finding, vulnerable } = pool;
   const label = vulnerable ? badge('critical', 'Urgent flaw') : badge(state);
   const days = daysOf(pool);
-  const start = markup`<li class="${state}"><div>${place(item, naming)}</div>`;
+  const start = markup`<li class="${state}"><div>${place(item, naming)}${item.overrides && markup`<small><a href="#exceptions">under an override</a></small>`}</div>`;
   if (days === undefined) {
     return markup`${start}<div class="track blank">${NO_FIGURE[state] ?? 'Unknown'}</div><div>${label}</div></li>`;
   }
@@ -110,20 +110,21 @@ function spread(pools: readonly [PoolCompliance, ...PoolCompliance[]]): Markup {
 
 function largeFleet(pools: readonly PoolCompliance[], report: OfAccounts): Content {
   const measured = pools.filter((pool) => daysOf(pool) !== undefined);
+  // One that gets no more patches has no figure, and is among the worst all the same.
+  const ranked = pools.filter((pool) => daysOf(pool) !== undefined || pool.state === 'ended' || pool.vulnerable);
   const unmeasured = groupBy(
-    pools.filter((pool) => daysOf(pool) === undefined),
+    pools.filter((pool) => daysOf(pool) === undefined && pool.state !== 'ended' && !pool.vulnerable),
     ({ state }) => state,
   );
   const policies = groupBy(measured, ({ item: { policy } }) => `${policy.warnAfterDays}/${policy.criticalAfterDays}`);
   const spreads = [...policies.values()].sort((a, b) => b.length - a.length).map(spread);
   const ticks = ticksFor(measured);
-  const rest = measured.slice(WORST_ROWS);
+  const rest = ranked.slice(WORST_ROWS);
   const otherSpreads = spreads.slice(OPEN_SPREADS);
   return [
     spreads.slice(0, OPEN_SPREADS),
     otherSpreads.length > 0 && fold(plural(otherSpreads.length, 'more policy', 'more policies'), otherSpreads),
-    measured.length > 0 &&
-      markup`<h3>${measured[0]?.vulnerable ? 'Urgent flaws, then furthest behind' : 'Furthest behind'}</h3>${rows(measured.slice(0, WORST_ROWS), ticks, report)}`,
+    ranked.length > 0 && markup`<h3>The worst pools</h3>${rows(ranked.slice(0, WORST_ROWS), ticks, report)}`,
     rest.length > 0 && fold(plural(rest.length, 'more pool'), rows(rest, ticks, report)),
     [...unmeasured].map(([state, group]) =>
       fold(markup`${plural(group.length, 'pool')} without a figure ${badge(state)}`, rows(group, ticks, report)),

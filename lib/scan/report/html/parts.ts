@@ -73,3 +73,21 @@ export function section(id: string, title: string, lead: Content, body: Content)
 export function fold(summary: Content, body: Content): Markup {
   return markup`<details><summary>${summary}</summary>${body}</details>`;
 }
+
+export function days(count: number | undefined, estimated = false): Content {
+  return count !== undefined && markup`${estimated && '≤ '}${figure(count)}<span class="unit"> d</span>`;
+}
+
+/** What people search by, and a row does not show as they would type it. */
+export function searchWords({
+  cluster,
+  resource,
+  tags = {},
+}: Pick<Unchecked, 'cluster' | 'resource' | 'tags'>): string {
+  const tagged = Object.entries(tags).map(([name, value]) => `${name}=${value}`);
+  return [cluster !== undefined && `${cluster}/${resource ?? ''}`, ...tagged].filter(Boolean).join(' ');
+}
+
+export function tile(target: string, title: string, value: string, detail: Content): Markup {
+  return markup`<a class="card tile" href="#${target}"><h2>${title}</h2><strong>${value}</strong><small>${detail}</small></a>`;
+}

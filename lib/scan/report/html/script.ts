@@ -9,6 +9,10 @@ interface PageElement {
   hidden: boolean;
   type: string;
   ariaSort: string | null;
+  open: boolean;
+  tabIndex: number;
+  /** Our own, kept from one search to the next. */
+  searchText?: string;
   readonly name: string;
   value: string;
   readonly dataset: Partial<Record<string, string>>;
@@ -16,6 +20,8 @@ interface PageElement {
   readonly previousElementSibling: PageElement;
   readonly classList: { toggle(name: string, on: boolean): void };
   querySelectorAll(selector: string): Iterable<PageElement>;
+  getAttribute(name: string): string | null;
+  focus(): void;
   closest(selector: string): PageElement | null;
   append(child: PageElement): void;
   replaceChildren(child: PageElement): void;
@@ -25,6 +31,7 @@ interface PageElement {
 interface PageWindow {
   readonly document: PageElement & { documentElement: PageElement; createElement(tag: string): PageElement };
   readonly navigator: { clipboard: { writeText(text: string): Promise<void> } };
+  addEventListener(type: string, listener: () => void): void;
   getSelection(): { selectAllChildren(element: PageElement): void };
   setTimeout(callback: () => void, milliseconds: number): void;
 }
@@ -33,27 +40,53 @@ function all(within: PageElement, selector: string): PageElement[] {
   return [...within.querySelectorAll(selector)];
 }
 
+/** A printout has no controls, so it says in words which rows it leaves out. */
+function nameFilter(table: PageElement, matches: string): void {
+  const terms = [
+    ...all(table, 'input').flatMap(({ value }) => (value.trim() ? `search “${value.trim()}”` : [])),
+    ...all(table, 'select').flatMap((menu) =>
+      menu.value ? `${menu.name} ${all(menu, 'option:checked')[0]?.textContent ?? ''}` : [],
+    ),
+  ];
+  for (const note of all(table, '.filter')) {
+    note.hidden = terms.length === 0;
+    note.textContent = `Filtered by ${terms.join(', ')}: ${matches} rows are shown.`;
+  }
+}
+
 /** Filtered rows are hidden everywhere. Rows past the limit are hidden only on screen, so a printout has them. */
 function showRows(table: PageElement, limit: number): void {
-  const words = all(table, 'input').flatMap(({ value }) => value.toLowerCase().split(/\s+/));
-  const menus = all(table, 'select').filter(({ value }) => value);
+  const words = all(table, 'input').flatMap(({ value }) => value.toLowerCase().split(/\s+/).filter(Boolean));
+  const menus = all(table, 'select').flatMap(({ name, value }) => (value ? { name: `data-${name}`, value } : []));
   const rows = all(table, 'tbody tr');
   let matches = 0;
   for (const row of rows) {
-    const text = row.textContent.toLowerCase();
-    row.hidden =
-      words.some((word) => !text.includes(word)) || menus.some(({ name, value }) => row.dataset[name] !== value);
-    row.classList.toggle('later', !row.hidden && ++matches > limit);
+    const text =
+      words.length > 0 ? (row.searchText ??= `${row.textContent} ${row.dataset.words ?? ''}`.toLowerCase()) : '';
+    const hidden =
+      words.some((word) => !text.includes(word)) || menus.some(({ name, value }) => row.getAttribute(name) !== value);
+    if (row.hidden !== hidden) row.hidden = hidden;
+    // Each change of a row costs the browser a new style, so one that is filtered out keeps its class.
+    if (!hidden) row.classList.toggle('later', ++matches > limit);
   }
-  for (const output of all(table, 'output')) {
-    const total = rows.length.toLocaleString('en-US');
-    output.textContent =
-      matches < rows.length ? `${matches.toLocaleString('en-US')} of ${total} match` : `${total} in all`;
-  }
+  const total = rows.length.toLocaleString('en-US');
+  const part = `${matches.toLocaleString('en-US')} of ${total}`;
+  for (const output of all(table, 'output'))
+    output.textContent = matches < rows.length ? `${part} match` : `${total} in all`;
+  nameFilter(table, part);
+  table.dataset.limit = String(limit);
   for (const more of all(table, '.more')) {
     more.hidden = matches <= limit;
     more.textContent = `Show more (${(matches - limit).toLocaleString('en-US')} left)`;
   }
+}
+
+/** The focus goes to the first of the new rows, since the button moves far below them or goes away. */
+function showMore(table: PageElement): void {
+  const [first] = all(table, 'tbody tr.later:not([hidden])');
+  showRows(table, 4 * Number(table.dataset.limit));
+  if (first) first.tabIndex = -1;
+  first?.focus();
 }
 
 function sortRows(table: PageElement, heading: PageElement, column: number): void {
@@ -75,7 +108,6 @@ function sortRows(table: PageElement, heading: PageElement, column: number): voi
 
 function enhanceTable({ document }: PageWindow, table: PageElement): void {
   const page = Number(table.dataset.page);
-  let limit = page;
   all(table, 'th').forEach((heading, column) => {
     const button = document.createElement('button');
     button.type = 'button';
@@ -83,16 +115,16 @@ function enhanceTable({ document }: PageWindow, table: PageElement): void {
     heading.replaceChildren(button);
     button.addEventListener('click', () => {
       sortRows(table, heading, column);
-      showRows(table, limit);
+      showRows(table, Number(table.dataset.limit));
     });
   });
   table.addEventListener('input', () => {
-    showRows(table, (limit = page));
+    showRows(table, page);
   });
   table.addEventListener('click', ({ target }) => {
-    if (target.closest('.more')) showRows(table, (limit *= 4));
+    if (target.closest('.more')) showMore(table);
   });
-  showRows(table, limit);
+  showRows(table, page);
 }
 
 /** An account is chosen for the whole page, whichever table's menu it was chosen in. */
@@ -131,6 +163,21 @@ function start(window: PageWindow): void {
   document.addEventListener('input', ({ target }) => {
     if (target.name === 'account') chooseAccount(document, target.value);
   });
+  // On Back the browser puts the controls back as they were, after these events and with no event of its own.
+  for (const type of ['pageshow', 'popstate']) {
+    window.addEventListener(type, () => {
+      window.setTimeout(() => {
+        for (const table of all(document, '.data')) showRows(table, Number(table.dataset.limit));
+      }, 0);
+    });
+  }
+  let folded: PageElement[] = [];
+  window.addEventListener('beforeprint', () => {
+    for (const details of (folded = all(document, 'details:not([open])'))) details.open = true;
+  });
+  window.addEventListener('afterprint', () => {
+    for (const details of folded) details.open = false;
+  });
 }
 
-export const SCRIPT = `{${[all, showRows, sortRows, enhanceTable, chooseAccount, copyCommand].join('\n')}\n(${String(start)})(window)}`;
+export const SCRIPT = `{${[all, nameFilter, showRows, showMore, sortRows, enhanceTable, chooseAccount, copyCommand].join('\n')}\n(${String(start)})(window)}`;

@@ -24,7 +24,7 @@ const THEME = `
 .snoozed { --ink: var(--violet); --shape: '◐'; }
 .within { --ink: var(--green); --shape: '✓'; }
 .aws { --ink: var(--slate); --shape: '○'; }
-.standard, .other { --fill: var(--accent); }
+.standard, .forced, .other { --fill: var(--accent); }
 .extended { --fill: repeating-linear-gradient(135deg, var(--edge) 0 2px, var(--well) 2px 5px); }
 `;
 
@@ -114,6 +114,17 @@ figure { margin: 16px 0 8px; }
 .spread div { display: flex; flex: 1; flex-direction: column; justify-content: end; min-width: 0; padding: 0 2px; }
 .spread i { flex: none; min-height: 2px; background: var(--fill); }
 .spread small { align-self: center; font-size: 11px; white-space: nowrap; }
+.trend { display: grid; grid-template-columns: auto 1fr; gap: 4px 8px; margin-top: 22px; }
+.trend .scale { display: flex; flex-direction: column; justify-content: space-between; margin: -9px 0; color: var(--faint); font-size: 12px; text-align: right; }
+.trend svg { width: 100%; height: 200px; overflow: visible; }
+.trend path { fill: none; stroke: var(--line); vector-effect: non-scaling-stroke; }
+.trend .line { stroke: var(--accent); stroke-width: 2; stroke-linejoin: round; stroke-linecap: round; }
+.trend .axis { grid-column: 2; }
+.trend rect.none { fill: var(--edge); opacity: .45; }
+.trend rect.partial { fill: var(--amber-fill); opacity: .25; }
+.swatch.none { --fill: color-mix(in srgb, var(--edge) 45%, var(--card)); }
+.swatch.partial { --fill: color-mix(in srgb, var(--amber-fill) 25%, var(--card)); }
+.figures th, .figures td { padding-block: 5px; }
 .lane { padding: 4px 0; }
 .lane .track { height: 14px; border-left: 2px solid var(--text); border-radius: 0 4px 4px 0; }
 .lane .track i { top: 0; height: 14px; border-radius: 0; border-right: 2px solid var(--text); }
@@ -166,6 +177,11 @@ th.gauge { width: 36%; }
 .command span { display: inline-block; }
 .copy { min-width: 68px; padding: 3px 8px; font-size: 12px; white-space: nowrap; }
 .more { width: 100%; margin-top: 6px; }
+.filter { display: none; font-weight: 600; }
+.covers { margin-top: 4px; }
+.prose details { margin-top: 4px; border: 0; }
+.prose summary { padding: 2px 0; }
+.override { color: var(--text); }
 @media screen { .scripted .later { display: none; } }
 `;
 
@@ -190,7 +206,9 @@ const OTHER_MEDIA = `
   .chart li > :last-child { flex-direction: column; gap: 0; align-items: end; line-height: 1.25; }
   .chart li > :last-child .badge { width: auto; }
   .chart .axis { padding: 0; }
-  .chart .axis > :not(:nth-child(2)), .spread small { display: none; }
+  .chart .axis > :not(:nth-child(2)) { display: none; }
+  .spread { height: 130px; padding-top: 36px; }
+  .spread small { padding-top: 3px; line-height: 1; writing-mode: vertical-rl; rotate: 180deg; }
   .spread div { padding: 0 1px; }
   input { flex: 1 0 100%; font-size: 16px; }
   select { flex: 1 0 40%; max-width: none; min-width: 0; }
@@ -203,6 +221,12 @@ const OTHER_MEDIA = `
   td:empty { display: none; }
   td.place { order: -1; width: 100%; }
   td.prose, td.gauge { width: 100%; }
+  .figures { display: table; font-size: 12px; }
+  .figures thead { display: table-header-group; }
+  .figures tbody { display: table-row-group; }
+  .figures tr { display: table-row; }
+  .figures th, .figures td { padding: 5px 6px 5px 0; overflow-wrap: normal; }
+  .trend .axis { font-size: 10px; }
   #accounts th.place, #accounts td.place { width: auto; }
   #accounts td.place { flex: 1; }
   td.word, td.number { color: var(--faint); font-size: 12px; }
@@ -214,13 +238,16 @@ const OTHER_MEDIA = `
 @page { margin: 14mm 12mm; @bottom-right { content: counter(page) ' / ' counter(pages); font: 9px sans-serif; } }
 @media print {
   body { max-width: none; padding: 0; background: none; zoom: .72; }
+  ::details-content { content-visibility: visible; }
+  .filter { display: block; margin-top: 6px; }
+  tr:has(details) { break-inside: auto; }
   nav, .more, .links, .controls :is(input, select), .scripted .copy, th button::after { display: none; }
   .scripted .controls { margin: 0; }
   section { padding: 14px 0 0; border-width: 1px 0 0; border-radius: 0; }
   th button { display: contents; }
   footer { padding-inline: 0; }
   tr, li, figure, .card, footer { break-inside: avoid; }
-  h2, h3, .lead, .controls, .chart .axis { break-after: avoid; }
+  h2, h3, summary, .lead, .filter, .controls, .chart .axis { break-after: avoid; }
 }
 `;
 

@@ -4,12 +4,13 @@ import { daysLeft } from '../../../model/time';
 import { accountCoverage } from '../../../text/accounts';
 import { markup, type Content, type Markup } from '../../../text/html';
 import { plural } from '../../../text/prose';
+import { amiEndOfLife } from '../../checks/ami-end-of-life';
 import { unreadAccounts } from '../accounts';
 import { shareOf, type PoolCompliance } from '../compliance';
 import { doubtsOnFlaws, urgentFlaws } from '../flaws';
 import { nothingSeen, unreadRegions } from '../summary';
 import { nextDeadline, whenOf } from './deadlines';
-import { badge, countsOf, figure, findingBadges, stack } from './parts';
+import { badge, countsOf, figure, findingBadges, stack, tile } from './parts';
 
 /** Whether a gap may hide pools that are not even in the inventory. */
 function hidesPools({ resource, check }: Unchecked): boolean {
@@ -42,7 +43,17 @@ function flawAlerts(report: ScanReport): Content {
   ];
 }
 
+/** A share that some checks had no part in must not pass for the whole truth. */
+function checksAlert({ checks }: ScanReport, pools: readonly PoolCompliance[]): Content {
+  return (
+    !checks.includes(amiEndOfLife.id) &&
+    pools.some(({ state }) => state === 'unchecked') &&
+    markup`<p class="alert"><b>Only some checks ran:</b> ${checks.join(', ')}. Without ${amiEndOfLife.id}, an image that gets no more patches cannot be told from a current one.</p>`
+  );
+}
+
 function shareCard(pools: readonly PoolCompliance[]): Markup {
+  const excused = pools.filter(({ state, item }) => state === 'within' && item.overrides).length;
   const { percent, sentence } = shareOf(pools);
   const counts = countsOf(pools);
   const counted = counts.filter(({ state }) => state !== 'aws');
@@ -54,12 +65,21 @@ function shareCard(pools: readonly PoolCompliance[]): Markup {
     <ul class="legend">
       ${counted.map(({ state, count }) => markup`<li>${badge(state)} <b>${figure(count)}</b></li>`)}
       ${apart.map(({ state, count }) => markup`<li>${badge(state)} <b>${figure(count)}</b> <small>outside the share</small></li>`)}
+      ${excused > 0 && markup`<li><small><a href="#exceptions">${figure(excused)} of those within policy ${excused > 1 ? 'have' : 'has'} an override</a></small></li>`}
     </ul>
   </div>`;
 }
 
-function tile(target: string, title: string, value: string, detail: Content): Markup {
-  return markup`<a class="card tile" href="#${target}"><h2>${title}</h2><strong>${value}</strong><small>${detail}</small></a>`;
+function deadlineTile(report: ScanReport): Markup {
+  const next = nextDeadline(report);
+  if (!next) return tile('deadlines', 'Next deadline', '–', 'none known');
+  const days = daysLeft(next.day, report.generatedAt);
+  return tile(
+    'deadlines',
+    'Next deadline',
+    days < 0 ? `${plural(-days, 'day')} overdue` : whenOf(days),
+    markup`${next.title}<br>${next.day}`,
+  );
 }
 
 function findingsTile(report: ScanReport): Markup {
@@ -70,14 +90,13 @@ function findingsTile(report: ScanReport): Markup {
 export function summaryOf(report: ScanReport, pools: readonly PoolCompliance[]): Markup {
   const coverage = coverageOf(report);
   const { clusters, checked } = coverage;
-  const next = nextDeadline(report);
   const unread = unreadRegions(report, false);
   const accounts = accountCoverage(coverage);
   const regions = `${checked < clusters ? 'in full; ' : 'in '}${plural(report.regions.length, 'region')}${unread ? `, ${unread}` : ''}${accounts ? `; ${accounts}` : ''}`;
-  return markup`${flawAlerts(report)}${alertOf(report)}<div class="summary">
+  return markup`${flawAlerts(report)}${alertOf(report)}${checksAlert(report, pools)}<div class="summary">
     ${shareCard(pools)}
     ${findingsTile(report)}
-    ${tile('deadlines', 'Next deadline', next ? whenOf(daysLeft(next.day, report.generatedAt)) : '–', next ? markup`${next.title}<br>${next.day}` : 'none known')}
+    ${deadlineTile(report)}
     ${tile('unchecked', 'Clusters checked', `${figure(checked)} of ${figure(clusters)}`, regions)}
   </div>`;
 }

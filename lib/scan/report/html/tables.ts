@@ -1,18 +1,17 @@
-/** The findings, what was not checked, and the inventory. */
-import { groupBy } from '../../../model/collections';
-import { EVERY, locationId, type Finding, type Link, type Note, type Unchecked } from '../../../model/finding';
-import type { InventoryItem, ScanReport } from '../../../model/scan';
-import { SEVERITIES, worstSeverity } from '../../../model/severity';
+/** The findings, what was not checked, and the notes. */
+import { EVERY, type Finding, type Link, type Note, type Unchecked } from '../../../model/finding';
+import type { ScanReport } from '../../../model/scan';
+import { SEVERITIES } from '../../../model/severity';
 import type { Naming } from '../../../text/accounts';
 import { fixIn, snoozeOf } from '../../../text/findings';
 import { markup, type Content, type Markup } from '../../../text/html';
 import { plural } from '../../../text/prose';
-import { coveredBy, POOL_STATES, type PoolCompliance } from '../compliance';
+import { coveredBy, type PoolCompliance } from '../compliance';
 import { uncheckedFlaws } from '../flaws';
 import { breadthOf, changeOf, listed, notesByText } from '../phrases';
-import { conclusionOf, coverageLine, nothingSeen } from '../summary';
+import { conclusionOf, nothingSeen } from '../summary';
 import { dataTable, type DataTable } from './data-table';
-import { badge, figure, LABELS, place, section, type State } from './parts';
+import { badge, days, searchWords, LABELS, place, section } from './parts';
 
 function link({ label, url }: Link): Content {
   return url.startsWith('https://') && markup`<a href="${url}">${label}</a> `;
@@ -48,10 +47,6 @@ function findingDetails(finding: Finding, naming: Naming): Markup {
     ${links.length > 0 && markup`<p class="links">${links.map(link)}</p>`}`;
 }
 
-function days(count: number | undefined, estimated = false): Content {
-  return count !== undefined && markup`${estimated && '≤ '}${figure(count)}<span class="unit"> d</span>`;
-}
-
 const FINDINGS: DataTable<Finding> = {
   noun: 'findings',
   columns: [
@@ -78,6 +73,7 @@ const FINDINGS: DataTable<Finding> = {
     region: ({ region }) => region,
     cluster: ({ cluster }) => cluster,
   },
+  words: searchWords,
   accountOf: ({ account }) => account,
 };
 
@@ -103,6 +99,7 @@ const GAPS: DataTable<Unchecked> = {
     },
   ],
   filters: { region: ({ region }) => region },
+  words: searchWords,
   accountOf: ({ account }) => account,
 };
 
@@ -110,7 +107,7 @@ export function uncheckedSection(report: ScanReport, pools: readonly PoolComplia
   const { unchecked } = report;
   const explained = coveredBy(unchecked);
   const skipped = pools.filter(({ item, state }) => state === 'unchecked' && !explained(item)).length;
-  const skippedNote = skipped > 0 && ` No check that ran judged the image of ${plural(skipped, 'node pool')}.`;
+  const skippedNote = skipped > 0 && ` The checks that ran cannot judge the image of ${plural(skipped, 'node pool')}.`;
   const flaws = uncheckedFlaws(report);
   const lead =
     unchecked.length > 0
@@ -147,85 +144,4 @@ export function noteSection(report: ScanReport): Content {
   const { notes = [] } = report;
   const lead = 'What the scan leaves out or could not add, and why.';
   return notes.length > 0 && section('notes', 'Notes', lead, dataTable(NOTES, notesByText(notes).flat(), report));
-}
-
-interface Entry {
-  readonly item: InventoryItem;
-  /** Absent for a cluster or an add-on about which nothing was found. */
-  readonly state?: State;
-  readonly estimated?: boolean;
-}
-
-const NO_FINDING = 'No finding';
-const STATE_ORDER: readonly State[] = POOL_STATES.flatMap((state) => (state === 'within' ? ['info', state] : state));
-
-function runs({ item: { kind, current, recommended, amiType, status, nodes, tags } }: Entry): Markup {
-  const facts = [
-    recommended !== undefined &&
-      recommended !== current &&
-      `${kind === 'addon' ? 'default' : 'recommended'} ${recommended}`,
-    amiType,
-    nodes !== undefined && plural(nodes, 'node'),
-    status !== 'ACTIVE' && status,
-    ...Object.entries(tags).map(([key, value]) => `${key}=${value}`),
-  ];
-  return markup`${current && markup`<code>${current}</code> `}<small>${facts.filter(Boolean).join(' · ')}</small>`;
-}
-
-function policyOf({ item: { kind, policy }, state }: Entry): Content {
-  if (kind === 'cluster') return markup`<small>${plural(policy.supportWarnDays, 'day')} of notice</small>`;
-  return (
-    kind !== 'addon' &&
-    state !== 'aws' &&
-    markup`<small>warning ${policy.warnAfterDays}, critical ${policy.criticalAfterDays}</small>`
-  );
-}
-
-const INVENTORY: DataTable<Entry> = {
-  noun: 'inventory',
-  columns: [
-    {
-      title: 'State',
-      style: 'state',
-      cell: ({ state }) => (state ? badge(state) : markup`<small>${NO_FINDING}</small>`),
-      rank: ({ state }) => state && -STATE_ORDER.indexOf(state),
-    },
-    { title: 'Resource', style: 'place', cell: ({ item }, naming) => place(item, naming) },
-    { title: 'Policy', style: 'word', cell: policyOf },
-    {
-      title: 'Days',
-      style: 'number',
-      cell: ({ item, estimated }) => days(item.daysBehind, estimated),
-      rank: ({ item }) => item.daysBehind,
-    },
-    { title: 'Runs', style: 'prose', cell: runs },
-  ],
-  filters: {
-    state: ({ state }) => (state ? LABELS[state] : NO_FINDING),
-    kind: ({ item }) => item.kind,
-    region: ({ item }) => item.region,
-    cluster: ({ item }) => item.cluster,
-  },
-  accountOf: ({ item }) => item.account,
-};
-
-export function inventorySection(report: ScanReport, pools: readonly PoolCompliance[]): Markup {
-  const poolEntries = new Map(
-    pools.map(({ item, state, finding }) => [item, { item, state, estimated: finding?.estimated }]),
-  );
-  const findingsAt = groupBy(report.findings, locationId);
-  const blind = coveredBy(report.unchecked);
-  const stateOf = (item: InventoryItem): State | undefined => {
-    const findings = findingsAt.get(locationId(item)) ?? [];
-    const open = findings.filter(({ snoozed }) => !snoozed);
-    if (open.length > 0) return worstSeverity(open.map(({ severity }) => severity));
-    if (blind(item)) return 'unchecked';
-    return findings.length > 0 ? 'snoozed' : undefined;
-  };
-  const entries = report.inventory.map((item) => poolEntries.get(item) ?? { item, state: stateOf(item) });
-  const lead =
-    entries.length > 0
-      ? `Everything that the scan saw, healthy or not. ${coverageLine(report)}.`
-      : 'The scan saw nothing.';
-  return section('inventory', 'Inventory', lead, dataTable(INVENTORY, entries, report));
 }

@@ -171,10 +171,16 @@ export function wholeOr(view: View, whole: Paragraph, brief: Line, { account }: 
   ];
 }
 
-/** An item in full: what, where, how late, and what to run. */
-export function detailedLines(view: View, item: AlertItem, firstOfItsPool: boolean): Paragraph {
+/** An item in full: what, where, how late, and what to run. `strip` takes out what is said elsewhere. */
+export function detailedLines(
+  view: View,
+  item: AlertItem,
+  firstOfItsPool: boolean,
+  strip: (finding: AlertFinding) => AlertFinding,
+): Paragraph {
   const [lead, ...others] = item.findings;
-  const { notes = [] } = lead;
+  const own = strip(lead);
+  const { notes = [] } = own;
   const otherChecks = unique(others.filter(({ check }) => check !== lead.check).map(({ summary }) => summary));
   const shared = others.some(
     (other) => other.check === lead.check && (other.fix !== lead.fix || other.account !== lead.account),
@@ -189,8 +195,8 @@ export function detailedLines(view: View, item: AlertItem, firstOfItsPool: boole
     ...otherChecks.slice(0, 2).map((summary) => `Also: ${literal(summary, 250)}`),
     ...notes.slice(0, 6).map((note) => prose(note, 300)),
     ...blockerLines(view, item),
-    ...(firstOfItsPool ? drainLines(view, lead) : []),
-    ...fixLines(view, lead, shared),
+    ...(firstOfItsPool ? drainLines(view, own) : []),
+    ...(own.fix ? fixLines(view, own, shared) : []),
   );
   return wholeOr(view, whole, briefLine(view, item), lead);
 }

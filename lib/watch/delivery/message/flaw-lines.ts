@@ -15,12 +15,13 @@ import { plural, sentenceList, someOf } from '../../../text/prose';
 import { urgencyOf } from '../../alerts/exposures';
 import { blockerLines, drainLines, fixLines, placeName, versionsLine, wholeOr } from './finding-lines';
 import { dotted, ICON, joined, line, lines, literal, prose, strong, type Line, type Paragraph } from './lines';
-import { cut, lengthOf, scaled, sizeOf } from './medium';
+import { cut, lengthOf, scaled, sizeOf, within } from './medium';
+import { repeatsAmong } from './repeats';
 import { fleetCommand, inAccount, placeList, type View } from './view';
 
 /** Room for the pools that are shown in full, for the lines that name flaws and further pools, and for single lines. */
 const BUDGET = { pools: 4000, flaws: 1500, rest: 700, stale: 800 };
-const MOST_POOLS = { inAll: 8, anExposure: 5 };
+const MOST_POOLS = { changes: { inAll: 8, anExposure: 5 }, digest: { inAll: 3, anExposure: 3 } };
 
 /** One line for the flaws that are urgent for the same reason. The last line counts the pools. */
 function headLines({ flaws, flawCount, count, noun, further }: Exposure): Paragraph {
@@ -42,8 +43,8 @@ function headLines({ flaws, flawCount, count, noun, further }: Exposure): Paragr
   });
 }
 
-function poolLines(view: View, finding: AlertFinding, notes: readonly string[], withLinks: boolean): Paragraph {
-  const { account, region, alongside, daysBehind } = finding;
+function poolLines(view: View, finding: AlertFinding, withLinks: boolean): Paragraph {
+  const { account, region, alongside, daysBehind, notes = [] } = finding;
   const lag = daysBehind !== undefined && `${plural(daysBehind, 'day')} behind`;
   const place = dotted(
     line`${strong(placeName(finding))}${inAccount(view, account)}`,
@@ -56,7 +57,7 @@ function poolLines(view: View, finding: AlertFinding, notes: readonly string[], 
     ...notes.slice(0, 6).map((note) => prose(note, 300)),
     ...blockerLines(view, { findings: [finding], count: 1 }),
     ...drainLines(view, finding),
-    ...fixLines(view, finding, false),
+    ...(finding.fix ? fixLines(view, finding, false) : []),
   );
   return wholeOr(view, whole, place, finding);
 }
@@ -78,7 +79,8 @@ export interface FlawSections {
   readonly inFull: readonly AlertFinding[];
 }
 
-export function flawSections(view: View, { exposures = [], flawCount = 0, items }: ScanAlert): FlawSections {
+export function flawSections(view: View, { exposures = [], flawCount = 0, items, kind }: ScanAlert): FlawSections {
+  const most = MOST_POOLS[kind];
   const listed = items.flatMap(({ findings }) => findings);
   const byId = new Map(listed.map((finding) => [finding.id, finding]));
   const lags = new Map(listed.filter(({ covered }) => covered).map((lag) => [locationId(lag), lag]));
@@ -91,34 +93,26 @@ export function flawSections(view: View, { exposures = [], flawCount = 0, items 
   for (const exposure of exposures) {
     const pools = exposure.findings.flatMap((id) => byId.get(id) ?? []);
     const fresh = pools.filter((pool) => !inFull.includes(pool));
-    const candidates = fresh.slice(0, Math.min(MOST_POOLS.anExposure, MOST_POOLS.inAll - inFull.length));
-    const [first = [], ...others] = candidates.map(notesOf);
-    const isCommon = (note: string): boolean => others.length > 0 && others.every((notes) => notes.includes(note));
-    const common = first.filter(isCommon).slice(0, 3);
+    const candidates = fresh.slice(0, Math.min(most.anExposure, most.inAll - inFull.length));
     const head = headLines(exposure);
     if (sections.length > 0 && lengthOf(view, head) > left.flaws) break;
 
-    const details: Paragraph[] = [];
-    for (const pool of candidates) {
-      const own = notesOf(pool).filter((note) => !common.includes(note));
-      const paragraph = poolLines(view, pool, own, details.length === 0);
-      if (lengthOf(view, paragraph) > left.pools) break;
-      left.pools -= lengthOf(view, paragraph);
-      details.push(paragraph);
-    }
+    const noted = candidates.map((pool) => ({ ...pool, notes: notesOf(pool) }));
+    const fitting = within(view, left.pools, noted, (pool, i) => poolLines(view, pool, i === 0));
+    const repeats = repeatsAmong(view, noted.slice(0, fitting.length));
+    const details = noted.slice(0, fitting.length).map((pool, i) => poolLines(view, repeats.strip(pool), i === 0));
+    left.pools -= sizeOf(view, [...details.flat(), ...repeats.lines]);
     const shown = candidates.slice(0, details.length);
     inFull.push(...shown);
     const rest = pools.filter((pool) => !shown.includes(pool));
     const isNew = pools.filter((pool) => inFull.includes(pool)).length < exposure.count;
-    const tail = lines(
-      exposure.count > shown.length && restLine(view, exposure, rest, shown.length, isNew),
-      ...(shown.length > 0 ? common.map((note) => prose(note, 300)) : []),
-    );
+    const tail = lines(exposure.count > shown.length && restLine(view, exposure, rest, shown.length, isNew));
     left.flaws -= sizeOf(view, [...head, ...tail]);
     left.unnamed -= exposure.flawCount;
     // A blank line sets one pool apart from the next.
     const spaced = details.map((paragraph) => (exposure.count > 1 ? [[], ...paragraph] : paragraph));
-    sections.push([head, ...spaced, ...tail.map((one) => [one])]);
+    const after = [...repeats.lines, ...tail].map((one, i) => (i === 0 && details.length > 1 ? [[], one] : [one]));
+    sections.push([head, ...spaced, ...after]);
   }
   if (left.unnamed > 0) {
     sections.push([[line`…and ${plural(left.unnamed, 'more flaw')}. See them with ${fleetCommand(view, 'scan')}.`]]);

@@ -20,6 +20,8 @@ import { gapLine } from './gap-lines';
 import { noticeLine } from './health-message';
 import { dotted, joined, line, lines, link, literal, type Line, type Paragraph } from './lines';
 import { cut, linesWithin, scaled, sizeOf, within } from './medium';
+import { repeatsAmong, type Repeats } from './repeats';
+import { withOneSpelling } from './spelling';
 import { fleetCommand, placeList, type View } from './view';
 
 /** Room for each part. */
@@ -32,7 +34,10 @@ const BUDGET = {
   notices: 700,
   aside: 400,
 };
-const MOST_DETAILED = 8;
+/** How many items are shown in full, and how many lines what is no news may take. A digest keeps to the few things to do. */
+const MOST = { changes: { detailed: 8, lines: Infinity }, digest: { detailed: 5, lines: 8 } };
+/** More of either are only counted. */
+const MOST_QUIET = { info: 3, snoozed: 3 };
 
 const TOPIC: Record<AmiTopicStatus, string> = {
   subscribed: 'The public AMI topic is subscribed.',
@@ -85,6 +90,8 @@ function restLine(alert: ScanAlert, shown: readonly { count: number }[]): string
       ),
     ),
   );
+  if (shown.length === 0 && !alert.exposures)
+    return `${plural(rest, 'finding needs', 'findings need')} no action yet: ${someOf(counts, 8)}.`;
   return `…and ${plural(rest, 'more finding')}. In all: ${someOf(counts, 8)}.`;
 }
 
@@ -92,8 +99,47 @@ function needsAction({ findings: [{ change, severity }] }: AlertItem): boolean {
   return change !== 'snoozed' && severity !== 'info';
 }
 
+/** Items of which the same is to be said share a line. */
+function merged(items: readonly AlertItem[]): { item: AlertItem; parts: readonly AlertItem[] }[] {
+  const alike = groupBy(items, (item) => {
+    const [{ check, severity, summary, snoozed, blocker }] = item.findings;
+    return blocker || item.count > 1 ? item : JSON.stringify([check, severity, summary, snoozed]);
+  });
+  return [...alike.values()].flatMap((same) => {
+    const [first, ...others] = same;
+    if (same.length < 3) return same.map((item) => ({ item, parts: [item] }));
+    return {
+      item: { findings: [...first.findings, ...others.flatMap(({ findings }) => findings)], count: same.length },
+      parts: same,
+    };
+  });
+}
+
+/** The items that get a line. All news does, if there is room. */
+function worthALine({ kind }: ScanAlert, items: readonly AlertItem[]): ReturnType<typeof merged> {
+  const isNews = ({ findings }: AlertItem): boolean =>
+    findings.some(({ change }) => change === 'opened' || change === 'escalated');
+  const turns = groupBy(merged(items), ({ item }) => {
+    if (needsAction(item)) return isNews(item) ? 'news' : 'open';
+    return item.findings[0].change === 'snoozed' ? 'snoozed' : 'info';
+  });
+  const few = (turn: 'info' | 'snoozed'): ReturnType<typeof merged> => {
+    const all = turns.get(turn) ?? [];
+    return all.length <= MOST_QUIET[turn] ? all : turn === 'info' ? [] : all.slice(0, MOST_QUIET.snoozed);
+  };
+  const urgent = [...(turns.get('news') ?? []), ...(turns.get('open') ?? []).slice(0, MOST[kind].lines)];
+  const position = new Map(items.map((item, i) => [item.findings[0], i]));
+  urgent.sort((a, b) => (position.get(a.item.findings[0]) ?? 0) - (position.get(b.item.findings[0]) ?? 0));
+  return [...urgent, ...few('info'), ...few('snoozed')];
+}
+
 /** The flaws, then the worst items in full, then as many as fit on a line each, then a count of the rest. */
-export function scanBody(view: View, alert: ScanAlert): Body {
+export function scanBody(view: View, given: ScanAlert): Body {
+  const respelt = ({ findings: [lead, ...others], count }: AlertItem): AlertItem => ({
+    findings: [withOneSpelling(lead), ...others.map(withOneSpelling)],
+    count,
+  });
+  const alert = { ...given, items: given.items.map(respelt) };
   const { coverage, notices = [], noticeCount = notices.length, reach, leftOut, reportUrl } = alert;
   const budget = scaled(view, BUDGET);
   const { sections, inFull } = flawSections(view, alert);
@@ -106,16 +152,31 @@ export function scanBody(view: View, alert: ScanAlert): Body {
   const open = withFlaws.slice(inFull.length).map(({ item }) => item);
   const resolved = items.filter(({ findings }) => isResolution(findings[0].change));
 
-  const worst = open.filter(needsAction).slice(0, MOST_DETAILED);
+  const worst = open
+    .filter(needsAction)
+    .slice(0, MOST[alert.kind].detailed - (alert.kind === 'digest' ? inFull.length : 0));
   const poolOf = ({ findings }: AlertItem): string => locationId(findings[0]);
   const drains = [...inFull, ...worst.map(({ findings }) => findings[0])].filter(({ drain }) => drain);
-  const inDetail = (item: AlertItem): Paragraph =>
-    detailedLines(view, item, drains.find((other) => locationId(other) === poolOf(item)) === item.findings[0]);
+  const inDetail = (item: AlertItem, strip: Repeats['strip'] = (finding) => finding): Paragraph =>
+    detailedLines(view, item, drains.find((other) => locationId(other) === poolOf(item)) === item.findings[0], strip);
   const briefly = (some: readonly AlertItem[], room: number): Line[] =>
     linesWithin(view, Math.max(room, budget.aside), some, (item) => briefLine(view, item));
   const taken = sizeOf(view, sections.flat(2));
-  const detailed = within(view, Math.max(budget.detailed - taken, budget.besideFlaws), worst, inDetail);
-  const brief = briefly(open.slice(detailed.length), budget.open - taken - sizeOf(view, detailed.flat()));
+  const fitting = worst.slice(
+    0,
+    within(view, Math.max(budget.detailed - taken, budget.besideFlaws), worst, (item) => inDetail(item)).length,
+  );
+  const repeats = repeatsAmong(
+    view,
+    fitting.map(({ findings: [lead] }) => lead),
+  );
+  const detailed = [...fitting.map((item) => inDetail(item, repeats.strip)), ...repeats.lines.map((one) => [one])];
+  const others = worthALine(alert, open.slice(fitting.length));
+  const brief = briefly(
+    others.map(({ item }) => item),
+    budget.open - taken - sizeOf(view, detailed.flat()),
+  );
+  const shown = new Set([...fitting, ...others.slice(0, brief.length).flatMap(({ parts }) => parts)]);
   const advisories = advisoryLines(view, alert.advisories ?? {});
   const excess = Math.max(0, taken + sizeOf(view, [...detailed.flat(), ...brief, ...advisories]) - budget.open);
   const ended = briefly(resolved, budget.resolved - excess);
@@ -126,7 +187,7 @@ export function scanBody(view: View, alert: ScanAlert): Body {
   const recalled = linesWithin(view, budget.notices, notices, (notice) => noticeLine(view, notice));
 
   const rest = restLine(alert, [
-    ...withFlaws.slice(0, inFull.length + detailed.length + brief.length),
+    ...withFlaws.filter(({ item }, i) => i < inFull.length || shown.has(item)),
     ...resolved.slice(0, ended.length),
   ]);
   const report = reportUrl && link({ label: 'full report', url: reportUrl });
@@ -143,7 +204,12 @@ export function scanBody(view: View, alert: ScanAlert): Body {
   ];
   const regions = alert.regions.map((region) => literal(region));
   return {
-    sections: [...sections, ...detailed.map((paragraph) => [paragraph]), ...lists.map(listOf)],
+    sections: [
+      ...sections,
+      ...detailed.slice(0, fitting.length).map((paragraph) => [paragraph]),
+      detailed.slice(fitting.length),
+      ...lists.map(listOf),
+    ],
     footer: dotted(
       `Checked ${coverage.checked} of ${plural(coverage.clusters, 'cluster')}`,
       accountCoverage(coverage),

@@ -1,0 +1,102 @@
+/** For how long pools were exposed to each urgent flaw. */
+import { FLAW_CHECK } from '../model/alert';
+import { groupBy, unique } from '../model/collections';
+import { locationId, type Location } from '../model/finding';
+import { FLAW_NOTE, type Flaw } from '../model/flaw';
+import type { ScanReport } from '../model/scan';
+import { DAY, elapsed, isoDay } from '../model/time';
+import type { OpenFinding } from '../watch/alerts/findings';
+
+/** One pool's time with one flaw. */
+export interface ExposedPool extends Location {
+  /** The first scan that reported it, which is when it was known to be urgent and to have a fix. */
+  readonly from: string;
+  /** Absent while it lasts. */
+  readonly to?: string;
+  readonly days: number;
+}
+
+export interface FlawHistory extends Pick<Flaw, 'id' | 'reasons' | 'exploitedSince'> {
+  /** The longest first. */
+  readonly pools: readonly ExposedPool[];
+  readonly longestDays: number;
+  /** How many of those were exposed at the last scan. */
+  readonly open: number;
+}
+
+interface Stretch extends Omit<ExposedPool, 'days' | 'to'> {
+  readonly id: string;
+  to?: string;
+}
+
+export class ExposureLog {
+  private readonly stretches: Stretch[] = [];
+  private running = new Map<string, Stretch>();
+  private readonly flaws = new Map<string, Flaw>();
+  private lastAt = '';
+
+  /** Takes the scans oldest first, each with what was open after it. So a feed that is down ends no exposure. */
+  add({ generatedAt, flaws = [] }: ScanReport, open: readonly OpenFinding[]): void {
+    for (const flaw of flaws) this.flaws.set(flaw.id, flaw);
+    const before = this.running;
+    this.running = new Map();
+    for (const { finding, absentSince } of open) {
+      const { account, region, cluster, resource, cves = [] } = finding;
+      for (const id of absentSince === undefined ? cves : []) {
+        const key = `${id} ${locationId(finding)}`;
+        const stretch = before.get(key) ?? { id, account, region, cluster, resource, from: generatedAt };
+        if (!before.delete(key)) this.stretches.push(stretch);
+        this.running.set(key, stretch);
+      }
+    }
+    for (const stretch of before.values()) stretch.to = generatedAt;
+    this.lastAt = generatedAt;
+  }
+
+  /** Exploited flaws first, then those that are still open, then the longest. */
+  flawsSince(since: string, isInScope: (pool: Location) => boolean): FlawHistory[] {
+    const stretches = this.stretches.filter((one) => (one.to ?? this.lastAt) >= since && isInScope(one));
+    const all = [...groupBy(stretches, ({ id }) => id)].map(([id, same]): FlawHistory => {
+      const pools = same
+        .map(({ account, region, cluster, resource, from, to }) => {
+          const days = Math.round((10 * elapsed(from, to ?? this.lastAt)) / DAY) / 10;
+          return { account, region, cluster, resource, from, to, days };
+        })
+        .sort((a, b) => b.days - a.days);
+      const { reasons = [], exploitedSince } = this.flaws.get(id) ?? {};
+      const open = unique(pools.filter(({ to }) => to === undefined).map(locationId)).length;
+      return { id, reasons, exploitedSince, pools, longestDays: pools[0]?.days ?? 0, open };
+    });
+    const isExploited = ({ reasons }: FlawHistory): number => Number(reasons.includes('exploited'));
+    return all.sort(
+      (a, b) =>
+        isExploited(b) - isExploited(a) || Math.sign(b.open) - Math.sign(a.open) || b.longestDays - a.longestDays,
+    );
+  }
+}
+
+/** How far having no exposure means having no flaw. */
+export interface FlawDays {
+  /** The days on which some scan checked flaws in full, and the other days that have a scan. */
+  readonly checked: number;
+  readonly unchecked: number;
+  /** The urgent flaws that some nodes had while no release fixed them. */
+  readonly unfixed: readonly string[];
+}
+
+export class FlawDayLog {
+  private readonly isChecked = new Map<string, boolean>();
+  private readonly unfixed = new Set<string>();
+
+  add({ generatedAt, checks, notes = [] }: ScanReport): void {
+    const isChecked = checks.includes(FLAW_CHECK) && !notes.some(({ code }) => code === FLAW_NOTE.unchecked);
+    if (!this.isChecked.get(isoDay(generatedAt))) this.isChecked.set(isoDay(generatedAt), isChecked);
+    for (const { code, names = [] } of notes)
+      if (code === FLAW_NOTE.unfixed) for (const id of names) this.unfixed.add(id);
+  }
+
+  days(): FlawDays {
+    const checked = [...this.isChecked.values()].filter(Boolean).length;
+    return { checked, unchecked: this.isChecked.size - checked, unfixed: [...this.unfixed] };
+  }
+}
