@@ -1,6 +1,6 @@
 /** How each account of a scan is doing. */
 import { groupBy } from '../../model/collections';
-import { EVERY, type Finding, type Unchecked } from '../../model/finding';
+import { EVERY, kindOfHarm, type Finding, type Unchecked } from '../../model/finding';
 import { coverageOf, type ScanReport } from '../../model/scan';
 import { worstSeverity } from '../../model/severity';
 import { accountLabel } from '../../text/accounts';
@@ -50,6 +50,10 @@ export function rankOf({ state }: Standing): number {
   return Object.keys(ACCOUNT_STATES).indexOf(state);
 }
 
+function harmIn({ findings }: Standing): number {
+  return findings.reduce((worst, finding) => (finding.snoozed ? worst : Math.min(worst, kindOfHarm(finding))), 3);
+}
+
 /** Worst first. Empty for a scan that was given no accounts. */
 export function standingsOf(report: ScanReport, compliance: readonly PoolCompliance[]): Standing[] {
   const byAccount = <T extends { account: string }>(items: readonly T[]): ((id: string) => T[]) => {
@@ -74,6 +78,7 @@ export function standingsOf(report: ScanReport, compliance: readonly PoolComplia
   return standings.sort(
     (a, b) =>
       rankOf(a) - rankOf(b) ||
+      harmIn(a) - harmIn(b) ||
       (a.share.percent ?? 100) - (b.share.percent ?? 100) ||
       a.label.localeCompare(b.label, 'en', { numeric: true }),
   );

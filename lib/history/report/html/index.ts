@@ -28,7 +28,7 @@ function shareCard({ shares }: History): Markup {
   ];
   const detail =
     lowest && last
-      ? `of node pools, on average over the period. The lowest was ${lowest.percent ?? 0}% on ${lowest.day}, and the last was ${last.percent ?? 0}% on ${last.day}.`
+      ? markup`<span>of node pools, on average over the period. The lowest was ${lowest.percent}% on <time>${lowest.day}</time>, and the last was ${last.percent}% on <time>${last.day}</time>.</span>`
       : 'No node pool could be judged.';
   return markup`<div class="card share"><h2>Within patch policy</h2><p><strong>${mean === undefined ? '–' : `${mean}%`}</strong> ${detail}</p></div>`;
 }
@@ -87,6 +87,7 @@ export function historyHtml(history: History): string {
     footer: markup`
       <p><b>Method:</b> a node pool is within policy when its image was checked, still gets patches, has no finding for an urgent flaw, and is fewer days behind than its own warning threshold. 
         Snoozed and unchecked pools count against the share. The pools of an account that could not be read are in no figure for those days.</p>
+      <p>Flaws are known only for the images and packages that AWS’s advisories cover, on Amazon Linux 2023 and Bottlerocket.</p>
       <p>Made by eks-patchwatch on ${utcMinute(generatedAt)}, from the scans in ${source}. Dates are in UTC.</p>`,
   });
 }

@@ -98,12 +98,13 @@ function spread(pools: readonly [PoolCompliance, ...PoolCompliance[]]): Markup {
     return markup`<div title="${range}: ${plural(members.length, 'pool')}">${count}${parts}</div>`;
   });
   const tally = [...groupBy(pools, ({ state }) => state)].map(([state, { length }]) => `${LABELS[state]}: ${length}`);
-  const ticks = [0, policy.warnAfterDays, policy.criticalAfterDays, last * width];
+  const isApart = Math.min(policy.warnAfterDays, policy.criticalAfterDays - policy.warnAfterDays) > span / 12;
+  const ticks = [0, ...(isApart ? [policy.warnAfterDays] : []), policy.criticalAfterDays, last * width];
   return markup`<figure>
     <figcaption><b>${plural(pools.length, 'pool')}</b> with a warning at ${plural(policy.warnAfterDays, 'day')} and critical at ${policy.criticalAfterDays}</figcaption>
     <div class="spread" style="${zones(policy, span)}" role="img" aria-label="${tally.join(', ')}">${columns}</div>
     <div class="axis" aria-hidden="true"><div>
-      ${ticks.map((days, i) => markup`<span style="left:${percent(days, span)}">${days}${i === 3 && '+ d'}</span>`)}
+      ${ticks.map((days, i) => markup`<span style="left:${percent(days, span)}">${days}${i === ticks.length - 1 && '+ d'}</span>`)}
     </div></div>
   </figure>`;
 }
