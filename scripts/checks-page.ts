@@ -9,7 +9,9 @@ const INTRODUCTION = `Read this page to learn what a finding means, or to choose
 patchwatch scan --checks ami-behind,ami-end-of-life,ami-age
 \`\`\`
 
-To make such a choice for the deployment, or to change a threshold, use the [configuration](configuration.md#keys).`;
+To make such a choice for the deployment, or to change a threshold, use the [configuration](configuration.md#keys).
+
+By default, \`patchwatch scan\` folds most \`info\` findings into one count for each check. Add \`--all\` to see each of them.`;
 
 const NODES = `## Which nodes are seen
 
@@ -46,9 +48,9 @@ A direct change is wrong if another tool keeps its own record of a resource, so 
 
 | Sign | The fix |
 |---|---|
-| The tag \`aws:cloudformation:stack-name\` | Names the stack, and the value to set in its template |
-| A tag that starts with \`alpha.eksctl.io/\` | Is \`eksctl upgrade nodegroup\`, or a new group where eksctl cannot change the image |
-| The tag \`sigs.k8s.io/cluster-api-provider-aws/cluster/NAME\` | Names the field to set in Cluster API |
+| The tag \`aws:cloudformation:stack-name\` or \`aws:cloudformation:stack-id\` | Names the stack, and the value to set in its template |
+| A tag that starts with \`alpha.eksctl.io/\`, or a stack whose name starts with \`eksctl-\` | Is \`eksctl upgrade nodegroup\`, or a new group where eksctl cannot change the image |
+| The tag \`sigs.k8s.io/cluster-api-provider-aws/cluster/NAME\`, with the value \`owned\` | Names the field to set in Cluster API |
 | A self-managed group's launch template has the image \`resolve:ssm:…\` | Leaves the template alone if its parameter is current, and replaces the nodes |
 
 Terraform leaves no sure sign, so set \`fixStyle: iac\` for it.`;
@@ -80,16 +82,17 @@ Notes appear in every format but CSV.
 
 const ORDER = `## The order of fixes
 
-Findings are listed worst first, but an upgrade works only in a certain order. Apply one cluster's fixes by their \`step\`,
-lowest first, and then scan again. When an upgrade is due, \`patchwatch scan\` prints that order for you.
+Findings are listed by severity, and then by harm: urgent flaws, images that get no more patches, upgrades that EKS will
+soon force, and then the most days behind. An upgrade works only in a certain order, which is not that one. Apply one
+cluster's fixes by their \`step\`, lowest first, and then scan again. When an upgrade is due, \`patchwatch scan\` prints that order for you.
 
 | \`step\` | Does | Checks |
 |---|---|---|
 | ${STEP.repair} | Mends what would make an update fail | \`nodegroup-health\`, \`addon-health\`, \`nodegroup-update-failed\`, \`update-blocked\` |
-| ${STEP.patchNodes} | Patches nodes within their minor | \`ami-vulnerable\`, \`ami-behind\`, \`ami-age\`, \`auto-mode-age\`, \`ami-end-of-life\` for Amazon Linux 2 |
+| ${STEP.patchNodes} | Patches nodes within their minor | \`ami-vulnerable\`, \`ami-behind\`, \`ami-age\`, \`auto-mode-age\`; for Amazon Linux 2, also \`ami-end-of-life\` and \`version-skew\` |
 | ${STEP.upgradeNodes} | Moves nodes to the control plane's version | \`version-skew\`, \`ami-end-of-life\` |
 | ${STEP.prepare} | Mends what the next version would break | \`insight\`, \`addon-behind\` when the add-on cannot wait |
-| ${STEP.controlPlane} | Moves the control plane by one minor | \`version-support\` |
+| ${STEP.controlPlane} | Moves the control plane by one minor | \`version-support\`, \`version-skew\` for nodes that are newer than the control plane |
 | ${STEP.follow} | Lets the rest follow | \`addon-behind\`, \`ami-end-of-life\` for nodes on the control plane's version |`;
 
 const UNCHECKED = `## Unchecked items

@@ -109,7 +109,7 @@ can be read:
 | Reaches back to the running release | Is exact | Yes |
 | Is denied, hidden by Allowed AMIs, or too short | Counts from the running release, is marked \`estimated\`, and may be too high | Yes |
 | Is throttled, fails or times out | Is the same estimate, and the pool is also unchecked | No |
-| Is missing for Bottlerocket, whose releases have no date in their name | Is absent, and the pool is also unchecked | No |
+| Is missing for a managed group that names a Bottlerocket release, which has no date in its name | Is absent, and the pool is also unchecked | No |
 
 Where [the feeds of flaws](cve.md) cover both releases, a note says what the update fixes, such as "41 CVEs, 1 known
 exploited". That counts only the packages whose versions AWS publishes, so the true number is higher.

@@ -107,7 +107,7 @@ export const versionSupport: Check = {
 | \`EXTENDED\` | Extended support | The end of extended support | EKS forces an upgrade |
 
 That cost is the list price of $0.60 a cluster-hour in place of $0.10, over 730 hours. A forced upgrade moves only the
-control plane, and leaves your nodes where they are.
+control plane, and leaves your nodes where they are. The check reports it at least 30 days ahead, even if \`supportWarnDays\` is lower.
 
 The fix goes to the next minor only, and names any nodes that must move first. Clusters with the same version, deadline
 and policy are shown as one item, together with their upgrade insights and their AWS Health notice.`,
