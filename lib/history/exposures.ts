@@ -36,13 +36,16 @@ export class ExposureLog {
   private lastAt = '';
 
   /** Takes the scans oldest first, each with what was open after it. So a feed that is down ends no exposure. */
-  add({ generatedAt, flaws = [] }: ScanReport, open: readonly OpenFinding[]): void {
+  add({ generatedAt, flaws = [], notes = [] }: ScanReport, open: readonly OpenFinding[]): void {
     for (const flaw of flaws) this.flaws.set(flaw.id, flaw);
     const before = this.running;
     this.running = new Map();
+    const isInDoubt = notes.some(({ code }) => code === FLAW_NOTE.unchecked);
+    const mayRemain = groupBy(isInDoubt ? before.values() : [], locationId);
     for (const { finding, absentSince } of open) {
-      const { account, region, cluster, resource, cves = [] } = finding;
-      for (const id of absentSince === undefined ? cves : []) {
+      const { account, region, cluster, resource, cves } = finding;
+      if (!cves || absentSince !== undefined) continue;
+      for (const id of unique([...cves, ...(mayRemain.get(locationId(finding)) ?? []).map((one) => one.id)])) {
         const key = `${id} ${locationId(finding)}`;
         const stretch = before.get(key) ?? { id, account, region, cluster, resource, from: generatedAt };
         if (!before.delete(key)) this.stretches.push(stretch);

@@ -53,7 +53,7 @@ export interface Finding extends Location {
   readonly fix: string;
   /** A `command` can be pasted into a shell as it is; `advice` is prose. */
   readonly fixKind: 'command' | 'advice';
-  /** For `advice`: its parts if it ends in a command, and otherwise null. The first release did not store this. */
+  /** For `advice`: its parts if it ends in a command, and otherwise null. The first version of patchwatch did not store this. */
   readonly fixParts?: FixParts | null;
   /** The running release or version, as AWS spells it. */
   readonly current?: string;
@@ -77,6 +77,8 @@ export interface Finding extends Location {
   readonly insights?: readonly string[];
   /** The urgent flaws that an update would fix, most urgent first. The report's `flaws` say more of each. */
   readonly cves?: readonly string[];
+  /** True if one of the `cves` is known to be exploited. */
+  readonly exploited?: boolean;
   /** What the move to `recommended` is known to fix. A note says the same in words. */
   readonly updateFixes?: FixCount;
   /** What blocks an update. */
@@ -129,7 +131,7 @@ export function findingId(location: Location, check: string): string {
   return `${locationId(location)}/${check}`;
 }
 
-type Harm = Pick<Finding, 'check' | 'severity' | 'cves' | 'daysBehind' | 'deadline'>;
+type Harm = Pick<Finding, 'check' | 'severity' | 'cves' | 'exploited' | 'daysBehind' | 'deadline'>;
 
 /** Worst first: an urgent flaw, an image that gets no more patches, an upgrade that is about to be forced, and the rest. */
 export function kindOfHarm({ check, severity, cves }: Harm): number {
@@ -138,13 +140,14 @@ export function kindOfHarm({ check, severity, cves }: Harm): number {
   return check === 'version-support' && severity === 'critical' ? 2 : 3;
 }
 
-/** Sorts by severity, then by the kind of harm, then the longest overdue, then the nearest deadline. */
+/** Sorts by severity, then by the kind of harm with exploited flaws first, then the longest overdue, then the nearest deadline. */
 export function byHarm(a: Harm, b: Harm): number {
   // Support that is critical and has no date ended too long ago for the calendar to list it.
   const due = (one: Harm): string => one.deadline ?? (kindOfHarm(one) === 2 ? '' : 'never');
   return (
     compareSeverity(b.severity, a.severity) ||
     kindOfHarm(a) - kindOfHarm(b) ||
+    Number(!a.exploited) - Number(!b.exploited) ||
     (b.daysBehind ?? 0) - (a.daysBehind ?? 0) ||
     Number(due(a) > due(b)) - Number(due(a) < due(b))
   );

@@ -87,7 +87,7 @@ export interface ScanReport {
   /** Worst first, snoozed ones included. */
   readonly findings: readonly Finding[];
   readonly unchecked: readonly Unchecked[];
-  /** Absent from the scans that the first release saved. */
+  /** Absent from the scans that the first version of patchwatch saved. */
   readonly notes?: readonly Note[];
   readonly inventory: readonly InventoryItem[];
   /** The exceptions in force. Each is absent when there are none, and from the scans that earlier versions saved. */

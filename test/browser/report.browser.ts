@@ -3,21 +3,9 @@ import { runCli } from '../cli/run';
 import { accountServices, SAMPLE_DATE, sampleAccount } from '../sandbox/account';
 import { serve } from '../sandbox/server';
 import { cluster, fleetOf, organizationOf, PLACE, pool, reportOf, reportSaying } from '../scan/report/reports';
-import { startChromium } from './chromium';
+import { usePages } from './pages';
 
-let browser, opened;
-beforeAll(async () => (browser = await startChromium()));
-afterAll(() => browser?.close());
-beforeEach(() => (opened = []));
-afterEach(async () => {
-  for (const { page } of opened) await page.context().close();
-  expect(opened.flatMap(({ problems }) => problems)).toEqual([]);
-});
-
-async function open(report, options?) {
-  opened.push(await browser.open(typeof report === 'string' ? report : renderHtml(report), options));
-  return opened.at(-1).page;
-}
+const { open, openUnwatched } = usePages();
 
 const small = reportOf([cluster(), pool('a', 9), pool('b', 100), pool('c', 31, { region: 'us-east-1' })]);
 const rows = (page) => page.locator('#findings tbody tr:visible');
@@ -109,7 +97,7 @@ test('hostile names stay text', async () => {
 });
 
 test('the page refuses to load anything, even a file beside it', async () => {
-  const { page, problems } = await browser.open(renderHtml(small).replace('<main>', '<main><img src="beside.png">'));
+  const { page, problems } = await openUnwatched(renderHtml(small).replace('<main>', '<main><img src="beside.png">'));
   await page.context().close();
   expect(problems).toEqual([expect.stringMatching(/Content Security Policy/)]);
 });

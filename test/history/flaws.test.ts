@@ -1,5 +1,6 @@
 import { withDefaults } from '../../lib/config/config';
 import { EpisodeLog } from '../../lib/history/episodes';
+import { ExposureLog } from '../../lib/history/exposures';
 import { historyCsv } from '../../lib/history/report/csv';
 import { historyTable } from '../../lib/history/report/table';
 import { timeToPatch } from '../../lib/history/time-to-patch';
@@ -10,10 +11,12 @@ import { ACCOUNT, group, scanOf, START } from '../watch/alerts/timeline';
 
 /** The history of one pool that is scanned once a day. */
 function historyOf(...scans) {
-  const [log, config] = [new EpisodeLog(), withDefaults()];
+  const [log, exposures, config] = [new EpisodeLog(), new ExposureLog(), withDefaults()];
   scans.forEach(([pool, options = {}], day) => {
     const now = new Date(START.getTime() + day * DAY);
-    log.add(savedScanOf(scanOf([pool], options, config, now), config, now, undefined));
+    const saved = savedScanOf(scanOf([pool], options, config, now), config, now, undefined);
+    log.add(saved);
+    exposures.add(saved.report, log.open);
   });
   const episodes = log.episodes();
   const rest = {
@@ -24,7 +27,13 @@ function historyOf(...scans) {
     exceptions: [],
     unchecked: [],
   };
-  return { ...rest, episodes, timeToPatch: timeToPatch(episodes) };
+  return {
+    ...rest,
+    episodes,
+    timeToPatch: timeToPatch(episodes, []),
+    shares: [],
+    flaws: exposures.flawsSince('', () => true),
+  };
 }
 
 test('an episode keeps every flaw, outlasts a failed feed, and does not count its pool twice', () => {
@@ -39,10 +48,14 @@ test('an episode keeps every flaw, outlasts a failed feed, and does not count it
     { check: 'ami-vulnerable', status: 'patched', days: 3, cves: [B, A] },
   ]);
   expect(history.timeToPatch).toMatchObject({ patched: 1, open: 0 });
+  expect(history.flaws.map(({ id, longestDays, open }) => [id, longestDays, open])).toEqual([
+    [A, 3, 0],
+    [B, 3, 0],
+  ]);
   expect(historyCsv(history, true)).toContain(`${B} ${A}`);
 });
 
 test('the table does not pass over an open flaw on a pool that is not overdue', () => {
   const table = historyTable(historyOf([exposed('web')]), { width: 200, colour: false });
-  expect(table).toContain(`1 episode of ami-vulnerable, 1 still open (${A})`);
+  expect(table).toMatch(new RegExp(`${A} .*1 pool exposed .*, 1 still exposed`));
 });

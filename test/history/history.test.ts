@@ -71,7 +71,9 @@ describe('an episode', () => {
       episodes: [{ status: 'replaced', replacedBy: 'nodegroup/web-green', resolvedTo: NEWEST, endedAt: noon('07-18') }],
       timeToPatch: { patched: 1, replaced: 1, days: { median: 3 }, endedUnpatched: { removed: 0 } },
     });
-    expect(historyTable(history, { width: 200, colour: false })).toContain('(1 patch, 1 by replacing the pool)');
+    expect(historyTable(history, { width: 200, colour: false })).toContain(
+      '(1 patch, 0 on time, 1 by replacing the pool)',
+    );
   });
 
   test('is never begun by a new cluster that one scan sees', async () => {
@@ -250,13 +252,16 @@ test('the figures are of patched AMI findings alone, and say what they leave out
   const episodes = (status: string, days: number[], check = 'ami-behind') =>
     days.map((days) => ({ status, days, check }) as Episode);
   expect(
-    timeToPatch([
-      ...episodes('patched', [100, 9, 8, 7, 6, 5, 4, 3, 2, 1]),
-      ...episodes('open', [1, 200]),
-      ...episodes('snoozed', [50]),
-      ...episodes('removed', [0]),
-      ...episodes('open', [900], 'version-support'),
-    ]),
+    timeToPatch(
+      [
+        ...episodes('patched', [100, 9, 8, 7, 6, 5, 4, 3, 2, 1]),
+        ...episodes('open', [1, 200]),
+        ...episodes('snoozed', [50]),
+        ...episodes('removed', [0]),
+        ...episodes('open', [900], 'version-support'),
+      ],
+      [],
+    ),
   ).toMatchObject({
     patched: 10,
     days: { median: 5.5, p90: 9, longest: 100 },

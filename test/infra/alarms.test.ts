@@ -40,6 +40,8 @@ test('the runbook has an entry for every alarm, and for no other', () => {
   const entries = [...runbook.matchAll(/^### (\w+)$/gm)].map(([, name]) => name.toLowerCase());
   const named = alarms.map((alarm) => /docs\/runbook\.md#(\w+)$/.exec(alarm.AlarmDescription)?.[1]);
   expect(named.sort()).toEqual(entries.sort());
+  const deployed = readFileSync(join(__dirname, '../../dist/runbook.html'), 'utf8');
+  expect(entries.filter((entry) => !deployed.includes(`<h3 id="${entry}">`))).toEqual([]);
 });
 
 test('a first deploy, which has no data, sends no message', () => {

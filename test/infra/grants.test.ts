@@ -83,7 +83,8 @@ test('each function has a role of its own, with no managed policy', () => {
 
 test('docs/permissions.md names every action that is granted', () => {
   const page = readFileSync(join(__dirname, '../../docs/permissions.md'), 'utf8');
-  const actions = ofType('AWS::IAM::Policy').flatMap((policy) =>
+  const ofOrganization = synthApp({ regions: ['us-east-1'], accounts: 'all' }).ofType('AWS::IAM::Policy');
+  const actions = [...ofType('AWS::IAM::Policy'), ...ofOrganization].flatMap((policy) =>
     policy.PolicyDocument.Statement.flatMap((s) => s.Action),
   );
   expect(actions.filter((action) => !page.includes(`\`${action}\``))).toEqual([]);

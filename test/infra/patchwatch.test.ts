@@ -17,8 +17,8 @@ const { app, stack, template, resources, id, props, ofType } = synthApp(settings
 
 test('the template is as reviewed', () => {
   const masked = stringify(template.toJSON(), { lineWidth: 0, aliasDuplicateObjects: false }).replace(
-    /[0-9a-f]{64}\.zip/g,
-    'HASH.zip',
+    /[0-9a-f]{64}(?=\.zip|\.html)/g,
+    'HASH',
   );
   expect(masked).toMatchSnapshot();
 });

@@ -8,15 +8,15 @@ test('the sample fleet is reported worst first, with every check of every pool j
   const { account, findings, unchecked, judged, listed, images } = await scan({ regions: SAMPLE_REGIONS });
   expect(account).toBe('111122223333');
   expect(findings.map((f) => `${f.severity} ${f.check} ${f.cluster}/${f.resource}`)).toEqual([
-    'critical ami-behind prod/nodegroup/web',
     'critical ami-end-of-life reports/nodegroup/legacy',
+    'critical ami-behind prod/nodegroup/web',
     'warning ami-age payments/nodegroup/ledger',
     'warning ami-behind payments/karpenter/spot',
     'warning ami-behind staging/nodegroup/batch',
+    'warning version-support reports/cluster',
     'warning nodegroup-update-failed prod/nodegroup/web',
     'warning addon-behind reports/addon/vpc-cni',
     'warning insight reports/cluster',
-    'warning version-support reports/cluster',
     'info ami-behind staging/nodegroup/web',
     'info addon-behind prod/addon/coredns',
     'info addon-behind staging/addon/coredns',

@@ -42,8 +42,8 @@ function inLine(line) {
 /** Slack, Teams and e-mail have the same words. */
 function inText({ text, at }) {
   const [headline, ...lines] = text.split('\n');
-  const release = /New EKS node image: (.*?)\*/.exec(headline);
-  if (release) return [{ subject: release[1], what: 'released', at, undated: true }];
+  const release = /New EKS node image: (.*?) v?([\d.]+)\*/.exec(headline);
+  if (release) return [{ subject: `${release[1]} ${release[2]}`, what: 'released', at, undated: true }];
   const made = /(\S+) (\d\d:\d\d) UTC/.exec(lines.findLast((line) => line.startsWith('Checked')) ?? '');
   if (!made) return [];
   const stamp = { at: new Date(`${made[1]}T${made[2]}Z`), digest: /First scan|Weekly digest/.test(headline) };

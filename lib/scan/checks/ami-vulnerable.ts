@@ -67,6 +67,7 @@ function judge(pool: Pool, parts: readonly Pool[], { now, checks, flaws }: Check
       summary: `${image.base ? 'its base image is ' : ''}${summaryOf(all)}`,
       fix: moveOf(pool, image, comparison.value, moveTo, flaws.data, now),
       cves: all.map(({ id }) => id),
+      ...(all.some(({ reasons }) => reasons.includes('exploited')) && { exploited: true }),
       current: pool.current,
       recommended: moveTo === image.target ? recommendedFor(pool, comparison.value) : undefined,
       ...comparison.value.lag,

@@ -38,7 +38,7 @@ export const CHECK_IDS: readonly string[] = CHECKS.map(({ id }) => id);
 
 const BY_ID = new Map(CHECKS.map((check) => [check.id, check]));
 
-/** The check behind a finding or an unchecked item. Nothing for one that a later release has added. */
+/** The check behind a finding or an unchecked item. Nothing for one that a later version of patchwatch has added. */
 export function checkOf({ check = '' }: { readonly check?: string }): Check | undefined {
   return BY_ID.get(check);
 }

@@ -1,6 +1,6 @@
 /** The end of the terminal's report: one screen that makes sense without the rest. */
 import { groupBy, uniqueBy } from '../../model/collections';
-import { EVERY, locationId, splitResource, type Finding } from '../../model/finding';
+import { EVERY, locationId, splitResource, type Finding, type Unchecked } from '../../model/finding';
 import type { ScanReport } from '../../model/scan';
 import { namesOf, type Naming } from '../../text/accounts';
 import { placeOf } from '../../text/findings';
@@ -25,7 +25,7 @@ export interface TableOptions {
 
 /** One line however narrow the screen, since the report above has the whole text. */
 function oneLine(screen: Screen, text: string, placement: Parameters<typeof paragraph>[2]): string[] {
-  return paragraph({ ...screen, width: Infinity }, truncate(text, Math.max(40, screen.width - indent)), placement);
+  return paragraph({ ...screen, width: Infinity }, truncate(text, Math.max(20, screen.width - indent)), placement);
 }
 
 function worstLines(screen: Screen, accountOf: Naming, worst: readonly Finding[]): string[] {
@@ -38,17 +38,24 @@ function worstLines(screen: Screen, accountOf: Naming, worst: readonly Finding[]
 }
 
 function gapLines(screen: Screen, accountOf: Naming, { unchecked }: ScanReport): string[] {
-  const reasons = [...groupBy(unchecked, ({ reason }) => reason).values()];
+  const breadth = ({ region, cluster, resource }: Unchecked): number =>
+    [region === EVERY, cluster === undefined, resource === undefined].filter(Boolean).length;
+  const widestFirst = unchecked.toSorted((a, b) => breadth(b) - breadth(a));
+  const reasons = [...groupBy(widestFirst, ({ reason }) => reason).values()];
   const label = { text: 'UNCHECKED', tone: 'warning' } as const;
-  const shown = reasons.length > MOST.reasons + 1 ? reasons.slice(0, MOST.reasons) : reasons;
-  const rest = reasons.slice(shown.length).flat().length;
-  const texts = shown.map(([first, ...others]) => {
-    const place = [placeOf(first), accountOf(first.account)].filter(Boolean).join(' · ');
-    return `${place}${others.length > 0 ? ` and ${plural(others.length, 'more', 'more')}` : ''}: ${first.reason}`;
+  const rest = reasons.slice(MOST.reasons).flat().length;
+  const named = reasons.slice(0, MOST.reasons).flatMap(([first, ...others]) => {
+    const place = [placeOf(first), accountOf(first.account), first.region !== EVERY && first.region];
+    const more = others.length > 0 ? `, and ${plural(others.length, 'more', 'more')}` : '';
+    return [
+      ...oneLine(screen, place.filter(Boolean).join(' · ') + more, { indent, label, tone: 'strong' }),
+      ...oneLine(screen, first.reason, { indent }),
+    ];
   });
-  return [...texts, ...(rest > 0 ? [`${plural(rest, 'more item')}, for other reasons`] : [])].flatMap((text) =>
-    oneLine(screen, text, { indent, label }),
-  );
+  return [
+    ...named,
+    ...(rest > 0 ? oneLine(screen, `${plural(rest, 'more item')}, for other reasons`, { indent, label }) : []),
+  ];
 }
 
 /** A fix may have to wait for another, so what follows a scan is the command that puts them in order. */

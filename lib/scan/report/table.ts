@@ -1,3 +1,4 @@
+import { isFlawFinding } from '../../model/alert';
 import { groupBy, unique } from '../../model/collections';
 import { locationId, type Finding, type Note, type Unchecked } from '../../model/finding';
 import { listingId, type ScanReport } from '../../model/scan';
@@ -10,7 +11,7 @@ import { alignColumns, page, paragraph, type Screen, type Tone } from '../../tex
 import { STEP } from '../fixes/steps';
 import { ACCOUNT_HEADINGS, cellsOf, folded, standingsOf, type AccountState } from './accounts';
 import { complianceOf } from './compliance';
-import { withAllIds, withOneFix } from './flaws';
+import { wantsImage, withAllIds, withOneFix } from './flaws';
 import { datingOf, notesByText, openFirst, upgradePlans, whereOfNote, withBlockers } from './phrases';
 import { headingOf } from './summary';
 import { findingBlocks, indent, snoozeNote } from './table-findings';
@@ -149,8 +150,12 @@ export function renderTable(report: ScanReport, screen: Screen, options: TableOp
   const findings = withOneFix(withBlockers(report.findings).sort(openFirst).map(withAllIds));
   // What must be done before an upgrade is not minor, whatever its severity.
   const steps = new Set(upgradePlans(findings).flat(2));
-  const isMinor = (finding: Finding): boolean =>
-    !all && finding.severity === 'info' && !(steps.has(finding) && finding.step === STEP.prepare);
+  // Nor is a lag that carries the fix for its pool's flaw, or has a fix of its own beside that one.
+  const flawed = new Set(findings.filter(isFlawFinding).map(locationId));
+  const isNeeded = (finding: Finding): boolean =>
+    (steps.has(finding) && finding.step === STEP.prepare) ||
+    (wantsImage(finding) && flawed.has(locationId(finding)) && finding.fixKind === 'command');
+  const isMinor = (finding: Finding): boolean => !all && finding.severity === 'info' && !isNeeded(finding);
   const listed = findings.filter((finding) => !isMinor(finding));
   const gaps = groupBy(report.unchecked, ({ reason, fix, snoozed }) => [reason, fix, ...snoozeNote(snoozed)].join());
   const naming = namingOf(report);

@@ -184,8 +184,8 @@ export function scanTitle(contents: Contents, background: Background): string {
   const parts = [
     ...(digest && open.length === 0 ? [calm(contents, background)] : [...open, ...unreadAccounts(gaps)]),
     ...resolutions(findings),
-    ...(stillOverdue ? [`${background.pools.overdue} still overdue`] : []),
     ...coverageNews(gaps),
+    ...(stillOverdue ? [`${background.pools.overdue} still overdue`] : []),
   ].join(', ');
   if (digest) return `${digest === 'first' ? 'First scan' : 'Weekly digest'}: ${parts}`;
   return parts.charAt(0).toUpperCase() + parts.slice(1);

@@ -75,6 +75,14 @@ test('opens a saved scan of version 1', async () => {
   expect(code).toBe(1);
 });
 
+test('writes the audit of a period and a scope as one page, from a scan of version 1 too', async () => {
+  const question = ['--since', '2026-07-20', '--until', '2026-07-20', '--account', '111122223333', '--cluster', 'pro*'];
+  const { code, stdout, stderr } = await runCli(['history', FIXTURE, ...question, '--format', 'html'], { now });
+  expect(stdout).toMatch(/^<!doctype html>[^]*only account=111122223333.*cluster=pro\*[^]*Replaced in January/);
+  expect(stdout).not.toMatch(/ (src|href)="(?!#|data:)/);
+  expect({ code, stderr }).toEqual({ code: 1, stderr: '' });
+});
+
 test('names each damaged or newer object, goes on with the rest, and exits 3', async () => {
   const day = (n: number) => `2026-07-20T0${n}-00-00.000Z.json.gz`;
   const folder = folderWith({
@@ -161,6 +169,12 @@ test.each([
   [[FIXTURE, '--at', '2026-02-30'], /--at is "2026-02-30"/],
   [[FIXTURE, '--at', '2027-01-01'], /in the future/],
   [[FIXTURE, '--at', '2026-07-20', '--since', '2026-07-20'], /cannot be used with/],
+  [[FIXTURE, '--until', 'Q2'], /--until is "Q2".*YYYY-MM-DD/],
+  [[FIXTURE, '--since', '2026-07-20', '--until', '2026-04-01'], /Swap them/],
+  [[FIXTURE, '--at', '2026-07-20', '--format', 'html'], /--since 2026-07-20 --until 2026-07-20/],
+  [[FIXTURE, '--tag', 'prod'], /KEY=VALUE/],
+  [[FIXTURE, '--account', 'acme'], /--account.*acme/],
+  [[FIXTURE, '--cluster', 'prd'], /No scan has a resource with cluster=prd/],
   [[FIXTURE, '--bucket', 'other'], /Give one/],
   [[FIXTURE, '--no-header'], /--format csv/],
   [['--bucket', 'Not A Bucket'], /--bucket is "Not A Bucket"/],

@@ -30,7 +30,7 @@ describe('the result', () => {
     const { code, stdout, stderr } = await scan();
     expect({ code, stderr }).toEqual({ code: 1, stderr: '' });
     expect(stdout).toMatch(/CRITICAL +prod nodegroup\/web[^]*88 days[^]*WARNING +staging nodegroup\/batch/);
-    expect(stdout).toMatch(/\nChecked 2 of 2 clusters.*\n$/);
+    expect(stdout).toMatch(/\nChecked 2 of 2 clusters.*\nNext, plan the patch round:\n {2}patchwatch plan\n$/);
     expect(stdout).not.toContain('\x1b');
   });
 

@@ -65,10 +65,8 @@ describe('addon-behind', () => {
         .addAddon('aws-ebs-csi-driver', 'v1.9.0-eksbuild.1');
     }
     const { report } = await scan();
-    expect(renderTable(report, { width: Infinity, colour: false }).match(/WARNING.*|is below/g)).toEqual([
-      'WARNING   40 resources · addon-behind',
-      'is below',
-    ]);
+    const [items] = renderTable(report, { width: Infinity, colour: false }).split('\nSummary');
+    expect(items.match(/WARNING.*|is below/g)).toEqual(['WARNING   40 resources · addon-behind', 'is below']);
     expect(count('eks:DescribeAddonVersions')).toBe(1);
   });
 });

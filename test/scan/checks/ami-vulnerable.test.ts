@@ -38,6 +38,7 @@ test('an exploited flaw that the newest release fixes is critical after a few da
   expect(flaw).toMatchObject({
     severity: 'critical',
     summary: `exposed to ${ID} (known exploited)`,
+    exploited: true,
     cves: [ID],
     current: JUNE,
     recommended: NEWEST,

@@ -176,9 +176,9 @@ test('one deadline under one policy is one cause, which the insights share', asy
   const { cause } = findings.find(({ cluster }) => cluster === 'b')!;
   expect(findings.map((f) => [f.cluster, f.check, f.cause === cause])).toEqual([
     ['forced', 'version-support', false],
-    ['a', 'insight', true],
     ['a', 'version-support', true],
     ['b', 'version-support', true],
+    ['a', 'insight', true],
     ['fresh', 'insight', false],
   ]);
 });

@@ -48,7 +48,8 @@ test('same-named clusters keep their own upgrade order and their own gaps', () =
   ]);
   const unchecked = [LIVE, DEV].map((account) => ({ account, region: 'eu-west-1', cluster: 'prod', reason: 'denied' }));
   const report = twins(40, { findings: steps, unchecked });
-  expect(SCAN_FORMATS.table(report, screen).match(/^ORDER/gm)).toHaveLength(2);
+  expect(SCAN_FORMATS.table(report, screen, { all: true }).match(/^ORDER/gm)).toHaveLength(2);
+  expect(SCAN_FORMATS.table(report, screen)).toMatch(/^ORDER +2 clusters[^]*prod · live.*\n +prod · 2{12}/m);
   expect(
     SCAN_FORMATS.table(report, screen)
       .split('UNCHECKED')[1]
@@ -60,7 +61,7 @@ test('same-named clusters keep their own upgrade order and their own gaps', () =
   expect(complianceOf(oneDark).map(({ state }) => state)).toEqual(['within', 'unchecked']);
 });
 
-test('the table ends with a line for each account, and the share of them all', () => {
+test('the table has a line for each account, and the share of them all', () => {
   const report = twins(0);
   const late = pool('late', 70, { account: DEV });
   const text = SCAN_FORMATS.table(
@@ -74,9 +75,9 @@ test('the table ends with a line for each account, and the share of them all', (
       'dark (333333333333)   not checked',
       'live (111111111111)   1 cluster    100% of 1 pool  none',
       'empty (444444444444)  no clusters',
-      'In all that could be read, 66%: 2 of 3 node pools are within patch policy.',
     ].join('\n'),
   );
+  expect(text).toContain('In all that could be read, 66%: 2 of 3 node pools are within patch policy.');
 });
 
 test('of 100 accounts the worst get a line, and all the others are counted', () => {

@@ -29,7 +29,8 @@ test('a pool with no figure, or whose check did not run, is not within policy', 
   expect(states([pool('a')])).toEqual(['unchecked']);
   const pools = [pool('aws', 0), pool('custom', 3, { recommended: undefined })];
   expect(states(pools, { checks: ['ami-age'], findings: [] })).toEqual(['unchecked', 'within']);
-  expect(states(pools, { checks: ['ami-behind'], findings: [] })).toEqual(['within', 'unchecked']);
+  expect(states(pools, { checks: ['ami-behind', 'ami-end-of-life'], findings: [] })).toEqual(['within', 'unchecked']);
+  expect(states(pools, { checks: ['ami-behind'], findings: [] })).toEqual(['unchecked', 'unchecked']);
 });
 
 test('a snooze sets apart only a pool that would be out of policy', () => {
@@ -49,10 +50,11 @@ test('the share counts unchecked pools against it, and leaves out those that AWS
   const fargate = pool('c', undefined, { kind: 'fargate', patchedBy: 'aws' });
   expect(share([pool('a', 0), pool('b'), fargate])).toEqual({
     percent: 50,
+    within: 1,
     total: 2,
     sentence: '1 of 2 node pools is within patch policy.',
   });
-  expect(share([fargate])).toEqual({ total: 0, sentence: 'AWS patches every node pool that was seen.' });
+  expect(share([fargate])).toEqual({ within: 0, total: 0, sentence: 'AWS patches every node pool that was seen.' });
 });
 
 test('one late pool in a thousand is not 100%', () => {
@@ -60,6 +62,10 @@ test('one late pool in a thousand is not 100%', () => {
 });
 
 test('there is no share when nothing was judged', () => {
-  expect(share([])).toEqual({ total: 0, sentence: 'No node pool was seen.' });
-  expect(share([pool('a')])).toEqual({ total: 1, sentence: '1 node pool could not be judged against policy.' });
+  expect(share([])).toEqual({ within: 0, total: 0, sentence: 'No node pool was seen.' });
+  expect(share([pool('a')])).toEqual({
+    within: 0,
+    total: 1,
+    sentence: '1 node pool could not be judged against policy.',
+  });
 });

@@ -62,12 +62,16 @@ test('any text stays in its cell, and starts no formula where cells end at semic
   expect(parse(csvText([['a "b",\nc']]))).toEqual([['a "b",\nc']]);
 });
 
-test("the fixes of a cluster's upgrade say their turn, and no others do", () => {
+test("the fixes of a cluster's upgrade say their turn and what comes before, and no others do", () => {
   const findings = [
     findingOn(cluster(), { check: 'version-support', severity: 'critical', step: 5 }),
     findingOn(pool('web', 40), { step: 2 }),
     findingOn(pool('web', 31, { cluster: 'staging' }), { step: 2 }),
   ];
-  const turns = records(reportOf([cluster()], { findings })).map(({ notes }) => notes.slice(0, 11));
-  expect(turns).toEqual(['Step 2 of 2', 'Step 1 of 2', '']);
+  const turns = records(reportOf([cluster()], { findings })).map(({ notes }) => notes);
+  expect(turns).toEqual([
+    'Step 2 of 2 in the upgrade of prod. Before it: 1. update nodegroup/web.',
+    'Step 1 of 2 in the upgrade of prod.',
+    '',
+  ]);
 });

@@ -3,6 +3,7 @@ import { complianceOf, shareOf } from '../../../lib/scan/report/compliance';
 import { SCAN_FORMATS } from '../../../lib/scan/report/formats';
 import { conclusionOf } from '../../../lib/scan/report/summary';
 import { feedAges } from '../../../lib/text/feeds';
+import { renderTable } from '../../../lib/scan/report/table';
 import { cluster, END_OF_LIFE, findingOn, PLACE, pool, reportOf, SNOOZED } from './reports';
 
 const FORMATS = ['table', 'markdown', 'csv', 'html'] as const;
@@ -35,7 +36,8 @@ test('a different fix is not dropped', () => {
 });
 
 test('the table makes one item of a pool that has a flaw and is behind', () => {
-  expect(render('table', withFlaw()).match(/^(CRITICAL|INFO| {2}also).*/gm)).toEqual([
+  const [items] = renderTable(withFlaw(), { width: Infinity, colour: false }, { all: true }).split('\nSummary');
+  expect(items.match(/^(CRITICAL|INFO| {2}also).*/gm)).toEqual([
     'CRITICAL  prod nodegroup/web · eu-west-1 · ami-vulnerable',
     '  also    prod nodegroup/web · eu-west-1 · ami-behind',
     'CRITICAL  prod nodegroup/old · eu-west-1 · ami-behind',

@@ -71,7 +71,7 @@ test('a blind region is announced above the figures', () => {
 
 test('pools that no chosen check judged are counted under what was not checked', () => {
   const report = reportOf([cluster(), pool('a')], { checks: ['ssh-access'] });
-  expect(sectionOf(report, 'unchecked')).toContain('No check that ran judged the image of 1 node pool.');
+  expect(sectionOf(report, 'unchecked')).toContain('The checks that ran cannot judge the image of 1 node pool.');
 });
 
 test('odd thresholds and missing facts leave no hole in the page', () => {

@@ -27,6 +27,7 @@ const report = (more) => ({
   ...more,
 });
 const table = (more, view = {}) => renderTable(report(more), { width: Infinity, colour: false, ...view });
+const aboveSummary = (text) => text.split('\nSummary')[0];
 
 test('the worst comes first, and the snoozed last with its reason', () => {
   const findings = [
@@ -36,7 +37,7 @@ test('the worst comes first, and the snoozed last with its reason', () => {
     finding('d', { severity: 'critical' }),
   ];
   const text = table({ findings });
-  expect(text.match(/(?<=nodegroup\/)\w/g)).toEqual(['d', 'c', 'b', 'a']);
+  expect(aboveSummary(text).match(/(?<=nodegroup\/)\w/g)).toEqual(['d', 'c', 'b', 'a']);
   expect(text).toMatch(/SNOOZED .*nodegroup\/a[^]*Snoozed until 2027-02-01: Replaced in January/);
   expect(text).toContain('4 findings: 1 critical, 2 warning, 1 snoozed.');
 });
@@ -44,7 +45,7 @@ test('the worst comes first, and the snoozed last with its reason', () => {
 test('findings with one cause say it once and keep their own commands', () => {
   const findings = ['a', 'b'].map((name) => finding(name, { cause: 'x' }));
   const text = table({ findings });
-  expect(text.match(/WARNING|A newer release/g)).toHaveLength(2);
+  expect(aboveSummary(text).match(/WARNING|A newer release/g)).toHaveLength(2);
   for (const { fix } of findings) expect(text).toContain(`${fix}\n`);
 });
 
@@ -68,7 +69,7 @@ test('the unchecked are grouped by reason', () => {
   const unchecked = ['us-east-1', 'us-east-2'].map((region) => ({ region, reason: 'Access denied' }));
   const text = table({ unchecked });
   expect(text).toMatch(/UNCHECKED Access denied\n.*us-east-1\n.*us-east-2\n/);
-  expect(text).toMatch(/2 regions not checked\n$/);
+  expect(text).toMatch(/2 regions not checked\n/);
 });
 
 test('a clean scan says so and ends with its coverage', () => {
@@ -89,7 +90,7 @@ test.each([
 
 test('prose fits any width, loses no word, and commands stay whole', () => {
   const long = finding('web', { summary: 'several short words '.repeat(20) });
-  const words = (text) => text.split(/\s+/);
+  const words = (text) => aboveSummary(text).split(/\s+/);
   fc.assert(
     fc.property(fc.integer({ min: 40, max: 90 }), (width) => {
       const text = stripVTControlCharacters(table({ findings: [long] }, { width, colour: true }));

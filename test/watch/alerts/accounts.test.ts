@@ -139,7 +139,7 @@ describe('an account that leaves', () => {
     const line = deployed(fleet, BOTH);
     twice(line, fleet, { unchecked: [dark(OTHER)] });
     line.settings = settings;
-    expect(titles(line.scan(fleet))).toEqual(['1 no longer watched, 1 account no longer watched']);
+    expect(titles(line.scan(fleet))).toEqual(['1 no longer watched, 1 account no longer watched, 1 still overdue']);
     expect(JSON.stringify(line.state)).not.toContain(OTHER);
   });
 

@@ -73,7 +73,11 @@ describe('one cause is one item', () => {
     const line = timeline();
     line.notices = [notice('prod')];
     const [{ items, notices, title }] = line.scan([cluster('prod')]);
-    expect({ title, notices, items: items.length }).toEqual({ title: 'First scan: 1 problem', notices: [], items: 1 });
+    expect({ title, notices, items: items.length }).toEqual({
+      title: 'First scan: 1 cluster due for an upgrade',
+      notices: [],
+      items: 1,
+    });
     expect(items[0].findings[0]).toMatchObject({
       check: 'version-support',
       notes: [expect.stringContaining('AWS Health')],

@@ -83,7 +83,7 @@ describe('a further flaw on an open finding', () => {
       exposed('api', [A], 'info', { cluster: 'ci' }),
     ];
     expect(line.titles(fleet([A]), WEEK)[0]).toContain(`2 node groups exposed to ${A}`);
-    expect(line.titles(fleet([A, B]))).toEqual([`1 node group exposed to ${B} (known exploited)`]);
+    expect(line.titles(fleet([A, B]))).toEqual([`1 node group exposed to ${B} (known exploited), 2 exposed in all`]);
   });
 });
 

@@ -25,7 +25,15 @@ const CHECKS = [
 /** A node group as one scan sees it. `findings` maps a check to a severity, or to the finding's fields. */
 export function group(name, findings = {}, fields = {}) {
   const place = { account: ACCOUNT, region: 'eu-west-1', cluster: 'prod', resource: `nodegroup/${name}` };
-  const item = { ...place, status: 'ACTIVE', current: '1.35.3-20260415', tags: {}, findings, ...fields };
+  const item = {
+    ...place,
+    status: 'ACTIVE',
+    current: '1.35.3-20260415',
+    tags: {},
+    policy: withDefaults().policy,
+    findings,
+    ...fields,
+  };
   return { ...item, kind: item.resource.split('/')[0] };
 }
 

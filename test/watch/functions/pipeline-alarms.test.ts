@@ -74,6 +74,9 @@ test.each<[string, string[], number, (sandbox: Sandbox) => unknown]>([
   for (const alarm of alarms) {
     expect(mailed(sandbox).split(alarm)).toHaveLength(2);
     expect(inSlack(sandbox)).toContain(alarm);
+    expect(JSON.stringify(sandbox.slack.messages)).toMatch(
+      new RegExp(`<https://[^|]+/s3/object/cdk-[^|]+\\.html#${alarm.toLowerCase()}\\|What to do: open the runbook>`),
+    );
   }
 });
 

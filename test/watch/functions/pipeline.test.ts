@@ -50,7 +50,7 @@ describe('the comparator', () => {
   test('remembers finished updates from one invocation to the next', async () => {
     const sandbox = await deploy({ settings });
     const count = (action: string) => sandbox.server.calls.filter((call) => call.action === action).length;
-    expect(texts(sandbox).join()).toMatch(/PodEvictionFailure[^]*patchwatch drain --context \S+ --nodegroup web/);
+    expect(texts(sandbox).join()).toMatch(/the last update failed .*PodEvictionFailure/);
     await sandbox.scan();
     expect([count('eks:ListUpdates'), count('eks:DescribeUpdate')]).toEqual([10, 2]);
   });
@@ -77,7 +77,7 @@ describe('the comparator', () => {
     await sandbox.scan();
     const digest = texts(sandbox).find((text) => text.includes('Checked 4 of 4'))!;
     expect(digest.match(/2026-07-29/g)).toHaveLength(1);
-    expect(digest).toMatch(/2026-07-29.*\n.*\nAlso: 1 upgrade insight/);
+    expect(digest).not.toMatch(/AWS Health|reports · us-east-1 · 1 upgrade insight/);
   });
 
   test('sees a patch on its own schedule', async () => {

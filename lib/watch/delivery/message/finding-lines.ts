@@ -93,10 +93,12 @@ export function snoozeTerms(snoozed: Snoozed): string {
 export function briefLine(view: View, item: AlertItem): Line {
   const [{ change, severity, summary, snoozed, blocker, updateFixes }] = item.findings;
   if (isResolution(change)) return resolvedLine(view, item, change);
+  const fixes = updateFixes && describeFixes(updateFixes);
+  const fixAlike = item.findings.filter((one) => one.updateFixes && describeFixes(one.updateFixes) === fixes);
   return dotted(
     line`${snoozed ? '💤' : ICON[severity]} ${where(view, item, 4)}`,
     literal(summary, 160),
-    item.count === 1 && !snoozed && updateFixes && describeFixes(updateFixes),
+    fixAlike.length === item.count && !snoozed && fixes,
     blocker && item.count === 1 && `⛔ ${literal(blocker.summary, 160)}`,
     snoozed && snoozeTerms(snoozed),
   );

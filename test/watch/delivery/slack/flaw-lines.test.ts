@@ -64,7 +64,10 @@ test('what blocks the update is said once, above the command', () => {
 
 test('an overdue pool says what its update fixes, in full or on one line', () => {
   const text = watching().slack(many(12, (i) => exposed(`g${i}`, [], 'warning')));
-  expect(text.match(/fixes 41 CVEs, 1 known exploited/g)).toHaveLength(12);
+  expect(text.match(/^.*fixes 41 CVEs, 1 known exploited/gm)).toEqual([
+    expect.stringContaining('For each of these'),
+    expect.stringMatching(/^🟠 (prod \/ g\d+(, | · )){4}/u),
+  ]);
 });
 
 test('text from a feed mentions nobody, links nowhere and formats nothing', () => {

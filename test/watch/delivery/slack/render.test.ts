@@ -64,9 +64,10 @@ test('N3: 3,000 findings fit SNS and Slack, the worst first, with a count of the
   expectWithinSlacksLimits(renderAlert(alert));
 
   const text = shown(alert);
-  const listed = text.match(/(?<= \/ )group-\d+/g);
+  const listed = [...new Set(text.match(/(?<= \/ )group-\d+/g))];
   expect(listed.slice(0, 2)).toEqual(['group-2997', 'group-2994']);
-  expect(text).toContain(`…and ${(3000 - listed.length).toLocaleString('en')} more findings`);
+  const alike = Number(/ and (\d+) more ·/.exec(text)[1]);
+  expect(text).toContain(`…and ${(3000 - listed.length - alike).toLocaleString('en')} more findings`);
   expect(text).toContain('1,000 critical ami-behind, 2,000 warning ami-behind. See them with `patchwatch scan`.');
 });
 

@@ -48,7 +48,8 @@ test('a link is an action, and a command is whole in a box of its own', () => {
 test('a card counts the findings and the lines that it has no room for', () => {
   const [alert] = timeline().scan(Array.from({ length: 400 }, (_, i) => overdue(`pool-${i}`)));
   const text = linesOf(renderAlert(alert)).join('\n');
-  expect(text).toContain(`…and ${400 - text.match(/ \/ pool-/g).length} more findings`);
+  const [named, alike] = [new Set(text.match(/ \/ pool-\d+/g)).size, Number(/ and (\d+) more ·/.exec(text)[1])];
+  expect(text).toContain(`…and ${400 - named - alike} more findings`);
 
   const notice = linesOf(renderAlert(healthAlert({ description: 'a\n'.repeat(500) })));
   expect(notice).toContain('patchwatch scan --region eu-west-1');
