@@ -1,6 +1,6 @@
 /** How a finding is named and ordered, in any format. */
 import { isFlawFinding } from '../../model/alert';
-import { groupBy, unique } from '../../model/collections';
+import { groupBy, uniqueBy } from '../../model/collections';
 import { EVERY, worstFirst, type Finding, type Note } from '../../model/finding';
 import { FLAW_NOTE } from '../../model/flaw';
 import { clusterId } from '../../model/scan';
@@ -79,8 +79,15 @@ const VERBS: Partial<Record<string, string>> = {
 
 /** One step of an upgrade in a few words, for a reader who is not shown its findings. */
 function taskOf(step: readonly Finding[]): string {
-  const tasks = [...groupBy(step, ({ check }) => TASKS[check] ?? VERBS[check] ?? 'update')].map(([words, same]) =>
-    TASKS[same[0].check] ? words : `${words} ${someOf(unique(same.map(({ resource }) => resource)), 2)}`,
+  const worstOfEach = uniqueBy(step.toSorted(worstFirst), ({ resource }) => resource);
+  const tasks = [...groupBy(worstOfEach, ({ check }) => TASKS[check] ?? VERBS[check] ?? 'update')].map(
+    ([words, same]) =>
+      TASKS[same[0].check]
+        ? words
+        : `${words} ${someOf(
+            same.map(({ resource }) => resource),
+            2,
+          )}`,
   );
   return tasks.join(', and ');
 }

@@ -28,7 +28,7 @@ import { reachOf } from './reach';
 import { stuckNote, type KnownResources } from './resources';
 import type { Routing } from './routes';
 import type { Sight } from './sight';
-import { totalsOn } from './standing';
+import { poolTotals, standingOn } from './standing';
 import { scanTitle } from './title';
 
 export interface ScanAlertContext extends AlertContext {
@@ -128,8 +128,9 @@ export function compose(contents: Contents, setting: Setting): ScanAlert {
   ];
   const exposures = exposuresOf(findings.toSorted(byUrgency), setting.flaws, digest !== undefined);
   const advisories = digest && advisoriesOf(route, report, setting.staleFeeds, config);
-  const pools = totalsOn(route, setting.open, setting.routing);
-  const background = { ...coverage, pools, judged: sight.judged.size, notices, reach, exposures, advisories };
+  const standing = standingOn(route, setting.open, setting.routing);
+  const pools = poolTotals(standing);
+  const background = { ...coverage, standing, pools, judged: sight.judged.size, notices, reach, exposures, advisories };
   return {
     ...envelope(setting, route, ['scan', setting.sequence, report.generatedAt]),
     accountNames: report.accounts && namesOf([setting, ...mentioned], names),

@@ -27,14 +27,12 @@ export function sharesOf(report: ScanReport, before: LastShares, { config }: Rou
   );
 }
 
-export function totalsOn(route: string, open: readonly OpenFinding[], routing: Routing): PoolTotals {
-  const count = (test: (finding: Finding) => boolean): number =>
-    unique(
-      open.flatMap((item) =>
-        test(item.finding) && item.announced && digestRoutes(item, routing).includes(route)
-          ? locationId(item.finding)
-          : [],
-      ),
-    ).length;
+/** The findings that a route has been told of, and that have not ended. */
+export function standingOn(route: string, open: readonly OpenFinding[], routing: Routing): Finding[] {
+  return open.flatMap((item) => (item.announced && digestRoutes(item, routing).includes(route) ? item.finding : []));
+}
+
+export function poolTotals(standing: readonly Finding[]): PoolTotals {
+  const count = (test: (finding: Finding) => boolean): number => unique(standing.filter(test).map(locationId)).length;
   return { overdue: count(isAmiFinding), exposed: count(isFlawFinding) };
 }

@@ -10,7 +10,7 @@ import {
   type RouteReach,
 } from '../../model/alert';
 import { groupBy, unique, uniqueBy } from '../../model/collections';
-import { EVERY, locationId, worstFirst } from '../../model/finding';
+import { EVERY, locationId, worstFirst, type Finding } from '../../model/finding';
 import { atLeast } from '../../model/severity';
 import { isBlocker } from '../../scan/blocked';
 import { isAmiFinding } from '../../scan/checks';
@@ -33,6 +33,8 @@ const RESOLVED: Record<Resolution | 'replaced', string> = {
 interface Background {
   readonly clusters: number;
   readonly judged: number;
+  /** All that is open on the route, news or not. */
+  readonly standing: readonly Finding[];
   readonly pools: PoolTotals;
   readonly notices: readonly HealthNotice[];
   readonly reach?: RouteReach;
@@ -82,24 +84,32 @@ function overdue(pools: readonly AlertFinding[], { digest }: Contents, total: nu
   return [`${plural(count, noun)} ${how} (${plural(total, 'overdue', 'overdue')} in all)`];
 }
 
-function problems(contents: Contents, totals: PoolTotals): string[] {
+/** Of the findings that are neither a lag nor a flaw. One that shares a cause with a worse one of its resource is a part of that. */
+function problemsByCheck(findings: readonly Finding[]): Map<string, Finding[]> {
+  const rest = findings.filter((finding) => !isAmiFinding(finding) && !isFlawFinding(finding) && !isBlocker(finding));
+  const apart = uniqueBy(rest.sort(worstFirst), (finding) => `${locationId(finding)} ${finding.cause ?? finding.id}`);
+  return groupBy(apart, ({ check }) => check);
+}
+
+function problems(contents: Contents, { pools, standing }: Background): string[] {
   const serious = contents.findings.filter(
     ({ change, severity, covered }) => !covered && isOutstanding(change) && atLeast(severity, 'warning'),
   );
   const blocked = serious.filter(isBlocker).length;
-  const rest = serious.filter((finding) => !isAmiFinding(finding) && !isFlawFinding(finding) && !isBlocker(finding));
-  // What shares a cause with a worse finding of its resource is a part of that one.
-  const apart = uniqueBy(
-    rest.toSorted(worstFirst),
-    (finding) => `${locationId(finding)} ${finding.cause ?? finding.id}`,
-  );
-  const kinds = [...groupBy(apart, ({ check }) => check)];
+  const kinds = [...problemsByCheck(serious)];
+  const totals = problemsByCheck(standing);
+  const inAll = (count: number, total = 0): string => (total > count ? ` (${plural(total, 'in all', 'in all')})` : '');
   const named = kinds.slice(0, kinds.length > MOST_PROBLEMS_NAMED ? MOST_PROBLEMS_NAMED - 1 : undefined);
   const others = kinds.slice(named.length).flatMap(([, same]) => same).length;
   return [
-    ...overdue(serious.filter(isAmiFinding), contents, totals.overdue),
-    ...(blocked > 0 ? [`${plural(blocked, 'update')} blocked`] : []),
-    ...named.map(([check, { length }]) => plural(length, ...(PROBLEMS[check] ?? [`${check} finding`]))),
+    ...overdue(serious.filter(isAmiFinding), contents, pools.overdue),
+    ...(blocked > 0
+      ? [`${plural(blocked, 'update')} blocked${inAll(blocked, standing.filter(isBlocker).length)}`]
+      : []),
+    ...named.map(
+      ([check, { length }]) =>
+        plural(length, ...(PROBLEMS[check] ?? [`${check} finding`])) + inAll(length, totals.get(check)?.length),
+    ),
     ...(others > 0 ? [plural(others, 'other problem')] : []),
   ];
 }
@@ -175,17 +185,19 @@ function calm({ findings, gaps }: Contents, { clusters, judged, notices, reach, 
 export function scanTitle(contents: Contents, background: Background): string {
   const { digest, gaps } = contents;
   const findings = contents.findings.filter(({ covered }) => !covered);
-  const open = [...emergency(background), ...problems(contents, background.pools)];
-  const stillOverdue =
-    !digest &&
-    background.pools.overdue > 0 &&
-    findings.some(isAmiFinding) &&
-    findings.every((one) => !isAmiFinding(one) || !isOutstanding(one.change));
+  const open = [...emergency(background), ...problems(contents, background)];
+  // Good news alone must not read as the end of the matter.
+  const left = (isOfKind: (finding: Finding) => boolean, state: keyof PoolTotals): string[] => {
+    const [news, count] = [findings.filter(isOfKind), background.pools[state]];
+    const isGoodNews = news.length > 0 && !news.some(({ change }) => isOutstanding(change));
+    return !digest && isGoodNews && count > 0 ? [plural(count, `still ${state}`, `still ${state}`)] : [];
+  };
   const parts = [
     ...(digest && open.length === 0 ? [calm(contents, background)] : [...open, ...unreadAccounts(gaps)]),
     ...resolutions(findings),
     ...coverageNews(gaps),
-    ...(stillOverdue ? [`${background.pools.overdue} still overdue`] : []),
+    ...left(isFlawFinding, 'exposed'),
+    ...left(isAmiFinding, 'overdue'),
   ].join(', ');
   if (digest) return `${digest === 'first' ? 'First scan' : 'Weekly digest'}: ${parts}`;
   return parts.charAt(0).toUpperCase() + parts.slice(1);

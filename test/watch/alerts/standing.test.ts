@@ -66,9 +66,21 @@ test('a count of changes comes with the total', () => {
   ]);
 });
 
-test('a title says which problem it is', () => {
-  const addon = group('', { 'addon-behind': 'warning' }, { resource: 'addon/vpc-cni' });
-  expect(deployed([]).scan([addon])[0].title).toBe('1 add-on behind');
+test('a title says which problem it is, and how many of its kind are open', () => {
+  const addons = ['vpc-cni', 'coredns'].map((name) =>
+    group('', { 'addon-behind': 'warning' }, { resource: `addon/${name}` }),
+  );
+  const line = deployed([]);
+  expect([1, 2].map((count) => line.scan(addons.slice(0, count))[0].title)).toEqual([
+    '1 add-on behind',
+    '1 add-on behind (2 in all)',
+  ]);
+});
+
+test('the end of one exposure does not hide another', () => {
+  const flawed = (name) => group(name, { 'ami-vulnerable': { severity: 'critical', cves: ['CVE-2026-99001'] } });
+  const [alert] = deployed([flawed('a'), flawed('b')]).scan([flawed('a'), pool('b', 0)]);
+  expect(alert.title).toBe('1 patched, 1 still exposed');
 });
 
 test('advice that several items share is given once', () => {

@@ -9,6 +9,8 @@ import { placeList, type View } from './view';
 /** From so many pools on, one command to check a drain stands for the others. */
 const MANY_DRAINS = 3;
 const MOST_NOTES = 6;
+/** Anything shorter takes less room under each item than a list of those items would. */
+const SHORTEST_SHARED = 50;
 
 export interface Repeats {
   /** A finding without what the lines say for it. */
@@ -26,7 +28,11 @@ export function repeatsAmong(view: View, findings: readonly AlertFinding[]): Rep
   const said = findings.flatMap((finding) =>
     unique([...(finding.notes ?? []).slice(0, MOST_NOTES), ...adviceOf(finding)]).map((text) => ({ text, finding })),
   );
-  const repeated = new Map([...groupBy(said, ({ text }) => text)].filter(([, same]) => same.length > 1));
+  const repeated = new Map(
+    [...groupBy(said, ({ text }) => text)].filter(
+      ([text, { length }]) => length > 1 && (length === findings.length || text.length >= SHORTEST_SHARED),
+    ),
+  );
   const [firstDrain, ...drains] = findings.filter(({ drain }) => drain && drain.verdict === undefined);
   const likewise = new Set(drains.length + 1 >= MANY_DRAINS ? drains : []);
   const whom = (same: readonly { finding: AlertFinding }[]): string => {
