@@ -1,9 +1,15 @@
-/** Draws the README's pictures from what the built CLI and the demo really print. */
+/** Draws the pictures of the README and the docs from what patchwatch really prints. */
 import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { readHistory } from '../../lib/history/history';
+import { RecordReader } from '../../lib/history/record/reader';
+import { historyHtml } from '../../lib/history/report/html';
+import { ok } from '../../lib/model/read';
+import { encodeScan, keysOf } from '../../lib/watch/store/record-format';
 import { startChromium } from '../browser/chromium';
 import { patchwatch } from '../demo/cli';
+import { largeFleet } from '../demo/large-fleet';
 import { SAMPLE_DATE, SAMPLE_REGIONS, sampleAccount } from '../sandbox/account';
 import { loopbackEnv } from '../sandbox/env';
 import { serveFlawFeeds } from '../sandbox/flaw-feeds';
@@ -21,6 +27,15 @@ async function reportPage() {
   return patchwatch(args, { account: sampleAccount(), now: SAMPLE_DATE, settings, offline: false }).finally(
     feeds.close,
   );
+}
+
+/** Production's second quarter, from a year of scans. */
+async function auditPage() {
+  const scans = new Map<string, Buffer>();
+  await largeFleet(365, ({ saved }) => scans.set(keysOf(saved.report.generatedAt).scan, encodeScan(saved)));
+  const reader = new RecordReader({ name: 'the record', keys: [...scans.keys()], read: async (key) => ok(scans.get(key)!) });
+  const question = { since: '2026-04-01', until: '2026-06-30', scope: { tags: { env: ['prod'] } } };
+  return historyHtml(await readHistory(reader, SAMPLE_DATE, question));
 }
 
 async function demoPayloads() {
@@ -42,17 +57,20 @@ async function main() {
     const clip = { x: 0, y: 0, width: 1100, height: y + height };
     await report.page.screenshot({ path: pathOf('report.png'), fullPage: true, clip });
 
-    const channel = await browser.open(channelPage([...payloads.slice(0, 2), payloads[3]]), {
+    const channel = await browser.open(channelPage([payloads[0], payloads[3], payloads[4]]), {
       viewport: { width: 760, height: 100 },
     });
     await channel.page.screenshot({ path: pathOf('slack.png'), fullPage: true });
 
-    const problems = [...report.problems, ...channel.problems];
+    const audit = await browser.open(await auditPage(), { viewport: { width: 1100, height: 900 } });
+    await audit.page.screenshot({ path: pathOf('audit.png') });
+
+    const problems = [...report.problems, ...channel.problems, ...audit.problems];
     if (problems.length > 0) throw new Error(problems.join('\n'));
   } finally {
     await browser.close();
   }
-  console.log('Wrote docs/images/report.png and docs/images/slack.png');
+  console.log('Wrote report.png, slack.png and audit.png in docs/images');
 }
 
 void main();
