@@ -4,7 +4,7 @@ import { POLICY } from '../../scan/report/reports';
 import { deployed, gap, group, timeline } from './timeline';
 
 const textsOf = (alert) =>
-  renderAlert(alert).blocks.flatMap((block: any) => (block.elements ?? [block.text]).map(({ text }) => text));
+  renderAlert(alert).blocks.flatMap((block) => (block.elements ?? [block.text]).map(({ text }) => text));
 const shown = (alert) => textsOf(alert).join('\n');
 const headline = (alert) => /\*(.*?)\*/.exec(textsOf(alert)[0])[1];
 
