@@ -1,10 +1,12 @@
 /** For how long pools were exposed to each urgent flaw. */
 import { FLAW_CHECK } from '../model/alert';
 import { groupBy, unique } from '../model/collections';
-import { locationId, type Location } from '../model/finding';
+import { locationId, type Location, type Unchecked } from '../model/finding';
 import { FLAW_NOTE, type Flaw } from '../model/flaw';
 import type { ScanReport } from '../model/scan';
 import { DAY, elapsed, isoDay } from '../model/time';
+import { amiBehind } from '../scan/checks/ami-behind';
+import { checksHiddenBy } from '../scan/gap-snooze';
 import type { OpenFinding } from '../watch/alerts/findings';
 
 /** One pool's time with one flaw. */
@@ -91,8 +93,14 @@ export class FlawDayLog {
   private readonly isChecked = new Map<string, boolean>();
   private readonly unfixed = new Set<string>();
 
-  add({ generatedAt, checks, notes = [] }: ScanReport): void {
-    const isChecked = checks.includes(FLAW_CHECK) && !notes.some(({ code }) => code === FLAW_NOTE.unchecked);
+  add({ generatedAt, checks, unchecked, notes = [] }: ScanReport): void {
+    // A pool whose release could not be read is one gap, under ami-behind.
+    const hidesFlaws = (gap: Unchecked): boolean =>
+      checksHiddenBy(gap, checks).some((check) => check === FLAW_CHECK || check === amiBehind.id);
+    const isChecked =
+      checks.includes(FLAW_CHECK) &&
+      !notes.some(({ code }) => code === FLAW_NOTE.unchecked) &&
+      !unchecked.some(hidesFlaws);
     if (!this.isChecked.get(isoDay(generatedAt))) this.isChecked.set(isoDay(generatedAt), isChecked);
     for (const { code, names = [] } of notes)
       if (code === FLAW_NOTE.unfixed) for (const id of names) this.unfixed.add(id);

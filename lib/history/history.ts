@@ -73,7 +73,7 @@ export interface Question {
 export function requireMatch(filter: ScopeFilter, scope: Scope | undefined, scans: number): void {
   if (!scope || filter.hasMatched || scans === 0) return;
   throw new UserError(
-    `No scan has a resource with ${describeScope(scope) ?? ''}. Check the spelling and the dates: \`patchwatch history --at DATE --format json\` lists what a day's scans saw.`,
+    `No scan of that time has a resource with ${describeScope(scope) ?? ''}. Check the spelling and the dates: \`patchwatch history --at DATE --format json\` lists what a day's scans saw.`,
   );
 }
 
@@ -85,7 +85,7 @@ export async function readHistory(
 ): Promise<History> {
   const [episodeLog, dayLog, accountLog] = [new EpisodeLog(), new DayLog(), new AccountLog()];
   const [shareLog, patchLog, exposureLog] = [new ShareLog(), new PatchLog(), new ExposureLog()];
-  const [filter, ruleLog] = [new ScopeFilter(scope), new RuleLog(since, scope !== undefined)];
+  const [filter, ruleLog] = [new ScopeFilter(scope, since), new RuleLog(since, scope !== undefined)];
   const first = isoDay(reader.dated[0]?.at ?? now);
   if (until !== undefined && until < first)
     throw new UserError(
@@ -111,7 +111,7 @@ export async function readHistory(
   requireMatch(filter, scope, times.length);
 
   const isAsked = (item: Location, endedAt: string | undefined): boolean =>
-    (endedAt ?? 'open') >= (since ?? '') && filter.has(item);
+    (endedAt ?? 'open') >= (since ?? '') && filter.hasHad(item);
   const episodes = episodeLog.episodes().filter((episode) => isAsked(episode, episode.endedAt));
   const patches = patchLog.patches().filter((patch) => isAsked(patch, patch.at));
   const period = { from: since ?? first, to: until ?? isoDay(now) };
@@ -122,7 +122,7 @@ export async function readHistory(
     timeToPatch: timeToPatch(episodes, patches),
     ...{ episodes, patches },
     shares: shareLog.shares(),
-    flaws: exposureLog.flawsSince(since ?? '', (pool) => filter.has(pool)),
+    flaws: exposureLog.flawsSince(since ?? '', (pool) => filter.hasHad(pool)),
     flawDays: flawDays.days(),
     ...ruleLog.rules(),
     unchecked: [...dayLog.gaps(period.from, today), ...reader.unreadable],

@@ -2,7 +2,7 @@
 import { groupBy } from '../model/collections';
 import { locationId, type Location } from '../model/finding';
 import { clusterId, type InventoryItem } from '../model/scan';
-import { elapsed } from '../model/time';
+import { DAY, elapsed } from '../model/time';
 import { presenceOf, sightOf } from '../watch/alerts/sight';
 import { HANDOVER } from '../watch/alerts/succession';
 import type { SavedScan } from '../watch/store/record-format';
@@ -14,6 +14,8 @@ export interface Patch extends Location {
   readonly to: string;
   /** Since the first release that it missed, at the last scan before. Absent for an image that no longer got patches. */
   readonly days?: number;
+  /** The pool went unseen for over a day before, and `days` counts that time too, so it may be too high. */
+  readonly estimated?: boolean;
   /** Before the pool's own warning threshold. */
   readonly onTime: boolean;
   /** The `resource` of the pool that took its place. */
@@ -23,6 +25,7 @@ export interface Patch extends Location {
 /** A pool as it was last seen with a known image. */
 type Seen = Pick<InventoryItem, keyof Location | 'daysBehind' | 'policy' | 'kubernetesVersion'> & {
   readonly current: string;
+  readonly at: string;
 };
 
 interface Pool {
@@ -33,11 +36,15 @@ interface Pool {
   goneAt?: string;
 }
 
-function patchOf(before: Seen, after: Seen, at: string): Patch | undefined {
-  const { account, region, cluster, resource, current: from, daysBehind: days, policy } = before;
+/** `endedBy` is the first scan that showed that the old image no longer ran. */
+function patchOf(before: Seen, after: Seen, at: string, endedBy = at): Patch | undefined {
+  const { account, region, cluster, resource, current: from, daysBehind, policy } = before;
+  // Scans are at most a day apart, unless the record has a gap.
+  const unseen = Math.max(0, Math.floor(elapsed(before.at, endedBy) / DAY) - 1);
+  const days = daysBehind === undefined ? undefined : daysBehind + unseen;
   const isNewer = after.daysBehind !== undefined && (days === undefined || after.daysBehind <= days);
   // A current pool that moves to the next minor has missed nothing.
-  const isUpgrade = days === 0 && before.kubernetesVersion !== after.kubernetesVersion;
+  const isUpgrade = daysBehind === 0 && before.kubernetesVersion !== after.kubernetesVersion;
   if (after.current === from || !isNewer || isUpgrade) return undefined;
   return {
     account,
@@ -48,6 +55,7 @@ function patchOf(before: Seen, after: Seen, at: string): Patch | undefined {
     from,
     to: after.current,
     days,
+    estimated: (days !== undefined && unseen > 0) || undefined,
     onTime: days !== undefined && days < policy.warnAfterDays,
   };
 }
@@ -68,11 +76,22 @@ export class PatchLog {
       const id = locationId(item);
       const pool = this.pools.get(id);
       there.add(id);
+      const idleSince = pool?.goneAt;
       if (pool) pool.goneAt = undefined;
       // A scan that could not judge a pool says nothing of it.
       if (current === undefined || (daysBehind === undefined && !ended.has(id))) continue;
-      const seen = { account, region, cluster, resource, current, daysBehind, policy, kubernetesVersion };
-      const patch = pool && patchOf(pool.last, seen, generatedAt);
+      const seen = {
+        account,
+        region,
+        cluster,
+        resource,
+        current,
+        daysBehind,
+        policy,
+        kubernetesVersion,
+        at: generatedAt,
+      };
+      const patch = pool && patchOf(pool.last, seen, generatedAt, idleSince);
       if (patch) this.inPlace.push(patch);
       if (pool) pool.last = seen;
       else

@@ -2,7 +2,7 @@ import type { Snooze } from '../config/config';
 import { matches } from '../config/match';
 import type { Match, PolicySettings } from '../config/settings';
 import { unique } from '../model/collections';
-import { EVERY, locationId, type Location } from '../model/finding';
+import { EVERY, locationId, type Location, type Unchecked } from '../model/finding';
 import { isOverridden } from '../scan/exceptions';
 import type { SavedScan } from '../watch/store/record-format';
 import { unreadBy } from './accounts';
@@ -21,7 +21,8 @@ type Rule =
   | (PolicySettings & { readonly kind: 'override'; readonly match: Match; readonly reason?: string })
   | (Snooze & { readonly kind: 'snooze' });
 
-type Covered = Location & { readonly daysBehind?: number };
+/** A snooze may cover a gap, which can be a whole region or account. */
+type Covered = Pick<Unchecked, keyof Location> & { readonly daysBehind?: number };
 
 /** A rule over an unbroken run of scans. */
 export type RuleInForce = Rule & {
@@ -67,6 +68,11 @@ function exceptionsOf({ settings }: SavedScan): Rule[] {
   ];
 }
 
+function isSilencedBy({ match, until }: Snooze, gap: Unchecked): boolean {
+  const whole = { ...gap, cluster: gap.cluster ?? EVERY, resource: gap.resource ?? EVERY };
+  return gap.snoozed !== undefined && until >= gap.snoozed.until && matches({ ...match, check: undefined }, whole);
+}
+
 export class RuleLog {
   private readonly runs: Run[] = [];
   private current = new Map<string, Run>();
@@ -80,7 +86,7 @@ export class RuleLog {
 
   /** Takes the scans oldest first. */
   add(saved: SavedScan): void {
-    const { generatedAt, findings, inventory } = saved.report;
+    const { generatedAt, findings, inventory, unchecked } = saved.report;
     const before = this.current;
     this.current = new Map();
     this.policy = policyOf(saved, this.policy);
@@ -97,12 +103,15 @@ export class RuleLog {
       const matched = findings.filter((finding) => matches(rule.match, finding));
       for (const { id } of matched) run.matched.add(id);
       if (generatedAt < this.since) continue;
-      const covered = rule.kind === 'snooze' ? matched : inventory.filter((item) => isOverridden(item, rule));
+      const covered: readonly Covered[] =
+        rule.kind === 'snooze'
+          ? [...matched, ...unchecked.filter((gap) => isSilencedBy(rule, gap))]
+          : inventory.filter((item) => isOverridden(item, rule));
       for (const { account, region, cluster, resource, daysBehind } of covered) {
         const place = { account, region, cluster, resource };
-        const known = run.covers.get(locationId(place));
-        if (!known || (daysBehind ?? -1) > (known.daysBehind ?? -1))
-          run.covers.set(locationId(place), { ...place, daysBehind });
+        const id = locationId({ account, region, cluster: cluster ?? EVERY, resource: resource ?? EVERY });
+        const known = run.covers.get(id);
+        if (!known || (daysBehind ?? -1) > (known.daysBehind ?? -1)) run.covers.set(id, { ...place, daysBehind });
       }
     }
   }

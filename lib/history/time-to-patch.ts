@@ -15,6 +15,8 @@ export interface SinceRelease {
   readonly onTime: number;
   /** Of the patches: those that replaced a pool by another. */
   readonly replaced: number;
+  /** Of the patches: those whose days may be too high. */
+  readonly estimated: number;
   readonly days?: Spread;
 }
 
@@ -71,6 +73,7 @@ export function timeToPatch(episodes: readonly Episode[], patches: readonly Patc
       patches: patches.length,
       onTime: patches.filter(({ onTime }) => onTime).length,
       replaced: patches.filter(({ replacedBy }) => replacedBy).length,
+      estimated: patches.filter(({ estimated }) => estimated).length,
       days: spreadOf(patches.flatMap((patch) => patch.days ?? [])),
     },
     method: METHOD,

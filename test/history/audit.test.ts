@@ -1,5 +1,8 @@
+import { FlawDayLog } from '../../lib/history/exposures';
 import { historyHtml } from '../../lib/history/report/html';
 import { historyTable } from '../../lib/history/report/table';
+import { ScopeFilter } from '../../lib/history/scope';
+import { PLACE, pool, reportOf } from '../scan/report/reports';
 import { NEWEST, OLD } from '../watch/functions/fleets';
 import { closeRecorders, recorder } from './recorder';
 
@@ -52,6 +55,17 @@ describe('the time to patch', () => {
     ]);
     expect(timeToPatch).toMatchObject({ sinceRelease: { patches: 2, onTime: 2, replaced: 1 }, patched: 0 });
     expect(episodes).toEqual([]);
+  });
+
+  test('gives no credit for the days of a gap in the record', async () => {
+    const record = await recorder();
+    const web = record.prod.addNodegroup('web', { releaseVersion: OLD });
+    await record.scan('04-28');
+    web.releaseVersion = '1.35.6-20260625';
+    await record.scan('07-20');
+    const history = await record.history('2026-07-20');
+    expect(history.patches).toMatchObject([{ days: 87, estimated: true, onTime: false }]);
+    expect(historyHtml(history)).toContain('1 patch came while no scan saw the pool');
   });
 
   test('counts neither a roll-back nor a group that could not be read', async () => {
@@ -111,6 +125,25 @@ describe('a scope', () => {
     expect(exceptions.map(({ covers }) => names(covers))).toEqual([['dev nodegroup/ci']]);
   });
 
+  test('by tag keeps what a pool did while it had the tag', async () => {
+    const record = await twoClusters();
+    record.prod.nodegroups.get('web').tags = { team: 'none' };
+    await record.scan('07-19');
+    const scope = { tags: { team: ['shop'] } };
+    expect(await record.history(undefined, { scope })).toMatchObject({ episodes: [{}], patches: [{}] });
+    await expect(record.history('2026-07-19', { scope })).rejects.toThrow('No scan of that time');
+  });
+
+  test('keeps a snooze that covers only what could not be read, and does not call those days complete', async () => {
+    const record = await twoClusters();
+    record.settings.snoozes = [{ match: { region: 'eu-west-1' }, until: '2026-08-01', reason: 'Moving' }];
+    await record.scan('07-19', { denied: { action: 'eks:ListClusters' } });
+    const history = await record.history('2026-07-19', { scope: { tags: { team: ['shop'] } } });
+    expect(history.exceptions).toMatchObject([{ reason: 'Moving', covers: [{ region: 'eu-west-1' }] }]);
+    for (const text of [historyHtml(history), historyTable(history, { width: 200, colour: false })])
+      expect(text).toContain('on 1 day the last one left something unchecked');
+  });
+
   test('by tag keeps the gap of a day on which the tags could not be read', async () => {
     const record = await twoClusters();
     await record.scan('07-19', { denied: { action: 'eks:DescribeNodegroup' } });
@@ -127,6 +160,22 @@ describe('a scope', () => {
   );
 });
 
+test.each([
+  [
+    'a failed feed, which is noted under another account',
+    { notes: [{ ...PLACE, account: '9', code: 'flaws-unchecked' }] },
+    1,
+  ],
+  ['an unread account', { unchecked: [{ account: PLACE.account, region: '*' }] }, 1],
+  ['an unread release', { unchecked: [{ ...PLACE, resource: 'nodegroup/web', check: 'ami-behind' }] }, 1],
+  ['unread add-ons', { unchecked: [{ ...PLACE, resource: 'addon/*' }] }, 0],
+])('the days on which flaws were not checked, for %s', (_, more, unchecked) => {
+  const report = reportOf([pool('web', 0)], { checks: ['ami-behind', 'ami-vulnerable', 'addon-behind'], ...more });
+  const log = new FlawDayLog();
+  log.add(new ScopeFilter({ account: [PLACE.account] }).narrow(report));
+  expect(log.days()).toMatchObject({ checked: 1 - unchecked, unchecked });
+});
+
 test('the page does not say that there was no flaw when none was looked for, and keeps text as text', async () => {
   const record = await recorder({
     overrides: [{ match: { cluster: 'prod' }, warnAfterDays: 45, reason: '<img src=x>' }],
@@ -136,5 +185,8 @@ test('the page does not say that there was no flaw when none was looked for, and
   const page = historyHtml(await record.history());
   expect(page).toContain('Flaws were not checked in full on 1 day');
   expect(page).not.toContain('none was reported');
+  expect(historyTable(await record.history(), { width: 200, colour: false })).toContain(
+    'Flaws were not checked in full',
+  );
   expect(page).toContain('&#60;img src=x&#62;');
 });

@@ -32,6 +32,7 @@ function historyOf(...scans) {
     episodes,
     timeToPatch: timeToPatch(episodes, []),
     shares: [],
+    flawDays: { checked: scans.length, unchecked: 0, unfixed: [] },
     flaws: exposures.flawsSince('', () => true),
   };
 }

@@ -33,7 +33,11 @@ async function reportPage() {
 async function auditPage() {
   const scans = new Map<string, Buffer>();
   await largeFleet(365, ({ saved }) => scans.set(keysOf(saved.report.generatedAt).scan, encodeScan(saved)));
-  const reader = new RecordReader({ name: 'the record', keys: [...scans.keys()], read: async (key) => ok(scans.get(key)!) });
+  const reader = new RecordReader({
+    name: 'the record',
+    keys: [...scans.keys()],
+    read: async (key) => ok(scans.get(key)!),
+  });
   const question = { since: '2026-04-01', until: '2026-06-30', scope: { tags: { env: ['prod'] } } };
   return historyHtml(await readHistory(reader, SAMPLE_DATE, question));
 }

@@ -7,6 +7,8 @@ import { plural, someOf } from '../../text/prose';
 import type { Episode } from '../episodes';
 import type { RecordReport } from '../history';
 import type { RuleInForce } from '../rules';
+import type { DayShare } from '../shares';
+import type { SinceRelease } from '../time-to-patch';
 
 export function matchText(naming: Naming, rule: RuleInForce): string {
   if (rule.kind !== 'policy') return describeMatch(rule.match);
@@ -48,4 +50,17 @@ export function openFirst(a: Episode, b: Episode): number {
 
 export function reasonOf(rule: RuleInForce): string | undefined {
   return rule.kind === 'policy' ? undefined : rule.reason;
+}
+
+/** For a record that has no gap. A snoozed gap is none, but its scan was not complete either. */
+export function wholeRecord(shares: readonly DayShare[]): string {
+  const days = shares.filter(({ incomplete }) => incomplete).length;
+  return days > 0
+    ? `Every day has a scan, but on ${plural(days, 'day')} the last one left something unchecked, as a snooze may allow.`
+    : 'Every day has a complete scan.';
+}
+
+export function patchMethod({ method, estimated }: SinceRelease): string {
+  const doubt = ` ${plural(estimated, 'patch', 'patches')} came while no scan saw the pool. That time is counted in full, so the figures may be too high.`;
+  return method + (estimated > 0 ? doubt : '');
 }

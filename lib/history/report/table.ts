@@ -13,7 +13,7 @@ import { describeScope } from '../scope';
 import { meanShare } from '../shares';
 import type { SeenResource, Snapshot } from '../snapshot';
 import type { Spread } from '../time-to-patch';
-import { openFirst, periodOf, reasonOf, ruleText, whoseRecord } from './phrases';
+import { openFirst, patchMethod, periodOf, reasonOf, ruleText, wholeRecord, whoseRecord } from './phrases';
 
 /** Wide enough for the longest label, UNCHECKED. */
 const indent = 10;
@@ -122,12 +122,12 @@ function figureLines(screen: Screen, { timeToPatch: figures, shares }: History):
         ]
       : ['No AMI finding was open at the last scan.'],
     [others.length > 0 && `Ended without a patch: ${others.join(', ')}.`],
-    [sinceRelease.method, 'faint'],
+    [patchMethod(sinceRelease), 'faint'],
   ];
   return lines.flatMap(([text, tone]) => (text ? paragraph(screen, text, { tone }) : []));
 }
 
-function flawLines(screen: Screen, { flaws }: History): string[] {
+function flawLines(screen: Screen, { flaws, flawDays }: History): string[] {
   const lines = flaws.slice(0, MOST_FLAWS).flatMap(({ id, reasons, pools, longestDays, open }) => {
     const why = reasons.map((reason) => URGENCY_WORDS[reason]).join(', ') || 'urgent';
     const text = `${id} (${why}): ${plural(unique(pools.map(locationId)).length, 'pool')} exposed for up to ${plural(longestDays, 'day')}${open > 0 ? `, ${open} still exposed` : ''}.`;
@@ -135,11 +135,12 @@ function flawLines(screen: Screen, { flaws }: History): string[] {
   });
   const rest =
     flaws.length > MOST_FLAWS && `And ${plural(flaws.length - MOST_FLAWS, 'more flaw')}: --format html lists them all.`;
-  return [...lines, ...(rest ? paragraph(screen, rest) : [])];
+  const doubt = flawDays.unchecked > 0 && `Flaws were not checked in full on ${plural(flawDays.unchecked, 'day')}.`;
+  return [...lines, ...[rest, doubt].flatMap((text) => (text ? paragraph(screen, text) : []))];
 }
 
-function closing(screen: Screen, { unchecked }: RecordReport): string[] {
-  if (unchecked.length === 0) return paragraph(screen, 'Every day has a complete scan.');
+function closing(screen: Screen, { unchecked, shares }: History): string[] {
+  if (unchecked.length === 0) return paragraph(screen, wholeRecord(shares));
   return paragraph(screen, 'The record is incomplete: see UNCHECKED above.', { tone: 'warning' });
 }
 

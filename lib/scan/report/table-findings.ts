@@ -13,9 +13,8 @@ import { changeOf } from './phrases';
 export const indent = 10;
 /** Up to so many resources, an item gives each its own command. */
 const MOST_COMMANDS = 3;
-/** Anything shorter is not worth a reference to where it stood before. */
-const SHORTEST_FOLDED = 70;
-const REMINDER = 45;
+/** A reference to earlier advice keeps so much of it, and is made only if it saves as much. */
+const REMINDER = 30;
 
 type Group = readonly [Finding, ...Finding[]];
 
@@ -70,20 +69,20 @@ function detailLines(screen: Screen, details: readonly Detail[], indent: number)
 
 /** How the items of one report are folded. Absent when everything is to be shown. */
 interface Folding {
-  /** The advice that has been given. */
-  readonly said: Set<string>;
+  /** The advice that has been given, and for whom. */
+  readonly said: Map<string, string>;
 }
 
-/** Advice that has been given before shrinks to its first words. */
-function fresh(details: readonly Detail[], folding: Folding | undefined): Detail[] {
+/** Advice that has been given before shrinks to its first words, and to the name of the resource that has it in full. */
+function fresh(details: readonly Detail[], whom: string, folding: Folding | undefined): Detail[] {
   if (!folding) return [...details];
   return details.map((detail) => {
     const { isAdvice, text } = detail;
-    if (!isAdvice || text.length < SHORTEST_FOLDED) return detail;
-    if (folding.said.has(text))
-      return { kind: 'aside', text: `${truncate(text, REMINDER).replace(/ \S*…$/, '…')} (as above)` };
-    folding.said.add(text);
-    return detail;
+    if (!isAdvice) return detail;
+    const earlier = folding.said.get(text);
+    if (earlier === undefined) folding.said.set(text, whom);
+    const short = `${truncate(text, REMINDER).replace(/ \S*…$/, '…')} (as for ${earlier ?? ''})`;
+    return earlier !== undefined && short.length + REMINDER <= text.length ? { kind: 'aside', text: short } : detail;
   });
 }
 
@@ -100,10 +99,11 @@ function findingBlock(screen: Screen, naming: Naming, findings: Group, leads: bo
       label,
       tone: 'strong',
     });
+  const whom = (finding: Finding): string => `${placeOf(finding)} · ${siteOf(naming, finding)}`;
   if (findings.length === 1) {
     return [
       ...title(placeOf(first), siteOf(naming, first), first.check, flagOf(first)),
-      ...detailLines(screen, fresh(detailsOf(naming, first), folding), indent),
+      ...detailLines(screen, fresh(detailsOf(naming, first), whom(first), folding), indent),
     ];
   }
   const details = findings.map((finding) => detailsOf(naming, finding));
@@ -115,10 +115,10 @@ function findingBlock(screen: Screen, naming: Naming, findings: Group, leads: bo
   const likewise = new Set(plain.length > MOST_COMMANDS ? plain.slice(1) : []);
   return [
     ...title(plural(findings.length, 'resource'), first.check),
-    ...detailLines(screen, fresh(shared, folding), indent),
+    ...detailLines(screen, fresh(shared, whom(first), folding), indent),
     ...owns.flatMap((own, i) => [
       ...paragraph(screen, rows[i] ?? '', { indent, tone: 'strong' }),
-      ...(likewise.has(own) ? [] : detailLines(screen, fresh(own, folding), indent + 2)),
+      ...(likewise.has(own) ? [] : detailLines(screen, fresh(own, whom(findings[i] ?? first), folding), indent + 2)),
     ]),
     ...(likewise.size > 0
       ? paragraph(screen, 'The others take a like command: --all prints each.', { indent, tone: 'faint' })
@@ -148,7 +148,7 @@ function itemsOf(findings: readonly Finding[], all: boolean): Group[] {
 
 /** Within an item, the check that names the deadline leads. */
 export function findingBlocks(screen: Screen, naming: Naming, findings: readonly Finding[], all: boolean): string[][] {
-  const folding = all ? undefined : { said: new Set<string>() };
+  const folding = all ? undefined : { said: new Map<string, string>() };
   return itemsOf(findings, all).map((item) => {
     const led = item.toSorted((a, b) => Number(a.deadline === undefined) - Number(b.deadline === undefined));
     const parts = groupBy(led, ({ check, severity }) => `${check} ${severity}`);

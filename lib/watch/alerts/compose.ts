@@ -129,8 +129,18 @@ export function compose(contents: Contents, setting: Setting): ScanAlert {
   const exposures = exposuresOf(findings.toSorted(byUrgency), setting.flaws, digest !== undefined);
   const advisories = digest && advisoriesOf(route, report, setting.staleFeeds, config);
   const standing = standingOn(route, setting.open, setting.routing);
-  const pools = poolTotals(standing);
-  const background = { ...coverage, standing, pools, judged: sight.judged.size, notices, reach, exposures, advisories };
+  const [pools, share] = [poolTotals(standing), digest && setting.shares.get(route)];
+  const background = {
+    ...coverage,
+    standing,
+    pools,
+    share,
+    judged: sight.judged.size,
+    notices,
+    reach,
+    exposures,
+    advisories,
+  };
   return {
     ...envelope(setting, route, ['scan', setting.sequence, report.generatedAt]),
     accountNames: report.accounts && namesOf([setting, ...mentioned], names),
@@ -142,7 +152,7 @@ export function compose(contents: Contents, setting: Setting): ScanAlert {
     items,
     totals: totalsOf(findings),
     pools,
-    share: digest && setting.shares.get(route),
+    share,
     ...(exposures.length > 0 && {
       exposures: listExposures(exposures, listed),
       flawCount: exposures.reduce((sum, { flaws }) => sum + flaws.length, 0),

@@ -8,6 +8,7 @@ import {
   type PoolTotals,
   type Resolution,
   type RouteReach,
+  type RouteShare,
 } from '../../model/alert';
 import { groupBy, unique, uniqueBy } from '../../model/collections';
 import { EVERY, locationId, worstFirst, type Finding } from '../../model/finding';
@@ -36,6 +37,7 @@ interface Background {
   /** All that is open on the route, news or not. */
   readonly standing: readonly Finding[];
   readonly pools: PoolTotals;
+  readonly share?: RouteShare;
   readonly notices: readonly HealthNotice[];
   readonly reach?: RouteReach;
   readonly exposures: readonly WholeExposure[];
@@ -100,7 +102,8 @@ function problems(contents: Contents, { pools, standing }: Background): string[]
   const totals = problemsByCheck(standing);
   const inAll = (count: number, total = 0): string => (total > count ? ` (${plural(total, 'in all', 'in all')})` : '');
   const named = kinds.slice(0, kinds.length > MOST_PROBLEMS_NAMED ? MOST_PROBLEMS_NAMED - 1 : undefined);
-  const others = kinds.slice(named.length).flatMap(([, same]) => same).length;
+  const unnamed = kinds.slice(named.length);
+  const others = unnamed.flatMap(([, same]) => same).length;
   return [
     ...overdue(serious.filter(isAmiFinding), contents, pools.overdue),
     ...(blocked > 0
@@ -110,7 +113,9 @@ function problems(contents: Contents, { pools, standing }: Background): string[]
       ([check, { length }]) =>
         plural(length, ...(PROBLEMS[check] ?? [`${check} finding`])) + inAll(length, totals.get(check)?.length),
     ),
-    ...(others > 0 ? [plural(others, 'other problem')] : []),
+    ...(others > 0
+      ? [plural(others, 'other problem') + inAll(others, unnamed.flatMap(([check]) => totals.get(check) ?? []).length)]
+      : []),
   ];
 }
 
@@ -166,7 +171,10 @@ function unreadAccounts(gaps: readonly RoutedGap[]): string[] {
 }
 
 /** What a digest says when it has no problem to name. It says that all is well only when that is known. */
-function calm({ findings, gaps }: Contents, { clusters, judged, notices, reach, advisories }: Background): string {
+function calm(
+  { findings, gaps }: Contents,
+  { clusters, judged, notices, reach, advisories, share }: Background,
+): string {
   const awake = notices.filter((notice) => !notice.snoozed).length;
   const snoozed = countOf([...findings, ...gaps], 'snoozed') + notices.length - awake;
   if (countOf(gaps, 'lost', 'open') > 0) {
@@ -178,6 +186,8 @@ function calm({ findings, gaps }: Contents, { clusters, judged, notices, reach, 
   if (advisories?.stale) return 'flaws could not be checked';
   if (awake > 0) return plural(awake, 'open AWS Health notice');
   if (reach) return reach.reached ? 'an earlier route takes what is open' : 'nothing reached this route';
+  // The pools that are out of policy go to another route, or were not judged by the chosen checks.
+  if (share && share.total - share.within > snoozed) return 'nothing is open on this route';
   return snoozed > 0 ? `all is well but for ${snoozed} snoozed` : 'all is well';
 }
 
@@ -187,8 +197,10 @@ export function scanTitle(contents: Contents, background: Background): string {
   const findings = contents.findings.filter(({ covered }) => !covered);
   const open = [...emergency(background), ...problems(contents, background)];
   // Good news alone must not read as the end of the matter.
-  const left = (isOfKind: (finding: Finding) => boolean, state: keyof PoolTotals): string[] => {
-    const [news, count] = [findings.filter(isOfKind), background.pools[state]];
+  const { pools, standing } = background;
+  const isOther = (finding: Finding): boolean => !isAmiFinding(finding) && !isFlawFinding(finding);
+  const left = (isOfKind: (finding: Finding) => boolean, count: number, state: string): string[] => {
+    const news = findings.filter(isOfKind);
     const isGoodNews = news.length > 0 && !news.some(({ change }) => isOutstanding(change));
     return !digest && isGoodNews && count > 0 ? [plural(count, `still ${state}`, `still ${state}`)] : [];
   };
@@ -196,8 +208,9 @@ export function scanTitle(contents: Contents, background: Background): string {
     ...(digest && open.length === 0 ? [calm(contents, background)] : [...open, ...unreadAccounts(gaps)]),
     ...resolutions(findings),
     ...coverageNews(gaps),
-    ...left(isFlawFinding, 'exposed'),
-    ...left(isAmiFinding, 'overdue'),
+    ...left(isFlawFinding, pools.exposed, 'exposed'),
+    ...left(isAmiFinding, pools.overdue, 'overdue'),
+    ...left(isOther, [...problemsByCheck(standing).values(), standing.filter(isBlocker)].flat().length, 'to fix'),
   ].join(', ');
   if (digest) return `${digest === 'first' ? 'First scan' : 'Weekly digest'}: ${parts}`;
   return parts.charAt(0).toUpperCase() + parts.slice(1);

@@ -174,7 +174,7 @@ test.each([
   [[FIXTURE, '--at', '2026-07-20', '--format', 'html'], /--since 2026-07-20 --until 2026-07-20/],
   [[FIXTURE, '--tag', 'prod'], /KEY=VALUE/],
   [[FIXTURE, '--account', 'acme'], /--account.*acme/],
-  [[FIXTURE, '--cluster', 'prd'], /No scan has a resource with cluster=prd/],
+  [[FIXTURE, '--cluster', 'prd'], /No scan of that time has a resource with cluster=prd/],
   [[FIXTURE, '--bucket', 'other'], /Give one/],
   [[FIXTURE, '--no-header'], /--format csv/],
   [['--bucket', 'Not A Bucket'], /--bucket is "Not A Bucket"/],

@@ -1,5 +1,16 @@
 import { renderHtml } from '../../../lib/scan/report/html';
-import { cluster, END_OF_LIFE, findingOn, fleetOf, PLACE, POLICY, pool, reportOf, reportSaying } from './reports';
+import {
+  cluster,
+  END_OF_LIFE,
+  findingOn,
+  fleetOf,
+  PLACE,
+  POLICY,
+  pool,
+  reportOf,
+  reportSaying,
+  SNOOZED,
+} from './reports';
 
 const sectionOf = (report, id) => new RegExp(`<section id="${id}".*?</section>`).exec(renderHtml(report))[0];
 const textOf = (html) =>
@@ -93,4 +104,17 @@ test('a scan of some clusters says so', () => {
 test('the inventory does not point an add-on that is ahead at a downgrade', () => {
   const addon = cluster({ kind: 'addon', resource: 'addon/vpc-cni', current: 'v1.22.1', recommended: 'v1.21.1' });
   expect(textOf(sectionOf(reportOf([addon]), 'inventory'))).toContain('v1.22.1 default v1.21.1');
+});
+
+test('snoozes with one end and one reason are one exception, so that none is credited with the pools of another', () => {
+  const web = pool('web', 45);
+  const snoozes = ['cluster=prod', 'cluster=dev'].map((match) => ({ match, ...SNOOZED }));
+  const section = sectionOf(
+    reportOf([web], { findings: [findingOn(web, { snoozed: SNOOZED })], snoozes }),
+    'exceptions',
+  );
+  expect(section.match(/cluster=prod; or cluster=dev|nodegroup\/web/g)).toEqual([
+    'cluster=prod; or cluster=dev',
+    'nodegroup/web',
+  ]);
 });

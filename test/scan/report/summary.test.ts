@@ -86,10 +86,12 @@ test('info is counted and not listed, unless all is asked for', () => {
 });
 
 test('long advice is given once, unless all is asked for', () => {
-  const advice = 'This group has a launch template of its own, so check that template before you update the group.';
+  const advice =
+    'This group has a launch template of its own. Check that template, its user data and its image before you update the group.';
   const findings = [40, 41, 42].map((days) => findingOn(pool(`p${days}`, days), { notes: [advice] }));
   const times = (options) => table(reportOf([cluster()], { findings }), options).split(advice).length - 1;
   expect([times({}), times({ all: true })]).toEqual([1, 3]);
+  expect(table(reportOf([cluster()], { findings }))).toContain('… (as for prod nodegroup/p42 · eu-west-1)');
 });
 
 test('folding drops no pool that needs action, and all gives each its command', () => {

@@ -46,6 +46,14 @@ describe('a digest', () => {
     expect(headline(blind)).toContain('100% of what was read is within policy');
   });
 
+  test('does not say that all is well beside a low share, when the overdue pools go to another route', () => {
+    const routes = [{ name: 'urgent', match: { severity: 'critical' }, slackWebhookParameter: '/urgent' }];
+    const digest = timeline({ routes })
+      .scan(fleet(40, 45, 0))
+      .find(({ route }) => route === 'urgent');
+    expect(textsOf(digest)[0]).toMatch(/^🔵 \*First scan: 33% within policy · nothing is open on this route/u);
+  });
+
   test('of a fleet in order is a few lines, however much is only info', () => {
     const [digest] = timeline().scan(fleet(...Array.from({ length: 80 }, (_, i) => 1 + (i % 25))));
     expect(headline(digest)).toBe('First scan: 100% within policy · all is well');
@@ -75,6 +83,7 @@ test('a title says which problem it is, and how many of its kind are open', () =
     '1 add-on behind',
     '1 add-on behind (2 in all)',
   ]);
+  expect(line.scan([addons[0], { ...addons[1], findings: {} }])[0].title).toBe('1 fixed, 1 still to fix');
 });
 
 test('the end of one exposure does not hide another', () => {

@@ -74,7 +74,7 @@ export function historyHtml(history: History): string {
     subject: [who, when, scope].filter(Boolean).join(' · '),
     lead: markup`<b>${when}</b> · <b>${scope ? `only ${scope}` : 'the whole fleet'}</b> · ${who} · ${plural(scans.count, 'scan')}`,
     contents: CONTENTS,
-    blind: unchecked.length > 0 || flawDays.unchecked > 0,
+    blind: unchecked.length > 0 || flawDays.unchecked > 0 || history.shares.some(({ incomplete }) => incomplete),
     main: [
       summaryOf(history),
       trendSection(history),

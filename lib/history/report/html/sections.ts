@@ -15,7 +15,7 @@ import type { RecordGap } from '../../gaps';
 import type { History } from '../../history';
 import type { Patch } from '../../patches';
 import { isOpenLag, spreadOf } from '../../time-to-patch';
-import { matchText, openFirst, periodOf, reasonOf, ruleText, termsOf } from '../phrases';
+import { matchText, openFirst, patchMethod, periodOf, reasonOf, ruleText, termsOf, wholeRecord } from '../phrases';
 
 const UNFOLDED = 5;
 
@@ -45,7 +45,7 @@ const LATE: DataTable<Patch> = {
   columns: [
     { title: 'Patched', style: 'state', cell: ({ at }) => markup`<time>${isoDay(at)}</time>` },
     { title: 'Where', style: 'place', cell: place },
-    { title: 'Days', style: 'number', cell: (patch) => days(patch.days), rank: (patch) => patch.days },
+    { title: 'Days', style: 'number', cell: (patch) => days(patch.days, patch.estimated), rank: (patch) => patch.days },
     {
       title: 'Change',
       style: 'prose',
@@ -60,7 +60,7 @@ const LATE: DataTable<Patch> = {
 
 export function patchSection(history: History): Markup {
   const late = history.patches.filter(({ onTime }) => !onTime).sort((a, b) => (b.days ?? 1e9) - (a.days ?? 1e9));
-  return section('patching', 'Time to patch', history.timeToPatch.sinceRelease.method, [
+  return section('patching', 'Time to patch', patchMethod(history.timeToPatch.sinceRelease), [
     figuresOf(history),
     late.length > 0 && markup`<h3>Late patches, the longest first</h3>${dataTable(LATE, late, history)}`,
   ]);
@@ -214,6 +214,6 @@ export function gapSection(history: History): Markup {
   const lead =
     history.unchecked.length > 0
       ? 'The figures on this page say nothing of what these gaps hide.'
-      : 'Every day has a complete scan.';
+      : wholeRecord(history.shares);
   return section('gaps', 'Gaps in the record', lead, dataTable(GAPS, history.unchecked, history));
 }

@@ -24,7 +24,7 @@ export interface Exception {
   readonly covers: readonly Covered[];
 }
 
-const keyOf = ({ until, reason }: Snoozed): string => `${until} ${reason}`;
+const keyOf = ({ until, reason, by, addedOn }: Snoozed): string => JSON.stringify([until, reason, by, addedOn]);
 
 export function exceptionsIn({ overrides = [], snoozes, inventory, findings, unchecked }: ScanReport): Exception[] {
   const furthestFirst = (covers: readonly Covered[]): Covered[] =>
@@ -42,14 +42,13 @@ export function exceptionsIn({ overrides = [], snoozes, inventory, findings, unc
       ...{ kind: 'override', match: override.match, terms: thresholdsOf(override), reason: override.reason },
       covers: furthestFirst(inventory.filter((item) => item.overrides?.includes(index))),
     })),
-    ...listed.map((snooze): Exception => ({
-      ...{
-        kind: 'snooze',
-        match: snooze.match,
-        terms: `until ${snooze.until}${snoozeOrigin(snooze)}`,
-        reason: snooze.reason,
-      },
-      covers: furthestFirst(silenced.get(keyOf(snooze)) ?? []),
+    // A finding says only until when and why it is snoozed, so the snoozes that agree in that are one exception.
+    ...[...groupBy(listed, keyOf)].map(([key, same]): Exception => ({
+      kind: 'snooze',
+      match: same.map(({ match }) => match).join('; or '),
+      terms: `until ${same[0].until}${snoozeOrigin(same[0])}`,
+      reason: same[0].reason,
+      covers: furthestFirst(silenced.get(key) ?? []),
     })),
   ];
 }

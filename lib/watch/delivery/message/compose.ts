@@ -37,7 +37,8 @@ function message({ icon, tone, title, account }: Head, { sections, footer }: Bod
   };
 }
 
-function isAllWell({ severity, coverage, notices, reach, advisories }: ScanAlert): boolean {
+function isAllWell({ severity, coverage, notices, reach, advisories, share }: ScanAlert): boolean {
+  if (share && share.within < share.total) return false;
   const caveat = reach ?? coverage.ended ?? advisories?.stale ?? advisories?.unfixed;
   const isBlind = coverage.checked === 0 || coverage.accountsRead !== coverage.accounts || coverage.accountsUnlisted;
   return severity === 'info' && !isBlind && !notices?.some(({ snoozed }) => !snoozed) && !caveat;
