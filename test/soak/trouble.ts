@@ -93,9 +93,14 @@ export function makeTrouble(sandbox, expectation, { draw, days }) {
     return draw.pick(request.service === 'unsigned' ? [...faults, { lostAnswer: true }] : faults, 'how', ...purpose);
   }
 
-  function watchPosts(invocation, { action }, body) {
+  /** Routes are served side by side, so a write that began before a post was answered is not that post's record. */
+  function watchPosts(invocation, { action }, body, postBefore) {
     if (action.endsWith(':Post') || action === 'sns:Publish') unrecorded.set(invocation, contentOf(action, body));
-    if (action === 'dynamodb:PutItem' && JSON.parse(body).Item.pk.S.startsWith('delivery#'))
+    if (
+      action === 'dynamodb:PutItem' &&
+      JSON.parse(body).Item.pk.S.startsWith('delivery#') &&
+      unrecorded.get(invocation) === postBefore
+    )
       unrecorded.delete(invocation);
   }
 
@@ -103,7 +108,7 @@ export function makeTrouble(sandbox, expectation, { draw, days }) {
     const invocation = sandbox.lambda.runtime.invocationOf(request);
     if (!invocation) return next();
     const { bundle } = invocation.fn.attributes;
-    const fault = faultFor(call, request, bundle);
+    const [fault, postBefore] = [faultFor(call, request, bundle), unrecorded.get(invocation)];
     if (fault?.lostAnswer) {
       if ((await next()).status < 300) trouble.cutOff.push(contentOf(call.action, request.body.toString()));
       return sandbox.hang(request);
@@ -113,7 +118,8 @@ export function makeTrouble(sandbox, expectation, { draw, days }) {
       await sandbox.lambda.runtime.kill(invocation);
     }
     const reply = fault ? call.fail(fault.status, fault.code, 'The soak made this call fail') : await next();
-    if (bundle === 'slack-notifier' && reply.status < 300) watchPosts(invocation, call, request.body.toString());
+    if (bundle === 'slack-notifier' && reply.status < 300)
+      watchPosts(invocation, call, request.body.toString(), postBefore);
     // A group that was deleted a moment ago is an answer, not a failure.
     watch(invocation, call, request, reply.status === 200 || (reply.status === 404 && request.service === 'eks'));
     return reply;
