@@ -48,6 +48,9 @@ export interface Episode extends Location {
 
 type Clock = Pick<Episode, 'firstSeenAt' | 'countedFrom' | 'announcedAt' | 'predatesRecord'>;
 
+/** To a tenth of a day. */
+export const daysLasted = (from: string, to: string): number => Math.round((10 * elapsed(from, to)) / DAY) / 10;
+
 interface Running extends Clock, Pick<Episode, 'worstSeverity' | 'snoozed' | 'absentSince' | 'cves'> {
   readonly finding: Finding;
   readonly isSnoozed: boolean;
@@ -64,7 +67,7 @@ function episodeOf(running: Running, status: Episode['status'], scannedAt: strin
     ...{ severity, summary, current, daysBehind, resolvedTo: news?.resolvedTo, replacedBy: news?.replacedBy },
     ...rest,
     endedAt: status === 'open' ? undefined : at,
-    days: Math.round((10 * elapsed(rest.countedFrom, at)) / DAY) / 10,
+    days: daysLasted(rest.countedFrom, at),
   };
 }
 

@@ -4,10 +4,11 @@ import { groupBy, unique } from '../model/collections';
 import { locationId, type Location, type Unchecked } from '../model/finding';
 import { FLAW_NOTE, type Flaw } from '../model/flaw';
 import type { ScanReport } from '../model/scan';
-import { DAY, elapsed, isoDay } from '../model/time';
+import { isoDay } from '../model/time';
 import { amiBehind } from '../scan/checks/ami-behind';
 import { checksHiddenBy } from '../scan/gap-snooze';
 import type { OpenFinding } from '../watch/alerts/findings';
+import { daysLasted } from './episodes';
 
 /** One pool's time with one flaw. */
 export interface ExposedPool extends Location {
@@ -64,7 +65,7 @@ export class ExposureLog {
     const all = [...groupBy(stretches, ({ id }) => id)].map(([id, same]): FlawHistory => {
       const pools = same
         .map(({ account, region, cluster, resource, from, to }) => {
-          const days = Math.round((10 * elapsed(from, to ?? this.lastAt)) / DAY) / 10;
+          const days = daysLasted(from, to ?? this.lastAt);
           return { account, region, cluster, resource, from, to, days };
         })
         .sort((a, b) => b.days - a.days);

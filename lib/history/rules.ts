@@ -2,8 +2,9 @@ import type { Snooze } from '../config/config';
 import { matches } from '../config/match';
 import type { Match, PolicySettings } from '../config/settings';
 import { unique } from '../model/collections';
-import { EVERY, locationId, type Location, type Unchecked } from '../model/finding';
-import { isOverridden } from '../scan/exceptions';
+import { EVERY, locationId, type Unchecked } from '../model/finding';
+import { furthestFirst, isOverridden, type Covered } from '../scan/exceptions';
+import { asWhole } from '../scan/gap-snooze';
 import type { SavedScan } from '../watch/store/record-format';
 import { unreadBy } from './accounts';
 
@@ -20,9 +21,6 @@ type Rule =
   | PolicyRule
   | (PolicySettings & { readonly kind: 'override'; readonly match: Match; readonly reason?: string })
   | (Snooze & { readonly kind: 'snooze' });
-
-/** A snooze may cover a gap, which can be a whole region or account. */
-type Covered = Pick<Unchecked, keyof Location> & { readonly daysBehind?: number };
 
 /** A rule over an unbroken run of scans. */
 export type RuleInForce = Rule & {
@@ -69,8 +67,9 @@ function exceptionsOf({ settings }: SavedScan): Rule[] {
 }
 
 function isSilencedBy({ match, until }: Snooze, gap: Unchecked): boolean {
-  const whole = { ...gap, cluster: gap.cluster ?? EVERY, resource: gap.resource ?? EVERY };
-  return gap.snoozed !== undefined && until >= gap.snoozed.until && matches({ ...match, check: undefined }, whole);
+  return (
+    gap.snoozed !== undefined && until >= gap.snoozed.until && matches({ ...match, check: undefined }, asWhole(gap))
+  );
 }
 
 export class RuleLog {
@@ -127,10 +126,7 @@ export class RuleLog {
         ...rule,
         ...times,
         findings: rule.kind === 'policy' ? undefined : matched.size,
-        covers:
-          rule.kind === 'policy'
-            ? undefined
-            : [...covers.values()].sort((a, b) => (b.daysBehind ?? -1) - (a.daysBehind ?? -1)),
+        covers: rule.kind === 'policy' ? undefined : [...covers.values()].sort(furthestFirst),
       }));
     return {
       policies: rules.filter(({ kind }) => kind === 'policy'),

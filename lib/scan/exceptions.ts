@@ -2,11 +2,17 @@
 import type { Config } from '../config/config';
 import { describeMatch, matches } from '../config/match';
 import type { OverrideSettings } from '../config/settings';
+import type { Location, Unchecked } from '../model/finding';
 import type { InventoryItem, ScanReport } from '../model/scan';
 import { isoDay } from '../model/time';
 import { amiAge } from './checks/ami-age';
 import { amiBehind } from './checks/ami-behind';
 import { versionSupport } from './checks/version-support';
+
+/** What an exception applies to. A snooze may cover a gap, which can be a whole region or account. */
+export type Covered = Pick<Unchecked, keyof Location> & { readonly daysBehind?: number };
+
+export const furthestFirst = (a: Covered, b: Covered): number => (b.daysBehind ?? -1) - (a.daysBehind ?? -1);
 
 export function exceptionsOf({ overrides, snoozes }: Config, now: Date): Pick<ScanReport, 'overrides' | 'snoozes'> {
   const inForce = snoozes

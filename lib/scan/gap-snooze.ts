@@ -1,7 +1,7 @@
 /** A snooze names findings, so it covers a gap by the findings that the gap could be hiding. */
 import type { Config } from '../config/config';
 import { snoozeFor } from '../config/match';
-import { splitResource, type ResourceKind, type Snoozed, type Unchecked } from '../model/finding';
+import { splitResource, type Location, type ResourceKind, type Snoozed, type Unchecked } from '../model/finding';
 import type { Need } from '../model/fleet';
 import { checkOf } from './checks';
 
@@ -25,6 +25,11 @@ export function checksHiddenBy(
   return need ? checks.filter((id) => checkOf({ check: id })?.needs.includes(need)) : checks;
 }
 
+/** A gap as a snooze sees it. Only a pattern that takes any name matches a star. */
+export function asWhole(gap: Unchecked): Unchecked & Location {
+  return { ...gap, cluster: gap.cluster ?? '*', resource: gap.resource ?? '*' };
+}
+
 /** A gap is snoozed when everything that it could be hiding is, and until the first of those snoozes ends. */
 export function gapSnooze(
   config: Pick<Config, 'snoozes'>,
@@ -32,8 +37,7 @@ export function gapSnooze(
   checks: readonly string[],
   now: Date,
 ): Snoozed | undefined {
-  // Only a pattern that takes any name matches a star.
-  const whole = { ...gap, cluster: gap.cluster ?? '*', resource: gap.resource ?? '*' };
+  const whole = asWhole(gap);
   const hidden = checksHiddenBy(gap, checks);
   const snoozes = (hidden.length > 0 ? hidden : ['*']).map((check) => snoozeFor(config, { ...whole, check }, now));
   if (!snoozes.every((snooze) => snooze !== undefined)) return undefined;

@@ -6,6 +6,7 @@ import { bucketStore, folderStore, listScans, type RecordStore } from '../../his
 import { historyCsv, snapshotCsv } from '../../history/report/csv';
 import { historyHtml } from '../../history/report/html';
 import { historyTable, snapshotTable, staleness } from '../../history/report/table';
+import type { Scope } from '../../history/scope';
 import { readSnapshot } from '../../history/snapshot';
 import { UserError } from '../../model/errors';
 import { isoDay } from '../../model/time';
@@ -70,9 +71,8 @@ function show<T extends RecordReport>(
   }
 }
 
-async function answerFrom(store: RecordStore, options: HistoryFlags): Promise<number> {
+async function answerFrom(store: RecordStore, options: HistoryFlags, scope: Scope | undefined): Promise<number> {
   const { since, until, at, format, failOn } = options;
-  const scope = scopeOf(options);
   const reader = new RecordReader(store, showProgress);
   if (at === undefined) {
     const history = await readHistory(reader, new Date(), { since, until, scope });
@@ -100,17 +100,16 @@ export async function runHistory(folder: string | undefined, options: HistoryFla
     throw new UserError(`--until is ${until}, which is before --since, ${since}. Swap them.`);
   if (at !== undefined && format === 'html')
     throw new UserError(`--format html is about a period. Give --since ${at} --until ${at} in place of --at.`);
-  // Before the record is listed, which can take a while.
-  scopeOf(options);
+  const scope = scopeOf(options);
   if (!options.header && options.format !== 'csv') throw new UserError('--no-header is for CSV. Add --format csv.');
   if (folder === undefined) {
     return withSession(options, async (session, region) => {
       showProgress('Finding the record…');
-      return answerFrom(await openBucket(session.inRegion(region), options), options);
+      return answerFrom(await openBucket(session.inRegion(region), options), options, scope);
     });
   }
   if (options.bucket !== undefined || options.stack !== undefined) {
     throw new UserError(`The folder "${folder}" is one record, and --bucket or --stack names another. Give one.`);
   }
-  return answerFrom(await folderStore(folder), options);
+  return answerFrom(await folderStore(folder), options, scope);
 }

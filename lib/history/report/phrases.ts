@@ -5,6 +5,7 @@ import { accountLabel, type Naming } from '../../text/accounts';
 import { accountOf, snoozeOrigin, thresholdsOf } from '../../text/findings';
 import { plural, someOf } from '../../text/prose';
 import type { Episode } from '../episodes';
+import type { FlawDays } from '../exposures';
 import type { RecordReport } from '../history';
 import type { RuleInForce } from '../rules';
 import type { DayShare } from '../shares';
@@ -18,17 +19,16 @@ export function matchText(naming: Naming, rule: RuleInForce): string {
 }
 
 export function termsOf(rule: RuleInForce): string {
-  return rule.kind === 'snooze' ? `until ${rule.until}${originOf(rule)}` : thresholdsOf(rule);
+  return rule.kind === 'snooze' ? `until ${rule.until}` : thresholdsOf(rule);
 }
 
-function originOf(rule: RuleInForce): string {
+export function originOf(rule: RuleInForce): string {
   return rule.kind === 'snooze' ? snoozeOrigin({ by: rule.by, addedOn: rule.addedAt?.slice(0, 10) }) : '';
 }
 
 /** What a rule says, and of what. */
 export function ruleText(naming: Naming, rule: RuleInForce): string {
-  const terms = rule.kind === 'snooze' ? `until ${rule.until}` : thresholdsOf(rule);
-  return `${terms}, for ${matchText(naming, rule)}${originOf(rule)}`;
+  return `${termsOf(rule)}, for ${matchText(naming, rule)}${originOf(rule)}`;
 }
 
 export function periodOf(from: string, to: string): string {
@@ -58,6 +58,10 @@ export function wholeRecord(shares: readonly DayShare[]): string {
   return days > 0
     ? `Every day has a scan, but on ${plural(days, 'day')} the last one left something unchecked, as a snooze may allow.`
     : 'Every day has a complete scan.';
+}
+
+export function flawDoubt({ unchecked }: FlawDays): string | false {
+  return unchecked > 0 && `Flaws were not checked in full on ${plural(unchecked, 'day')}.`;
 }
 
 export function patchMethod({ method, estimated }: SinceRelease): string {

@@ -13,7 +13,7 @@ import { describeScope } from '../scope';
 import { meanShare } from '../shares';
 import type { SeenResource, Snapshot } from '../snapshot';
 import type { Spread } from '../time-to-patch';
-import { openFirst, patchMethod, periodOf, reasonOf, ruleText, wholeRecord, whoseRecord } from './phrases';
+import { flawDoubt, openFirst, patchMethod, periodOf, reasonOf, ruleText, wholeRecord, whoseRecord } from './phrases';
 
 /** Wide enough for the longest label, UNCHECKED. */
 const indent = 10;
@@ -135,8 +135,7 @@ function flawLines(screen: Screen, { flaws, flawDays }: History): string[] {
   });
   const rest =
     flaws.length > MOST_FLAWS && `And ${plural(flaws.length - MOST_FLAWS, 'more flaw')}: --format html lists them all.`;
-  const doubt = flawDays.unchecked > 0 && `Flaws were not checked in full on ${plural(flawDays.unchecked, 'day')}.`;
-  return [...lines, ...[rest, doubt].flatMap((text) => (text ? paragraph(screen, text) : []))];
+  return [...lines, ...[rest, flawDoubt(flawDays)].flatMap((text) => (text ? paragraph(screen, text) : []))];
 }
 
 function closing(screen: Screen, { unchecked, shares }: History): string[] {

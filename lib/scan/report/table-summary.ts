@@ -8,7 +8,7 @@ import { plural, truncate } from '../../text/prose';
 import { shellCommand } from '../../text/shell';
 import { commandLine, paragraph, type Screen } from '../../text/terminal';
 import { checkOf } from '../checks';
-import { complianceOf, shareOf } from './compliance';
+import { shareOf, type PoolCompliance } from './compliance';
 import { wantsImage } from './flaws';
 import { openFirst } from './phrases';
 import { conclusionOf, coverageLine, nothingSeen } from './summary';
@@ -82,12 +82,17 @@ function nextOf(
   return [`see all that ${cluster} needs`, ['scan', ...place, '--all']];
 }
 
-export function summaryBlock(screen: Screen, report: ScanReport, options: TableOptions): string[] {
+export function summaryBlock(
+  screen: Screen,
+  report: ScanReport,
+  pools: readonly PoolCompliance[],
+  options: TableOptions,
+): string[] {
   const nameOf = namesOf(report);
   const accountOf: Naming = (id) => (report.accounts && id !== EVERY ? (nameOf(id) ?? id) : undefined);
   const open = report.findings.filter(({ snoozed, severity }) => !snoozed && severity !== 'info').sort(openFirst);
   const worst = uniqueBy(open, locationId).slice(0, MOST.worst);
-  const { percent, sentence } = shareOf(complianceOf(report));
+  const { percent, sentence } = shareOf(pools);
   const scope = report.unchecked.length > 0 ? 'In all that could be read' : 'In all';
   const share = percent === undefined ? sentence : `${scope}, ${percent}%: ${sentence}`;
   const conclusion = conclusionOf(report);

@@ -10,7 +10,7 @@ import { plural, someOf } from '../../text/prose';
 import { alignColumns, page, paragraph, type Screen, type Tone } from '../../text/terminal';
 import { STEP } from '../fixes/steps';
 import { ACCOUNT_HEADINGS, cellsOf, folded, standingsOf, type AccountState } from './accounts';
-import { complianceOf } from './compliance';
+import { complianceOf, type PoolCompliance } from './compliance';
 import { wantsImage, withAllIds, withOneFix } from './flaws';
 import { datingOf, notesByText, openFirst, upgradePlans, whereOfNote, withBlockers } from './phrases';
 import { headingOf } from './summary';
@@ -128,9 +128,9 @@ const ACCOUNT_TONES: Partial<Record<AccountState, Tone>> = {
   empty: 'faint',
 };
 
-function accountBlock(screen: Screen, report: ScanReport): string[] {
+function accountBlock(screen: Screen, report: ScanReport, pools: readonly PoolCompliance[]): string[] {
   if (!report.accounts?.length) return [];
-  const { shown, rest } = folded(standingsOf(report, complianceOf(report)));
+  const { shown, rest } = folded(standingsOf(report, pools));
   const headings = ACCOUNT_HEADINGS.map((heading) => heading.toUpperCase());
   const rows = shown.map((standing) => ({ cells: cellsOf(standing), tone: ACCOUNT_TONES[standing.state] }));
   return [...grid(screen, headings, rows, 3), ...(rest ? paragraph(screen, rest) : [])];
@@ -159,6 +159,7 @@ export function renderTable(report: ScanReport, screen: Screen, options: TableOp
   const listed = findings.filter((finding) => !isMinor(finding));
   const gaps = groupBy(report.unchecked, ({ reason, fix, snoozed }) => [reason, fix, ...snoozeNote(snoozed)].join());
   const naming = namingOf(report);
+  const pools = complianceOf(report);
   const most = all ? Infinity : MOST_PLACES;
   const asides = [datingOf(listed), feedAges(report.feeds, report.generatedAt)];
   return page([
@@ -170,7 +171,7 @@ export function renderTable(report: ScanReport, screen: Screen, options: TableOp
     ...notesByText(report.notes).map((notes) => noteBlock(screen, naming, notes, most)),
     patchedByAws(screen, naming, report),
     asides.flatMap((aside) => (aside ? paragraph(screen, aside, { tone: 'faint' }) : [])),
-    accountBlock(screen, report),
-    summaryBlock(screen, report, options),
+    accountBlock(screen, report, pools),
+    summaryBlock(screen, report, pools, options),
   ]);
 }

@@ -4,7 +4,7 @@ import { EVERY } from '../../../model/finding';
 import { isoDay } from '../../../model/time';
 import { dataTable, type DataTable } from '../../../scan/report/html/data-table';
 import { exceptionSection, type Exception } from '../../../scan/report/html/exceptions';
-import { badge, days, figure, fold, place, searchWords, section } from '../../../scan/report/html/parts';
+import { badge, days, figure, figureTable, fold, place, searchWords, section } from '../../../scan/report/html/parts';
 import { namingOf, siteOf, type Naming } from '../../../text/accounts';
 import { placeOf } from '../../../text/findings';
 import { markup, type Content, type Markup } from '../../../text/html';
@@ -15,7 +15,18 @@ import type { RecordGap } from '../../gaps';
 import type { History } from '../../history';
 import type { Patch } from '../../patches';
 import { isOpenLag, spreadOf } from '../../time-to-patch';
-import { matchText, openFirst, patchMethod, periodOf, reasonOf, ruleText, termsOf, wholeRecord } from '../phrases';
+import {
+  flawDoubt,
+  matchText,
+  openFirst,
+  originOf,
+  patchMethod,
+  periodOf,
+  reasonOf,
+  ruleText,
+  termsOf,
+  wholeRecord,
+} from '../phrases';
 
 const UNFOLDED = 5;
 
@@ -34,10 +45,8 @@ function figuresOf({ patches, episodes }: History): Markup {
     );
     return markup`<tr><th scope="row">${title}</th><td>${figure(own.length)}</td>${cells}</tr>`;
   });
-  const headings = ['Pools', 'Count', 'Median days', '90th percentile', 'Longest'].map(
-    (title) => markup`<th scope="col">${title}</th>`,
-  );
-  return markup`<table class="figures" aria-label="Days since the first missed release"><thead><tr>${headings}</tr></thead><tbody>${rows}</tbody></table>`;
+  const headings = ['Pools', 'Count', 'Median days', '90th percentile', 'Longest'];
+  return figureTable('Days since the first missed release', headings, rows);
 }
 
 const LATE: DataTable<Patch> = {
@@ -146,7 +155,7 @@ export function flawSection(history: History): Markup {
       ? 'Days of exposure run from the first scan that reported a flaw as urgent and fixable to the first that no longer did.'
       : flawDays.checked > 0 && 'No scan reported an urgent flaw that an update would fix.';
   const doubts = [
-    flawDays.unchecked > 0 && `Flaws were not checked in full on ${plural(flawDays.unchecked, 'day')}.`,
+    flawDoubt(flawDays),
     flawDays.unfixed.length > 0 &&
       `Some nodes also had ${flawDays.unfixed.join(', ')} while no image fixed it, and those days are not counted.`,
   ];
@@ -164,7 +173,7 @@ export function ruleSection(history: History): Content {
     ...{
       kind: rule.kind === 'snooze' ? 'snooze' : 'override',
       match: matchText(naming, rule),
-      terms: termsOf(rule),
+      terms: termsOf(rule) + originOf(rule),
       reason: reasonOf(rule),
     },
     period: periodOf(rule.firstSeenAt, rule.lastSeenAt),

@@ -1,7 +1,7 @@
 /** The share within policy, day by day. */
 import { groupBy } from '../../../model/collections';
 import { wholeDays } from '../../../model/time';
-import { percent, section } from '../../../scan/report/html/parts';
+import { figureTable, percent, section } from '../../../scan/report/html/parts';
 import { markup, type Content, type Markup } from '../../../text/html';
 import { plural } from '../../../text/prose';
 import { dayAfter } from '../../gaps';
@@ -53,10 +53,8 @@ function months(shares: readonly DayShare[]): Content {
     ([month, own]) => markup`<tr><th scope="row">${dateOf(month, { month: 'short', year: 'numeric' })}</th>
       <td>${shown(meanShare(own))}</td><td>${shown(lowestOf(own)?.percent)}</td><td>${shown(own.at(-1)?.percent)}</td><td>${own.length}</td></tr>`,
   );
-  const headings = ['Month', 'Mean', 'Lowest', 'Last day', 'Days scanned'].map(
-    (title) => markup`<th scope="col">${title}</th>`,
-  );
-  return markup`<table class="figures" aria-label="The share within policy by month"><thead><tr>${headings}</tr></thead><tbody>${rows}</tbody></table>`;
+  const headings = ['Month', 'Mean', 'Lowest', 'Last day', 'Days scanned'];
+  return figureTable('The share within policy by month', headings, rows);
 }
 
 export function trendSection(history: History): Markup {

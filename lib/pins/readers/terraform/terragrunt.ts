@@ -62,7 +62,7 @@ export class Terragrunt {
   }
 
   /** The module that a unit calls, with what it passes. Its source is a path from the unit's folder, or a remote address. */
-  callOf(path: string, world: World): { source: Value; args: () => Dictionary; at: Place } {
+  callOf(path: string, world: World): { source: Value; args: () => Dictionary } {
     const [folder, at] = [dirname(path), { file: this.files.targetOf(path), line: 1 }];
     const unit = new Config(this, world, path, folder, 0);
     const layers = [...unit.included(), unit];
@@ -92,6 +92,6 @@ export class Terragrunt {
       const inputs = callBuiltin('merge', { args: parts.map((part) => () => part), world, at });
       return inputs.type === 'map' ? inputs : { ...dictionary({}, at), rest: () => inputs };
     };
-    return { source, args, at };
+    return { source, args };
   }
 }

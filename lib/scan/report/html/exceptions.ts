@@ -1,17 +1,16 @@
 /** Each override and snooze, with its reason and what it covers. */
 import { groupBy, uniqueBy } from '../../../model/collections';
-import { locationId, type Location, type Snoozed, type Unchecked } from '../../../model/finding';
+import { locationId, type Snoozed } from '../../../model/finding';
 import type { ScanReport } from '../../../model/scan';
 import { siteOf, type Naming, type OfAccounts } from '../../../text/accounts';
 import { placeOf, snoozeOrigin, thresholdsOf } from '../../../text/findings';
 import { markup, type Content } from '../../../text/html';
 import { plural } from '../../../text/prose';
+import { furthestFirst, type Covered } from '../../exceptions';
 import { dataTable, type DataTable } from './data-table';
 import { badge, fold, section } from './parts';
 
 const UNFOLDED = 4;
-
-type Covered = Pick<Unchecked, keyof Location> & { readonly daysBehind?: number };
 
 export interface Exception {
   readonly kind: 'override' | 'snooze';
@@ -27,11 +26,8 @@ export interface Exception {
 const keyOf = ({ until, reason, by, addedOn }: Snoozed): string => JSON.stringify([until, reason, by, addedOn]);
 
 export function exceptionsIn({ overrides = [], snoozes, inventory, findings, unchecked }: ScanReport): Exception[] {
-  const furthestFirst = (covers: readonly Covered[]): Covered[] =>
-    uniqueBy(
-      covers.toSorted((a, b) => (b.daysBehind ?? -1) - (a.daysBehind ?? -1)),
-      (one) => locationId({ cluster: '', resource: '', ...one }),
-    );
+  const eachOnce = (covers: readonly Covered[]): Covered[] =>
+    uniqueBy(covers.toSorted(furthestFirst), (one) => locationId({ cluster: '', resource: '', ...one }));
   const silenced = groupBy([...findings, ...unchecked], ({ snoozed }) => snoozed && keyOf(snoozed));
   // A scan that an earlier version saved has its snoozes only on what they cover.
   const listed =
@@ -40,7 +36,7 @@ export function exceptionsIn({ overrides = [], snoozes, inventory, findings, unc
   return [
     ...overrides.map((override, index): Exception => ({
       ...{ kind: 'override', match: override.match, terms: thresholdsOf(override), reason: override.reason },
-      covers: furthestFirst(inventory.filter((item) => item.overrides?.includes(index))),
+      covers: eachOnce(inventory.filter((item) => item.overrides?.includes(index))),
     })),
     // A finding says only until when and why it is snoozed, so the snoozes that agree in that are one exception.
     ...[...groupBy(listed, keyOf)].map(([key, same]): Exception => ({
@@ -48,7 +44,7 @@ export function exceptionsIn({ overrides = [], snoozes, inventory, findings, unc
       match: same.map(({ match }) => match).join('; or '),
       terms: `until ${same[0].until}${snoozeOrigin(same[0])}`,
       reason: same[0].reason,
-      covers: furthestFirst(silenced.get(key) ?? []),
+      covers: eachOnce(silenced.get(key) ?? []),
     })),
   ];
 }

@@ -112,9 +112,11 @@ function spread(pools: readonly [PoolCompliance, ...PoolCompliance[]]): Markup {
 function largeFleet(pools: readonly PoolCompliance[], report: OfAccounts): Content {
   const measured = pools.filter((pool) => daysOf(pool) !== undefined);
   // One that gets no more patches has no figure, and is among the worst all the same.
-  const ranked = pools.filter((pool) => daysOf(pool) !== undefined || pool.state === 'ended' || pool.vulnerable);
+  const isRanked = (pool: PoolCompliance): boolean =>
+    daysOf(pool) !== undefined || pool.state === 'ended' || pool.vulnerable;
+  const ranked = pools.filter(isRanked);
   const unmeasured = groupBy(
-    pools.filter((pool) => daysOf(pool) === undefined && pool.state !== 'ended' && !pool.vulnerable),
+    pools.filter((pool) => !isRanked(pool)),
     ({ state }) => state,
   );
   const policies = groupBy(measured, ({ item: { policy } }) => `${policy.warnAfterDays}/${policy.criticalAfterDays}`);

@@ -91,3 +91,9 @@ export function searchWords({
 export function tile(target: string, title: string, value: string, detail: Content): Markup {
   return markup`<a class="card tile" href="#${target}"><h2>${title}</h2><strong>${value}</strong><small>${detail}</small></a>`;
 }
+
+/** A small table that is neither sorted nor filtered. */
+export function figureTable(label: string, headings: readonly string[], rows: readonly Markup[]): Markup {
+  const head = headings.map((title) => markup`<th scope="col">${title}</th>`);
+  return markup`<table class="figures" aria-label="${label}"><thead><tr>${head}</tr></thead><tbody>${rows}</tbody></table>`;
+}

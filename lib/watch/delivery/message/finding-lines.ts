@@ -105,6 +105,8 @@ export function briefLine(view: View, item: AlertItem): Line {
 }
 
 export function fixLines(view: View, lead: AlertFinding, shared: boolean): Line[] {
+  // A fix that several items share has been taken out, and is given below them.
+  if (!lead.fix) return [];
   const { advice, command, runIn } = fixIn((id) => accountIn(view, id), lead);
   return lines(
     shared && `For ${placeName(lead)}${inAccount(view, lead.account)}, and likewise for the others:`,
@@ -198,7 +200,7 @@ export function detailedLines(
     ...notes.slice(0, 6).map((note) => prose(note, 300)),
     ...blockerLines(view, item),
     ...(firstOfItsPool ? drainLines(view, own) : []),
-    ...(own.fix ? fixLines(view, own, shared) : []),
+    ...fixLines(view, own, shared),
   );
   return wholeOr(view, whole, briefLine(view, item), lead);
 }

@@ -57,7 +57,7 @@ function poolLines(view: View, finding: AlertFinding, withLinks: boolean): Parag
     ...notes.slice(0, 6).map((note) => prose(note, 300)),
     ...blockerLines(view, { findings: [finding], count: 1 }),
     ...drainLines(view, finding),
-    ...(finding.fix ? fixLines(view, finding, false) : []),
+    ...fixLines(view, finding, false),
   );
   return wholeOr(view, whole, place, finding);
 }

@@ -170,15 +170,16 @@ export function scanBody(view: View, given: ScanAlert): Body {
     view,
     fitting.map(({ findings: [lead] }) => lead),
   );
-  const detailed = [...fitting.map((item) => inDetail(item, repeats.strip)), ...repeats.lines.map((one) => [one])];
+  const detailed = fitting.map((item) => inDetail(item, repeats.strip));
+  const said = [...detailed.flat(), ...repeats.lines];
   const others = worthALine(alert, open.slice(fitting.length));
   const brief = briefly(
     others.map(({ item }) => item),
-    budget.open - taken - sizeOf(view, detailed.flat()),
+    budget.open - taken - sizeOf(view, said),
   );
   const shown = new Set([...fitting, ...others.slice(0, brief.length).flatMap(({ parts }) => parts)]);
   const advisories = advisoryLines(view, alert.advisories ?? {});
-  const excess = Math.max(0, taken + sizeOf(view, [...detailed.flat(), ...brief, ...advisories]) - budget.open);
+  const excess = Math.max(0, taken + sizeOf(view, [...said, ...brief, ...advisories]) - budget.open);
   const ended = briefly(resolved, budget.resolved - excess);
   const gapItems = [...coverage.items, ...(coverage.ended ?? [])];
   const gaps = linesWithin(view, budget.coverage, gapItems, (item) => gapLine(view, item));
@@ -206,8 +207,8 @@ export function scanBody(view: View, given: ScanAlert): Body {
   return {
     sections: [
       ...sections,
-      ...detailed.slice(0, fitting.length).map((paragraph) => [paragraph]),
-      detailed.slice(fitting.length),
+      ...detailed.map((paragraph) => [paragraph]),
+      repeats.lines.map((one) => [one]),
       ...lists.map(listOf),
     ],
     footer: dotted(
