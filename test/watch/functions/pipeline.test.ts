@@ -48,9 +48,11 @@ describe('the comparator', () => {
   );
 
   test('remembers finished updates from one invocation to the next', async () => {
-    const sandbox = await deploy({ settings });
+    const sandbox = await deploy({ settings: { ...settings, checks: ['nodegroup-update-failed'] } });
     const count = (action: string) => sandbox.server.calls.filter((call) => call.action === action).length;
-    expect(texts(sandbox).join()).toMatch(/the last update failed .*PodEvictionFailure/);
+    const text = texts(sandbox).join();
+    expect(text).toMatch(/the last update failed .*PodEvictionFailure/);
+    expect(text).toMatch(/PodEvictionFailure[^]*patchwatch drain --context \S+ --nodegroup web/);
     await sandbox.scan();
     expect([count('eks:ListUpdates'), count('eks:DescribeUpdate')]).toEqual([10, 2]);
   });
@@ -72,12 +74,15 @@ describe('the comparator', () => {
     const sandbox = await deploy({ settings });
     const notice = { region: 'us-east-1', clusters: ['reports'], version: '1.33', deadline: '2026-07-29' };
     await sandbox.healthEvent('us-east-1', healthDetail(notice));
+    // This brings the deadline among the five items that a digest shows in full.
+    sandbox.account.region('eu-west-1').clusters.get('staging')!.nodegroups.get('batch')!.releaseVersion =
+      '1.35.6-20260714';
     sandbox.jump(7 * DAY);
     sandbox.slack.take();
     await sandbox.scan();
     const digest = texts(sandbox).find((text) => text.includes('Checked 4 of 4'))!;
     expect(digest.match(/2026-07-29/g)).toHaveLength(1);
-    expect(digest).not.toMatch(/AWS Health|reports · us-east-1 · 1 upgrade insight/);
+    expect(digest).toMatch(/2026-07-29.*\n.*\nAlso: 1 upgrade insight/);
   });
 
   test('sees a patch on its own schedule', async () => {
